@@ -1,0 +1,1 @@
+//! Piecework simulates distributed data jobs.
