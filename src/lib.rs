@@ -1,1 +1,4 @@
 //! Piecework simulates distributed data jobs.
+
+#[allow(dead_code)]
+mod spark;

@@ -1,0 +1,3 @@
+//! Spark event logs.
+
+pub(crate) mod recording;

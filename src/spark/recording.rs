@@ -1,0 +1,200 @@
+//! What an event log says happened, in Spark's words and with nothing inferred.
+//!
+//! Times are milliseconds since the Unix epoch, durations are milliseconds and sizes are bytes.
+//! No figure is negative, and a task's sizes can be summed over all tasks without overflow.
+
+mod gap;
+mod settings;
+mod task;
+mod totals;
+
+#[allow(unused_imports)]
+pub(crate) use gap::Gap;
+#[allow(unused_imports)]
+pub(crate) use settings::{Master, Settings};
+#[allow(unused_imports)]
+pub(crate) use task::{Locality, ReadMethod, Task, TaskEnd, TaskMetrics};
+
+pub(crate) type Millis = u64;
+
+/// One attempt of one application.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Recording {
+    pub application: Application,
+    pub settings: Settings,
+    /// Those that were announced or ran a task, in order of arrival.
+    pub executors: Vec<Executor>,
+    /// By id, as are `queries`, `stages` and `rdds`. Ids need not start at 0 or be contiguous.
+    pub jobs: Vec<Job>,
+    pub queries: Vec<Query>,
+    /// Every stage that a job lists or a task names, skipped ones too.
+    pub stages: Vec<Stage>,
+    pub rdds: Vec<Rdd>,
+    /// Every task attempt once, in order of launch.
+    pub tasks: Vec<Task>,
+    /// In order of time. Only blocks of RDDs.
+    pub block_updates: Vec<BlockUpdate>,
+    /// In order of time.
+    pub unpersists: Vec<Unpersist>,
+    pub gaps: Vec<Gap>,
+}
+
+impl Recording {
+    pub(crate) fn stage(&self, id: u32) -> Option<&Stage> {
+        self.stages.binary_search_by_key(&id, |stage| stage.id).ok().map(|at| &self.stages[at])
+    }
+
+    pub(crate) fn rdd(&self, id: u32) -> Option<&Rdd> {
+        self.rdds.binary_search_by_key(&id, |rdd| rdd.id).ok().map(|at| &self.rdds[at])
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Application {
+    pub name: Option<String>,
+    pub id: Option<String>,
+    pub attempt: Option<String>,
+    pub spark_version: Option<String>,
+    pub started: Option<Millis>,
+    pub ended: Option<Millis>,
+    /// The latest time in the log, which stands for the end of whatever never ended.
+    pub last_seen: Millis,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Executor {
+    /// `driver` in local mode.
+    pub id: String,
+    /// Executors on one host share this number. Host names are not kept.
+    pub host: u32,
+    /// `None`, like `added`, if the executor was never announced.
+    pub cores: Option<u32>,
+    /// Cores that a task takes here, if the executor's resource profile says.
+    pub task_cpus: Option<u32>,
+    pub requested: Option<Millis>,
+    pub added: Option<Millis>,
+    /// The first report: decommissioning makes two.
+    pub removed: Option<Removal>,
+    pub block_manager_added: Option<Millis>,
+    pub block_manager_removed: Option<Millis>,
+    /// The most that the block manager could hold.
+    pub maximum_memory: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Removal {
+    pub time: Millis,
+    /// The first line of Spark's reason.
+    pub reason: String,
+    pub out_of_memory: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Job {
+    pub id: u32,
+    /// `None` if only the job's end is in the log.
+    pub submitted: Option<Millis>,
+    pub ended: Option<Millis>,
+    /// The first line of the message, if the job failed.
+    pub failure: Option<String>,
+    /// Sorted. Includes stages that the job skipped.
+    pub stages: Vec<u32>,
+    /// The id of its SQL execution.
+    pub query: Option<u64>,
+    pub description: Option<String>,
+}
+
+/// A SQL execution.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Query {
+    pub id: u64,
+    pub description: String,
+    pub started: Option<Millis>,
+    pub ended: Option<Millis>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Stage {
+    pub id: u32,
+    /// Empty if only its tasks are in the log.
+    pub name: String,
+    /// Sorted. `None` where the log does not say, as in Spark 1.3.
+    pub parents: Option<Vec<u32>>,
+    /// The most tasks that the log ever gives it; an attempt may run fewer.
+    pub task_count: u32,
+    /// Sorted, so the last is the RDD that the stage computes.
+    pub rdds: Vec<u32>,
+    /// Those of `rdds` that were marked for caching at the time of this stage. Sorted.
+    pub cached_rdds: Vec<u32>,
+    /// By number. Empty if the stage was skipped.
+    pub attempts: Vec<StageAttempt>,
+}
+
+impl Stage {
+    pub(crate) fn was_submitted(&self) -> bool {
+        !self.attempts.is_empty()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct StageAttempt {
+    pub number: u16,
+    pub task_count: u32,
+    /// `None` for an attempt with no task to run.
+    pub submitted: Option<Millis>,
+    /// The first report: an aborted attempt completes twice.
+    pub completed: Option<Millis>,
+    /// The first line of the reason, if the attempt failed.
+    pub failure: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Rdd {
+    pub id: u32,
+    pub name: String,
+    /// The operation that made it, such as `textFile` or `Exchange`.
+    pub scope: Option<String>,
+    /// Empty for a source, and in Spark 1.3.
+    pub parents: Vec<u32>,
+    /// The level at which it was cached, if it ever was.
+    pub storage: StorageLevel,
+    pub partitions: u32,
+    /// The largest sizes reported with a stage. Most versions of Spark always report 0.
+    pub memory_bytes: u64,
+    pub disk_bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct StorageLevel {
+    pub memory: bool,
+    pub disk: bool,
+    pub off_heap: bool,
+    pub deserialized: bool,
+    pub replication: u8,
+}
+
+impl StorageLevel {
+    pub(crate) fn is_cached(self) -> bool {
+        self.memory || self.disk || self.off_heap
+    }
+}
+
+/// A cached block's new sizes on one executor. Both are 0 when it is dropped.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct BlockUpdate {
+    /// The event has no time: this is the latest time before it, or its task's finish.
+    pub time: Millis,
+    pub rdd: u32,
+    pub partition: u32,
+    /// An index into `Recording::executors`.
+    pub executor: u32,
+    pub memory_bytes: u64,
+    pub disk_bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Unpersist {
+    /// The event has no time: this is the latest time before it.
+    pub time: Millis,
+    pub rdd: u32,
+}
