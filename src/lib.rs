@@ -2,3 +2,5 @@
 
 #[allow(dead_code)]
 mod spark;
+mod figure;
+mod wording;

@@ -1,0 +1,176 @@
+//! The description of a plot as plain data, in the data's own units.
+//!
+//! A figure is made where the runs are and drawn elsewhere, so it knows nothing of pixels, fonts
+//! or colours. Every number in it is finite, so that it survives JSON.
+
+mod mark;
+mod table;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use mark::{Anchor, Mark, Paint, Pattern, Stroke, Tone};
+pub(crate) use table::{Cell, Column, Table};
+
+/// One plot: stacked panels that share an x axis, what they show in words, and the same as a table.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Figure {
+    pub title: String,
+    /// What the data says, in a sentence or two.
+    pub finding: String,
+    /// What was assumed or tried to make the plot. Often empty.
+    pub note: String,
+    pub legend: Vec<Key>,
+    pub x: Axis,
+    pub panels: Vec<Panel>,
+    /// In the order in which the keyboard visits them.
+    pub spots: Vec<Spot>,
+    pub handles: Vec<Handle>,
+    /// Everything to the right of this x is dimmed.
+    pub playhead: Option<f64>,
+    pub table: Table,
+}
+
+/// One entry of the legend.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Key {
+    pub label: String,
+    pub tone: Tone,
+    pub pattern: Pattern,
+    /// Set when the entry stands for a line and not for an area.
+    pub stroke: Option<Stroke>,
+}
+
+impl Key {
+    pub fn area(label: impl Into<String>, paint: Paint) -> Self {
+        Self { label: label.into(), tone: paint.tone, pattern: paint.pattern, stroke: None }
+    }
+
+    pub fn line(label: impl Into<String>, tone: Tone, stroke: Stroke) -> Self {
+        Self { label: label.into(), tone, pattern: Pattern::Solid, stroke: Some(stroke) }
+    }
+}
+
+/// What a number measures, which decides its ticks and how it is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Unit {
+    #[default]
+    Number,
+    Count,
+    Seconds,
+    WorkerSeconds,
+    ThreadSeconds,
+    Bytes,
+    /// A share of one.
+    Share,
+    /// A multiple of something else.
+    Times,
+}
+
+impl Unit {
+    /// The value as a person would say it.
+    pub fn say(self, value: f64) -> String {
+        use crate::wording;
+        match self {
+            Self::Number | Self::Count => wording::number(value),
+            Self::Seconds => wording::duration(value),
+            Self::WorkerSeconds => wording::worker_time(value),
+            Self::ThreadSeconds => wording::effort(value, "thread"),
+            Self::Bytes => wording::bytes(value),
+            Self::Share => wording::percent(value),
+            Self::Times => format!("{}×", wording::number(value)),
+        }
+    }
+}
+
+/// An axis. `from` lies at the left or the bottom, and may be the greater end.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Axis {
+    pub title: String,
+    pub unit: Unit,
+    pub from: f64,
+    pub to: f64,
+    pub scale: Scale,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Scale {
+    #[default]
+    Linear,
+    Logarithmic,
+    /// Linear, with these names in place of ticks and no grid.
+    Named(Vec<(f64, String)>),
+}
+
+impl Axis {
+    pub fn linear(title: impl Into<String>, unit: Unit, from: f64, to: f64) -> Self {
+        Self { title: title.into(), unit, from, to, scale: Scale::Linear }
+    }
+
+    /// From zero to a little above `most`, which leaves room for a label.
+    pub fn up_to(title: impl Into<String>, unit: Unit, most: f64) -> Self {
+        Self::linear(title, unit, 0.0, if most > 0.0 { most * 1.12 } else { 1.0 })
+    }
+
+    /// Categories centred on 0, 1, 2 and so on.
+    pub fn categories(title: impl Into<String>, names: Vec<String>) -> Self {
+        let to = names.len() as f64 - 0.5;
+        let names = names.into_iter().enumerate().map(|(at, name)| (at as f64, name)).collect();
+        Self { scale: Scale::Named(names), ..Self::linear(title, Unit::Number, -0.5, to) }
+    }
+
+    /// Unnamed rows from the top down, where row `n` spans `n` to `n + 1`.
+    pub fn rows(title: impl Into<String>, count: usize) -> Self {
+        let rows = Self::linear(title, Unit::Number, count as f64, 0.0);
+        Self { scale: Scale::Named(Vec::new()), ..rows }
+    }
+}
+
+/// One y axis and what is drawn against it, in drawing order.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Panel {
+    pub y: Axis,
+    /// In CSS pixels.
+    pub height: f64,
+    pub marks: Vec<Mark>,
+}
+
+/// A field of the scenario, by path, and its new value.
+pub(crate) type Patch = (String, serde_json::Value);
+
+/// A target for the pointer and the keyboard.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Spot {
+    pub panel: usize,
+    /// Left, right, and the two ends in y. A point has no extent.
+    pub area: [f64; 4],
+    /// The exact figures, a line each, under a first line that names the spot.
+    pub text: String,
+    /// What makes this spot the current scenario. Empty when it cannot be adopted.
+    pub patches: Vec<Patch>,
+}
+
+impl Spot {
+    pub fn point(panel: usize, x: f64, y: f64, text: String) -> Self {
+        Self::over(panel, [x, x, y, y], text)
+    }
+
+    pub fn over(panel: usize, area: [f64; 4], text: String) -> Self {
+        Self { panel, area, text, patches: Vec::new() }
+    }
+
+    pub fn adopting(self, patches: Vec<Patch>) -> Self {
+        Self { patches, ..self }
+    }
+}
+
+/// A change that can be dragged along the time axis.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Handle {
+    /// The field that takes the new time, in seconds.
+    pub path: String,
+    pub at: f64,
+    pub label: String,
+    pub tone: Tone,
+}

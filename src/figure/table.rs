@@ -1,0 +1,170 @@
+//! A plot's numbers as rows and columns: for people, spreadsheets and programs.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Unit;
+use crate::wording;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Table {
+    pub columns: Vec<Column>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Column {
+    /// The stable snake_case name in CSV and JSON.
+    pub name: String,
+    pub unit: Unit,
+}
+
+impl Column {
+    /// The name as a heading for people.
+    pub fn heading(&self) -> String {
+        let name = if self.name == "worker_seconds" { "cost" } else { &self.name };
+        wording::capitalized(&name.replace('_', " "))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Cell {
+    Empty,
+    Number(f64),
+    Text(String),
+}
+
+impl From<f64> for Cell {
+    fn from(value: f64) -> Self {
+        if value.is_finite() { Self::Number(value) } else { Self::Empty }
+    }
+}
+
+impl From<Option<f64>> for Cell {
+    fn from(value: Option<f64>) -> Self {
+        value.map_or(Self::Empty, Self::from)
+    }
+}
+
+impl From<&str> for Cell {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl Cell {
+    /// Whole numbers are written without a fraction, so that counts read as integers.
+    fn value(&self) -> Value {
+        match *self {
+            Self::Empty => Value::Null,
+            Self::Number(number) if number.fract() == 0.0 && number.abs() < 9e15 => {
+                Value::from(number as i64)
+            }
+            Self::Number(number) => Value::from(number),
+            Self::Text(ref text) => Value::from(text.as_str()),
+        }
+    }
+
+    fn csv_field(&self) -> String {
+        match self {
+            Self::Empty => String::new(),
+            Self::Number(_) => self.value().to_string(),
+            // A spreadsheet would run these as formulas; an apostrophe keeps them text.
+            Self::Text(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => {
+                format!("'{}", wording::printable(text))
+            }
+            Self::Text(text) => wording::printable(text),
+        }
+    }
+}
+
+impl Table {
+    pub fn new(columns: &[(&str, Unit)]) -> Self {
+        let columns = columns.iter().map(|&(name, unit)| Column { name: name.into(), unit });
+        Self { columns: columns.collect(), rows: Vec::new() }
+    }
+
+    /// The headings and then each row, in words and human units.
+    pub fn worded(&self) -> Vec<Vec<String>> {
+        let say = |(cell, column): (&Cell, &Column)| match cell {
+            Cell::Empty => "–".into(),
+            Cell::Number(number) => column.unit.say(*number),
+            Cell::Text(text) => wording::printable(text),
+        };
+        let rows = self.rows.iter().map(|row| row.iter().zip(&self.columns).map(say).collect());
+        std::iter::once(self.columns.iter().map(Column::heading).collect()).chain(rows).collect()
+    }
+
+    /// Aligned columns for a terminal.
+    pub fn text(&self) -> String {
+        let lines = self.worded();
+        let mut widths = vec![0; self.columns.len()];
+        for line in &lines {
+            for (width, cell) in widths.iter_mut().zip(line) {
+                *width = cell.chars().count().max(*width);
+            }
+        }
+        let mut text = String::new();
+        for line in &lines {
+            let cells = line.iter().zip(&widths).map(|(cell, &width)| format!("{cell:>width$}"));
+            text += &cells.collect::<Vec<_>>().join("  ");
+            text.push('\n');
+        }
+        text
+    }
+
+    /// Plain numbers in base units under the columns' names.
+    pub fn csv(&self) -> String {
+        let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+        let names = self.columns.iter().map(|column| column.name.clone()).collect::<Vec<_>>();
+        let rows = self.rows.iter().map(|row| row.iter().map(Cell::csv_field).collect());
+        for record in std::iter::once(names).chain(rows) {
+            writer.write_record(&record).expect("writing to memory cannot fail");
+        }
+        String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+    }
+
+    /// One object for each row, with plain numbers in base units.
+    pub fn json(&self) -> Value {
+        let object = |row: &Vec<Cell>| {
+            let names = self.columns.iter().map(|column| column.name.clone());
+            Value::Object(names.zip(row.iter().map(Cell::value)).collect())
+        };
+        self.rows.iter().map(object).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rounds(names: &[&str]) -> Table {
+        let mut table = Table::new(&[("round", Unit::Number), ("owed_wait", Unit::Seconds)]);
+        let waits = [Some(250.0), None, Some(-0.5)];
+        table.rows =
+            names.iter().zip(waits).map(|(&name, wait)| vec![name.into(), wait.into()]).collect();
+        table
+    }
+
+    #[test]
+    fn a_name_that_looks_like_a_formula_stays_text_in_csv() {
+        let csv = rounds(&["=SUM(A1)", "\t@x", "a,\"b\""]).csv();
+        assert_eq!(csv, "round,owed_wait\n'=SUM(A1),250\n' @x,\n\"a,\"\"b\"\"\",-0.5\n");
+    }
+
+    #[test]
+    fn json_has_plain_numbers_and_null_where_there_is_none() {
+        let expected = serde_json::json!([
+            { "round": "scan", "owed_wait": 250 },
+            { "round": "=x", "owed_wait": null },
+        ]);
+        assert_eq!(rounds(&["scan", "=x"]).json(), expected);
+    }
+
+    #[test]
+    fn a_text_table_aligns_human_units_and_passes_no_escape_to_the_terminal() {
+        let text = rounds(&["scan", "\u{1b}[2J"]).text();
+        assert_eq!(text, "Round   Owed wait\n scan  4 min 10 s\n  [2J           –\n");
+    }
+}

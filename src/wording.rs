@@ -1,0 +1,175 @@
+//! Durations, sizes, counts and lists as people say them.
+
+const MINUTE: f64 = 60.0;
+const HOUR: f64 = 3600.0;
+const DAY: f64 = 86_400.0;
+
+/// A number with at most `decimals` decimals and no trailing zeros: `1,234.5`.
+pub(crate) fn decimal(value: f64, decimals: usize) -> String {
+    let digits = format!("{:.decimals$}", value.abs());
+    let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
+    let fraction = fraction.trim_end_matches('0');
+    let mut text = String::new();
+    if value < 0.0 && (whole != "0" || !fraction.is_empty()) {
+        text.push('−');
+    }
+    for (position, digit) in whole.chars().enumerate() {
+        if position > 0 && (whole.len() - position) % 3 == 0 {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    if !fraction.is_empty() {
+        text.push('.');
+        text.push_str(fraction);
+    }
+    text
+}
+
+/// A number to about two figures, with all of its whole part: `0.042`, `3.1`, `31`, `1,234`.
+pub(crate) fn number(value: f64) -> String {
+    let decimals = [10.0, 1.0, 0.1, 0.01].iter().take_while(|&&bound| value.abs() < bound).count();
+    decimal(value, decimals)
+}
+
+/// A whole number with its thousands apart: `12,500`.
+pub(crate) fn count(value: u64) -> String {
+    decimal(value as f64, 0)
+}
+
+/// A count and its regular noun: `1 worker`, `1,200 pieces`.
+pub(crate) fn plural(value: u64, noun: &str) -> String {
+    amount(count(value), noun)
+}
+
+fn amount(number: String, noun: &str) -> String {
+    let ending = if number == "1" { "" } else { "s" };
+    format!("{number} {noun}{ending}")
+}
+
+/// Seconds in at most two units: `250 ms`, `4.5 s`, `90 s`, `4 min`, `4 min 10 s`, `2 h 5 min`.
+pub(crate) fn duration(seconds: f64) -> String {
+    let pair = |large: f64, large_name: &str, small: f64, small_name: &str| {
+        let smalls = (seconds / small).round();
+        let (larges, rest) = ((smalls * small / large).floor(), smalls % (large / small));
+        let head = format!("{} {large_name}", decimal(larges, 0));
+        if rest == 0.0 { head } else { format!("{head} {} {small_name}", decimal(rest, 0)) }
+    };
+    if seconds < 0.0 {
+        format!("−{}", duration(-seconds))
+    } else if seconds > 0.0 && seconds < 0.9995 {
+        format!("{} ms", number(seconds * 1000.0))
+    } else if seconds < 2.0 * MINUTE - 0.05 {
+        format!("{} s", decimal(seconds, 1))
+    } else if seconds < HOUR - 0.5 {
+        pair(MINUTE, "min", 1.0, "s")
+    } else if seconds < 2.0 * DAY {
+        pair(HOUR, "h", MINUTE, "min")
+    } else {
+        pair(DAY, "days", HOUR, "h")
+    }
+}
+
+/// The unit in which to say `seconds` of summed time: its length in seconds, and its name.
+pub(crate) fn effort_unit(seconds: f64) -> (f64, &'static str) {
+    match seconds.abs() {
+        size if size < 3.0 * MINUTE => (1.0, "second"),
+        size if size < 3.0 * HOUR => (MINUTE, "minute"),
+        _ => (HOUR, "hour"),
+    }
+}
+
+/// Time summed over several of something: `effort(1860.0, "worker")` is `31 worker-minutes`.
+pub(crate) fn effort(seconds: f64, of: &str) -> String {
+    let (length, unit) = effort_unit(seconds);
+    amount(number(seconds / length), &format!("{of}-{unit}"))
+}
+
+/// Time summed over workers: `31 worker-minutes`.
+pub(crate) fn worker_time(seconds: f64) -> String {
+    effort(seconds, "worker")
+}
+
+/// A size in binary units: `512 B`, `1.5 GiB`.
+pub(crate) fn bytes(size: f64) -> String {
+    const UNITS: [&str; 6] = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
+    let (mut scaled, mut unit) = (size, 0);
+    while scaled.abs() >= 1023.5 && unit + 1 < UNITS.len() {
+        scaled /= 1024.0;
+        unit += 1;
+    }
+    format!("{} {}", decimal(scaled, usize::from(scaled.abs() < 100.0)), UNITS[unit])
+}
+
+/// A share of one as a percentage: `4.5%`, `31%`.
+pub(crate) fn percent(share: f64) -> String {
+    format!("{}%", decimal(share * 100.0, usize::from(share.abs() < 0.1)))
+}
+
+/// Items as a sentence lists them: `a, b and c`.
+pub(crate) fn list(items: &[String]) -> String {
+    match items {
+        [] => String::new(),
+        [only] => only.clone(),
+        [head @ .., last] => format!("{} and {last}", head.join(", ")),
+    }
+}
+
+/// The text with its first letter in upper case.
+pub(crate) fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
+}
+
+/// A user's text on one line, without the characters that XML forbids or a terminal obeys.
+pub(crate) fn printable(text: &str) -> String {
+    let is_unprintable =
+        |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
+    text.chars().map(|letter| if is_unprintable(letter) { ' ' } else { letter }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_use_at_most_two_units_and_carry_when_rounded() {
+        let cases = [
+            (0.0, "0 s"),
+            (0.25, "250 ms"),
+            (4.5, "4.5 s"),
+            (90.0, "90 s"),
+            (119.99, "2 min"),
+            (250.0, "4 min 10 s"),
+            (3599.7, "1 h"),
+            (7500.0, "2 h 5 min"),
+            (180_000.0, "2 days 2 h"),
+        ];
+        for (seconds, text) in cases {
+            assert_eq!(duration(seconds), text);
+        }
+    }
+
+    #[test]
+    fn numbers_group_thousands_and_never_show_a_negative_zero() {
+        assert_eq!(number(1_234_567.8), "1,234,568");
+        assert_eq!(number(0.0421), "0.042");
+        assert_eq!(number(-3.12), "−3.1");
+        assert_eq!(decimal(-0.001, 1), "0");
+    }
+
+    #[test]
+    fn nouns_agree_with_the_number_as_shown() {
+        assert_eq!(plural(1, "worker"), "1 worker");
+        assert_eq!(plural(1200, "piece"), "1,200 pieces");
+        assert_eq!(worker_time(1860.0), "31 worker-minutes");
+        assert_eq!(worker_time(1.01), "1 worker-second");
+    }
+
+    #[test]
+    fn sizes_are_binary() {
+        assert_eq!(bytes(512.0), "512 B");
+        assert_eq!(bytes(1.5 * 1024.0 * 1024.0 * 1024.0), "1.5 GiB");
+        assert_eq!(bytes(1024.0 * 1024.0 - 1.0), "1 MiB");
+    }
+}
