@@ -1,6 +1,7 @@
 //! Piecework simulates distributed data jobs.
 
+mod chart;
+mod figure;
 #[allow(dead_code)]
 mod spark;
-mod figure;
 mod wording;

@@ -1,0 +1,187 @@
+//! Places direct labels inside a panel, clear of each other and, where it can, of the lines.
+
+use super::sketch::{Align, Area, Font, Position, Sketch, between, distance};
+use crate::figure::{Anchor, Tone};
+
+const LINE_HEIGHT: f64 = 14.0;
+/// Crossing a line costs as much as moving this far down a label's list of places.
+const CROSSING_COST: usize = 8;
+
+/// Earlier kinds choose their places first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Fixed,
+    Point,
+    Line,
+    Stretch,
+}
+
+struct Request {
+    rank: Rank,
+    text: String,
+    tone: Tone,
+    font: Font,
+    /// Where the text may go, best first.
+    places: Vec<(Position, Align)>,
+}
+
+pub(super) struct Labels {
+    panel: Area,
+    requests: Vec<Request>,
+    /// Positions along every line drawn, a few pixels apart.
+    ink: Vec<Position>,
+    taken: Vec<Area>,
+}
+
+impl Labels {
+    pub fn new(panel: Area) -> Self {
+        Self { panel, requests: Vec::new(), ink: Vec::new(), taken: Vec::new() }
+    }
+
+    fn request(
+        &mut self,
+        rank: Rank,
+        text: &str,
+        tone: Tone,
+        font: Font,
+        places: Vec<(Position, Align)>,
+    ) {
+        let text = font.fit(text, self.panel.width());
+        if !text.is_empty() {
+            self.requests.push(Request { rank, text, tone, font, places });
+        }
+    }
+
+    fn trace(&mut self, path: &[Position]) {
+        for pair in path.windows(2) {
+            let steps = (distance(pair[0], pair[1]) / 4.0).ceil().max(1.0);
+            let shares = (1..=steps as usize).map(|step| step as f64 / steps);
+            self.ink.extend(shares.map(|share| between(pair[0], pair[1], share)));
+        }
+    }
+
+    pub fn along_line(&mut self, paths: &[Vec<Position>], text: &str, tone: Tone) {
+        const TRIES: usize = 12;
+        let start = self.ink.len();
+        paths.iter().for_each(|path| self.trace(path));
+        let line = &self.ink[start..];
+        let mut places = Vec::new();
+        for &[x, y] in line.iter().rev().step_by(line.len() / TRIES + 1) {
+            places.extend([([x, y - 10.0], Align::Right), ([x, y + 11.0], Align::Right)]);
+            places.push(([x + 4.0, y - 10.0], Align::Left));
+        }
+        self.request(Rank::Line, text, tone, Font::LABEL, places);
+    }
+
+    pub fn around_point(&mut self, [x, y]: Position, text: &str, tone: Tone, strong: bool) {
+        self.taken.push(Area::sized([x, y], 0.0, 0.0).grown(5.0));
+        let mut places = Vec::new();
+        for rise in [-14.0, 15.0, 0.0, -28.0, 29.0] {
+            let side = if rise == 0.0 { 10.0 } else { 5.0 };
+            places.extend([([x + side, y + rise], Align::Left), ([x, y + rise], Align::Center)]);
+            places.push(([x - side, y + rise], Align::Right));
+        }
+        self.request(
+            Rank::Point,
+            text,
+            tone,
+            if strong { Font::STRONG } else { Font::LABEL },
+            places,
+        );
+    }
+
+    fn rows(&self) -> [f64; 4] {
+        let Area { top, bottom, .. } = self.panel;
+        [top + 8.0, top + 23.0, bottom - 10.0, top + 38.0]
+    }
+
+    pub fn beside_rule(&mut self, x: f64, text: &str, tone: Tone) {
+        self.trace(&[[x, self.panel.top], [x, self.panel.bottom]]);
+        let sides = |y| [([x + 5.0, y], Align::Left), ([x - 5.0, y], Align::Right)];
+        self.request(
+            Rank::Stretch,
+            text,
+            tone,
+            Font::TICK,
+            self.rows().into_iter().flat_map(sides).collect(),
+        );
+    }
+
+    pub fn in_region(&mut self, region: Area, text: &str, tone: Tone) {
+        let (left, right) = (region.left + 5.0, region.right - 5.0);
+        let sides = |y| [([left, y], Align::Left), ([right, y], Align::Right)];
+        self.request(
+            Rank::Stretch,
+            text,
+            tone,
+            Font::TICK,
+            self.rows().into_iter().flat_map(sides).collect(),
+        );
+    }
+
+    pub fn at(&mut self, [x, y]: Position, anchor: Anchor, text: &str, tone: Tone) {
+        let (text, places) = match anchor {
+            Anchor::Above => (text.into(), vec![([x, y - 9.0], Align::Center)]),
+            Anchor::Start => {
+                (Font::LABEL.fit(text, self.panel.right - x), vec![([x, y], Align::Left)])
+            }
+            Anchor::After => {
+                (text.into(), vec![([x + 6.0, y], Align::Left), ([x - 6.0, y], Align::Right)])
+            }
+        };
+        self.request(Rank::Fixed, &text, tone, Font::LABEL, places);
+    }
+
+    pub fn within(&mut self, stretch: Area, y: f64, text: &str, tone: Tone) {
+        let text = Font::TICK.fit(text, stretch.width() - 5.0);
+        self.request(
+            Rank::Fixed,
+            &text,
+            tone,
+            Font::TICK,
+            vec![([stretch.left + 3.0, y], Align::Left)],
+        );
+    }
+
+    /// A label with no free place is left out: its spot and the table still say it.
+    pub fn draw(mut self, sketch: &mut Sketch) {
+        let requests = std::mem::take(&mut self.requests);
+        let ranks = [Rank::Fixed, Rank::Point, Rank::Line, Rank::Stretch];
+        for request in
+            ranks.iter().flat_map(|&rank| requests.iter().filter(move |one| one.rank == rank))
+        {
+            let Some((at, align, area)) = self.best_place(request) else { continue };
+            if self.crossings(area) > 0 {
+                sketch.rectangle(area, sketch.theme.paper().faded(0.8));
+            }
+            sketch.text(&request.text, at, align, request.font, sketch.theme.text(request.tone));
+            self.taken.push(area);
+        }
+    }
+
+    fn best_place(&self, request: &Request) -> Option<(Position, Align, Area)> {
+        let width = request.font.width(&request.text);
+        let bounds = Area { top: self.panel.top - 8.0, ..self.panel.grown(2.0) };
+        let places = request.places.iter().map(|&([x, y], align)| {
+            let left = match align {
+                Align::Left => x,
+                Align::Center => x - width / 2.0,
+                Align::Right => x - width,
+            };
+            ([x, y], align, Area::sized([left, y - LINE_HEIGHT / 2.0], width, LINE_HEIGHT))
+        });
+        let is_free = |area: &Area| {
+            let inside =
+                bounds.holds([area.left, area.top]) && bounds.holds([area.right, area.bottom]);
+            inside && !self.taken.iter().any(|other| other.overlaps(area))
+        };
+        let free = places.enumerate().filter(|(_, place)| is_free(&place.2));
+        let best =
+            free.min_by_key(|(order, place)| order + CROSSING_COST * self.crossings(place.2));
+        best.map(|(_, place)| place)
+    }
+
+    fn crossings(&self, area: Area) -> usize {
+        self.ink.iter().filter(|&&position| area.holds(position)).count()
+    }
+}
