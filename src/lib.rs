@@ -5,3 +5,5 @@ mod figure;
 #[allow(dead_code)]
 mod spark;
 mod wording;
+#[cfg(target_arch = "wasm32")]
+mod web;

@@ -1,0 +1,143 @@
+#!/usr/bin/env bash
+# Builds, serves and checks Piecework, installing what is missing into a per-user cache.
+# Written for bash 3.2, which is what macOS has.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+WASM=wasm32-unknown-unknown
+CACHE="${PIECEWORK_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/piecework}"
+CONDA_RUST=1.96.0
+RUFF=0.17.5
+
+usage() {
+  cat <<'END'
+./build.sh          build the site into dist/ and the command into target/release/piecework
+./build.sh serve    build the site and serve it on loopback (PORT chooses the port)
+./build.sh test     run every check
+./build.sh dev      build the site quickly, unoptimised; "dev serve" also serves it
+./build.sh lint     run only the formatters' checks, the linters and the type checker
+END
+}
+
+has() { command -v "$1" >/dev/null 2>&1; }
+step() { printf '\n== %s\n' "$*" >&2; }
+fail() { printf 'build.sh: %s\n' "$*" >&2; exit 1; }
+
+has_wasm_target() { [ -d "$(rustc --print target-libdir --target $WASM 2>/dev/null)" ]; }
+
+need_rust() {
+  has cargo || fail "Rust is missing. Install it from https://rustup.rs and run this again."
+  has_wasm_target && return
+  local toolchain="$CACHE/rust-$CONDA_RUST"
+  if [ ! -x "$toolchain/bin/cargo" ]; then
+    step "Installing Rust's WebAssembly target"
+    has rustup && rustup target add $WASM && return
+    has micromamba && micromamba create -y -q -p "$toolchain" -c conda-forge \
+      "rust=$CONDA_RUST" "rust-std-$WASM=$CONDA_RUST" || true
+  fi
+  PATH="$toolchain/bin:$PATH"
+  hash -r
+  has_wasm_target || fail "Rust's WebAssembly target is missing. Run: rustup target add $WASM"
+}
+
+# The command must be the very version that the crate links against.
+need_wasm_bindgen() {
+  local version
+  version=$(cargo pkgid wasm-bindgen | sed 's/.*@//')
+  PATH="$CACHE/wasm-bindgen-$version/bin:$PATH"
+  [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] && return
+  step "Installing wasm-bindgen $version (once; it takes a few minutes)"
+  cargo install wasm-bindgen-cli --version "$version" --bin wasm-bindgen --debug \
+    --root "$CACHE/wasm-bindgen-$version"
+  hash -r
+}
+
+need_packages() {
+  has node && has npm && [ "$(node -p 'parseInt(process.versions.node)')" -ge 20 ] ||
+    fail "Node.js 20 or later, with npm, is missing. Install it from https://nodejs.org."
+  cmp -s package-lock.json node_modules/.installed && return
+  step "Installing npm packages"
+  npm ci --ignore-scripts --no-audit --no-fund
+  cp package-lock.json node_modules/.installed
+}
+
+need_rust_linters() {
+  cargo fmt --version >/dev/null 2>&1 && cargo clippy --version >/dev/null 2>&1 && return
+  rustup component add rustfmt clippy || fail "Install rustfmt and clippy for your Rust."
+}
+
+need_ruff() {
+  PATH="$CACHE/ruff-$RUFF/bin:$PATH"
+  has ruff && return
+  step "Installing ruff $RUFF"
+  python3 -m pip install --quiet --target "$CACHE/ruff-$RUFF" "ruff==$RUFF" ||
+    fail "ruff is missing. Install Python 3 with pip, or ruff itself (brew install ruff)."
+}
+
+need_browser() {
+  node tests/browser/support/chromium.js >/dev/null && return
+  if [ "$(id -u)" = 0 ] && has apt-get; then
+    step "Installing Chromium"
+    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium && return
+  fi
+  fail "The browser tests need Chromium or Chrome. Install it (sudo apt-get install chromium;
+brew install --cask google-chrome), or set CHROMIUM to its path."
+}
+
+# Writes the module and its bindings to target/web. $1 is the Cargo profile, $2 its folder.
+build_module() {
+  step "Building the WebAssembly module"
+  cargo rustc --lib --crate-type cdylib --target $WASM --target-dir target --profile "$1"
+  wasm-bindgen "target/$WASM/$2/piecework.wasm" --out-dir target/web --target web \
+    --omit-default-module-path
+}
+
+build_site() {
+  build_module web web
+  node_modules/.bin/wasm-opt -O2 --strip-debug --strip-producers \
+    target/web/piecework_bg.wasm -o target/web/piecework_bg.wasm
+  node www/tools/bundle.js
+}
+
+build_command() {
+  step "Building the command"
+  cargo build --release --target-dir target
+}
+
+# The type checker reads the bindings, so a module must have been built.
+lint() {
+  need_rust_linters
+  need_ruff
+  step "Formatting, lints and types"
+  cargo fmt --check
+  cargo clippy --all-targets -- -D warnings
+  cargo clippy --lib --target $WASM -- -D warnings
+  node_modules/.bin/biome ci
+  node_modules/.bin/tsc
+  ruff check --no-cache tests
+}
+
+run_tests() {
+  step "Rust tests"
+  cargo test
+  step "Browser tests"
+  node --test --test-concurrency=1 tests/browser/*.test.js
+}
+
+set_up() {
+  need_rust
+  need_packages
+  cargo fetch --quiet
+  need_wasm_bindgen
+}
+
+case "$*" in
+  "") set_up; build_site; build_command ;;
+  serve) set_up; build_site; exec node www/tools/serve.js ;;
+  test) set_up; need_browser; build_site; build_command; lint; run_tests ;;
+  dev) set_up; build_module dev debug; node www/tools/bundle.js ;;
+  "dev serve") ./build.sh dev; exec node www/tools/serve.js ;;
+  lint) set_up; build_module dev debug; lint ;;
+  help | --help | -h) usage ;;
+  *) usage >&2; exit 2 ;;
+esac

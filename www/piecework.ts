@@ -1,0 +1,5 @@
+// The entry point of dist/piecework.js.
+
+import { loadModule } from "./element/module.ts";
+
+void loadModule();
