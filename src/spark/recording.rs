@@ -102,6 +102,8 @@ pub(crate) struct Job {
     /// The id of its SQL execution.
     pub query: Option<u64>,
     pub description: Option<String>,
+    /// `spark.sql.shuffle.partitions`, if logged with the job: a session may change it as it goes.
+    pub shuffle_partitions: Option<u32>,
 }
 
 /// A SQL execution.

@@ -1,0 +1,152 @@
+//! Jobs, SQL executions, stages and their RDDs.
+
+use super::super::events::{
+    JobEvent, Kind, Level, QueryEvent, RddInfo, Scope, StageEvent, StageInfo,
+};
+use super::super::lenient::Number;
+use super::super::meter::Meter;
+use super::super::{Limit, LogError};
+use super::{Builder, Taken, counted, keep_earliest, required};
+use crate::spark::recording::{Stage, StageAttempt, StorageLevel};
+
+impl Builder<'_> {
+    pub(super) fn job(&mut self, kind: Kind, event: &JobEvent) -> Taken {
+        let id = required(event.id.id())?;
+        let (submitted, completed) = (self.tick(event.submitted), self.tick(event.completed));
+        self.has_job_in_part = true;
+        self.has_untimed_job |= kind == Kind::JobStart && submitted.is_none();
+        for info in &event.stages {
+            self.describe_stage(info, false)?;
+        }
+        let job = counted(&mut self.jobs, id, self.meter, Limit::Jobs)?;
+        job.id = id;
+        keep_earliest(&mut job.submitted, submitted);
+        keep_earliest(&mut job.ended, completed);
+        if kind == Kind::JobStart {
+            let listed = event.stages.iter().map(|info| info.id).chain(event.stage_ids.clone());
+            link(&mut job.stages, listed, self.meter)?;
+        } else if event.result.result.bytes() == b"JobFailed" {
+            let message = event.result.exception.as_ref().and_then(|it| it.message.short());
+            job.failure = Some(message.unwrap_or_default());
+        }
+        if let Some(properties) = &event.properties {
+            job.query = properties.query.id();
+            job.description = properties.description.short();
+            job.shuffle_partitions = properties.shuffle_partitions.id();
+        }
+        if let Some(id) = job.query {
+            counted(&mut self.queries, id, self.meter, Limit::Queries)?.id = id;
+        }
+        Ok(())
+    }
+
+    pub(super) fn query(&mut self, kind: Kind, event: &QueryEvent) -> Taken {
+        let id = required(event.id.id())?;
+        let time = self.tick(event.time);
+        let query = counted(&mut self.queries, id, self.meter, Limit::Queries)?;
+        query.id = id;
+        if kind == Kind::QueryStart {
+            query.started = time;
+            query.description = event.description.short().unwrap_or_default();
+        } else {
+            query.ended = time;
+        }
+        Ok(())
+    }
+
+    pub(super) fn stage_attempt(&mut self, kind: Kind, event: &StageEvent) -> Taken {
+        let info = &event.info;
+        let (submitted, completed) = (self.tick(info.submitted), self.tick(info.completed));
+        let id = self.describe_stage(info, kind == Kind::StageSubmitted)?;
+        let attempt = self.attempt(id, info.attempt.attempt())?;
+        attempt.task_count = info.task_count.count();
+        keep_earliest(&mut attempt.submitted, submitted);
+        keep_earliest(&mut attempt.completed, completed);
+        if let (None, Some(reason)) = (&attempt.failure, &info.failure) {
+            attempt.failure = Some(reason.short().unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    pub(in crate::spark::read) fn stage(&mut self, id: u32) -> Result<&mut Stage, LogError> {
+        let stage = counted(&mut self.stages, id, self.meter, Limit::Stages)?;
+        stage.id = id;
+        Ok(stage)
+    }
+
+    pub(super) fn attempt(
+        &mut self,
+        stage: u32,
+        number: u16,
+    ) -> Result<&mut StageAttempt, LogError> {
+        let meter = self.meter;
+        let attempts = &mut self.stage(stage)?.attempts;
+        let place = attempts.partition_point(|attempt| attempt.number < number);
+        if attempts.get(place).is_none_or(|attempt| attempt.number != number) {
+            meter.spend(Limit::StageAttempts, 1)?;
+            attempts.insert(place, StageAttempt { number, ..StageAttempt::default() });
+        }
+        Ok(&mut attempts[place])
+    }
+
+    /// A stage is described many times over. What is cached may change in between, so the
+    /// description at its submission is the one that counts.
+    fn describe_stage(&mut self, info: &StageInfo, submitting: bool) -> Taken<u32> {
+        let id = required(info.id.id())?;
+        let meter = self.meter;
+        let stage = self.stage(id)?;
+        stage.task_count = stage.task_count.max(info.task_count.count());
+        if submitting || stage.rdds.is_empty() {
+            stage.name = info.name.short().unwrap_or_default();
+            let cached = info.rdds.iter().filter(|rdd| storage_level(&rdd.level).is_cached());
+            link(&mut stage.cached_rdds, cached.map(|rdd| rdd.id), meter)?;
+            link(&mut stage.rdds, info.rdds.iter().map(|rdd| rdd.id), meter)?;
+            if let Some(parents) = &info.parents {
+                link(stage.parents.get_or_insert_default(), parents.iter().copied(), meter)?;
+            }
+        }
+        info.rdds.iter().try_for_each(|rdd| self.describe_rdd(rdd))?;
+        Ok(id)
+    }
+
+    fn describe_rdd(&mut self, info: &RddInfo) -> Taken {
+        let id = required(info.id.id())?;
+        let rdd = counted(&mut self.rdds, id, self.meter, Limit::Rdds)?;
+        let level = storage_level(&info.level);
+        // A dataset is often named when it is cached, after its first use.
+        if rdd.name.is_empty() || (level.is_cached() && !rdd.storage.is_cached()) {
+            rdd.id = id;
+            rdd.name = info.name.short().unwrap_or_default();
+            rdd.scope = serde_json::from_str(&info.scope.whole())
+                .ok()
+                .and_then(|scope: Scope| scope.name.short());
+            rdd.storage = level;
+            rdd.partitions = info.partitions.count();
+            link(&mut rdd.parents, info.parents.iter().copied(), self.meter)?;
+        }
+        rdd.memory_bytes = rdd.memory_bytes.max(info.memory.bytes());
+        rdd.disk_bytes = rdd.disk_bytes.max(info.disk.bytes());
+        Ok(())
+    }
+}
+
+/// Replaces `links` with the valid `ids`, sorted and once each.
+fn link(links: &mut Vec<u32>, ids: impl Iterator<Item = Number>, meter: &Meter) -> Taken {
+    let mut ids: Vec<u32> = ids.filter_map(Number::id).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    ids.shrink_to_fit();
+    meter.spend(Limit::Links, ids.len().saturating_sub(links.len()))?;
+    *links = ids;
+    Ok(())
+}
+
+fn storage_level(level: &Level) -> StorageLevel {
+    StorageLevel {
+        memory: level.memory,
+        disk: level.disk,
+        off_heap: level.off_heap,
+        deserialized: level.deserialized,
+        replication: level.replication.id().unwrap_or(1),
+    }
+}

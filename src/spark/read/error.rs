@@ -1,0 +1,117 @@
+//! Why a log was refused.
+
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum LogError {
+    /// Nothing given holds anything, litter aside.
+    Empty,
+    /// `name` is the first of the files, none of which holds events.
+    NotAnEventLog {
+        name: String,
+    },
+    Unsupported {
+        name: String,
+        format: &'static str,
+    },
+    Damaged {
+        name: String,
+    },
+    Unreadable {
+        name: String,
+        cause: String,
+    },
+    NoJobs,
+    /// There is work in the log, but no job's start.
+    OnlyLaterPart,
+    TooOld,
+    Over(Limit),
+}
+
+impl fmt::Display for LogError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Empty => out.write_str("There is no event log here: the input is empty."),
+            Self::NotAnEventLog { name } => write!(
+                out,
+                "{name} is not a Spark event log, which holds one JSON event a line and is \
+                 written to spark.eventLog.dir when spark.eventLog.enabled is true.",
+            ),
+            Self::Unsupported { name, format } => {
+                write!(out, "{name} is {format}, which cannot be read: unpack it first.")
+            }
+            Self::Damaged { name } => {
+                write!(out, "{name} is damaged or cut short before any job: copy it again.")
+            }
+            Self::Unreadable { name, cause } => write!(out, "{name} could not be read: {cause}."),
+            Self::NoJobs => out.write_str("The log holds no job, so there is nothing to simulate."),
+            Self::OnlyLaterPart => out.write_str(
+                "The log holds no job's start, so it is probably a later part of a rolled log: \
+                 open all of its parts together.",
+            ),
+            Self::TooOld => out.write_str(
+                "The log is from a Spark older than 1.3, which records neither job times nor \
+                 executors.",
+            ),
+            Self::Over(limit) => write!(out, "The log is over the limit of {}.", limit.name()),
+        }
+    }
+}
+
+impl std::error::Error for LogError {}
+
+/// Everything that can grow. Counts cover all the applications read together.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Limit {
+    UnpackedBytes,
+    Depth,
+    InnerZipBytes,
+    NeededLineBytes,
+    AnyLineBytes,
+    StrayLines,
+    Files,
+    Applications,
+    Tasks,
+    Stages,
+    StageAttempts,
+    Jobs,
+    Queries,
+    Executors,
+    Rdds,
+    Links,
+    BlockUpdates,
+}
+
+impl Limit {
+    pub(super) const COUNT: usize = Self::BlockUpdates as usize + 1;
+
+    pub(super) fn bound(self) -> u64 {
+        self.entry().0
+    }
+
+    fn name(self) -> &'static str {
+        self.entry().1
+    }
+
+    fn entry(self) -> (u64, &'static str) {
+        match self {
+            Self::UnpackedBytes => (20_000_000_000, "20 GB unpacked"),
+            Self::Depth => (4, "archives 4 deep"),
+            Self::InnerZipBytes => (128_000_000, "128 MB for a zip packed inside another file"),
+            Self::NeededLineBytes => (64_000_000, "64 MB for the line of a job, stage or task"),
+            Self::AnyLineBytes => (1_000_000_000, "1 GB for any line"),
+            Self::StrayLines => (1_000_000, "1 million lines in a row that are not events"),
+            Self::Files => (100_000, "100,000 files"),
+            Self::Applications => (10_000, "10,000 applications"),
+            Self::Tasks => (5_000_000, "5 million task attempts"),
+            Self::Stages => (100_000, "100,000 stages"),
+            Self::StageAttempts => (200_000, "200,000 stage attempts"),
+            Self::Jobs => (200_000, "200,000 jobs"),
+            Self::Queries => (200_000, "200,000 SQL executions"),
+            Self::Executors => (200_000, "200,000 executors"),
+            Self::Rdds => (1_000_000, "1 million RDDs"),
+            Self::Links => (20_000_000, "20 million links between jobs, stages and RDDs"),
+            Self::BlockUpdates => (5_000_000, "5 million updates of cached blocks"),
+        }
+    }
+}

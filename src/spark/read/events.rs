@@ -1,0 +1,316 @@
+//! The events that matter and their fields, as Spark's `JsonProtocol` names them.
+//!
+//! Every field is optional, since each comes and goes with Spark's versions.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use memchr::memmem::{Finder, FinderRev};
+use serde::Deserialize;
+
+use super::lenient::{Number, Text};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    LogStart,
+    Rollover,
+    ApplicationStart,
+    ApplicationEnd,
+    Environment,
+    ResourceProfile,
+    ExecutorAdded,
+    ExecutorRemoved,
+    BlockManagerAdded,
+    BlockManagerRemoved,
+    JobStart,
+    JobEnd,
+    StageSubmitted,
+    StageCompleted,
+    TaskStart,
+    TaskEnd,
+    BlockUpdated,
+    Unpersist,
+    QueryStart,
+    QueryEnd,
+}
+
+impl Kind {
+    pub fn named(name: &[u8]) -> Option<Self> {
+        Some(match name.strip_prefix(b"org.apache.spark.sql.execution.ui.").unwrap_or(name) {
+            b"SparkListenerTaskStart" => Self::TaskStart,
+            b"SparkListenerTaskEnd" => Self::TaskEnd,
+            b"SparkListenerLogStart" => Self::LogStart,
+            b"DBCEventLoggingListenerMetadata" => Self::Rollover,
+            b"SparkListenerApplicationStart" => Self::ApplicationStart,
+            b"SparkListenerApplicationEnd" => Self::ApplicationEnd,
+            b"SparkListenerEnvironmentUpdate" => Self::Environment,
+            b"SparkListenerResourceProfileAdded" => Self::ResourceProfile,
+            b"SparkListenerExecutorAdded" => Self::ExecutorAdded,
+            b"SparkListenerExecutorRemoved" => Self::ExecutorRemoved,
+            b"SparkListenerBlockManagerAdded" => Self::BlockManagerAdded,
+            b"SparkListenerBlockManagerRemoved" => Self::BlockManagerRemoved,
+            b"SparkListenerJobStart" => Self::JobStart,
+            b"SparkListenerJobEnd" => Self::JobEnd,
+            b"SparkListenerStageSubmitted" => Self::StageSubmitted,
+            b"SparkListenerStageCompleted" => Self::StageCompleted,
+            b"SparkListenerBlockUpdated" => Self::BlockUpdated,
+            b"SparkListenerUnpersistRDD" => Self::Unpersist,
+            b"SparkListenerSQLExecutionStart" => Self::QueryStart,
+            b"SparkListenerSQLExecutionEnd" => Self::QueryEnd,
+            _ => return None,
+        })
+    }
+
+    /// Whether a prediction is as good without it.
+    pub fn is_dispensable(self) -> bool {
+        matches!(self, Self::QueryStart | Self::QueryEnd)
+    }
+}
+
+/// Cuts the bulk of a line out before it is parsed: most of a log's bytes are accumulables and SQL
+/// plans. The markers cannot occur inside a JSON string, where quotes are escaped.
+pub(super) struct Parser {
+    task_bulk: Bulk,
+    query_bulk: Bulk,
+    cut: Vec<u8>,
+}
+
+struct Bulk {
+    from: Finder<'static>,
+    until: FinderRev<'static>,
+    /// Ends the objects that end within the bulk.
+    closing: &'static [u8],
+}
+
+impl Parser {
+    pub fn new() -> Self {
+        let bulk = |from: &'static str, until: &'static str, closing: &'static str| Bulk {
+            from: Finder::new(from),
+            until: FinderRev::new(until),
+            closing: closing.as_bytes(),
+        };
+        Self {
+            task_bulk: bulk(r#","Accumulables":["#, r#","Task Metrics":"#, "}"),
+            query_bulk: bulk(r#","details":"#, r#","time":"#, ""),
+            cut: Vec::new(),
+        }
+    }
+
+    /// The JSON to parse for a line. Before Spark 3.0 its text was in the driver's own charset.
+    pub fn json<'a>(&'a mut self, kind: Kind, line: &'a [u8]) -> Cow<'a, str> {
+        let bulk = match kind {
+            // Where the name is not first, a tool has reordered the fields.
+            _ if !line.starts_with(br#"{"Event":""#) => None,
+            Kind::TaskEnd => Some(&self.task_bulk),
+            Kind::QueryStart => Some(&self.query_bulk),
+            _ => None,
+        };
+        let kept = bulk.and_then(|bulk| {
+            let (head, rest) = line.split_at(bulk.from.find(line)?);
+            Some([head, bulk.closing, &rest[bulk.until.rfind(rest)?..]])
+        });
+        let line = kept.map_or(line, |pieces| {
+            self.cut.clear();
+            pieces.iter().for_each(|piece| self.cut.extend_from_slice(piece));
+            &self.cut
+        });
+        str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
+    }
+}
+
+macro_rules! objects {
+    ($($name:ident { $($field:ident: $type:ty = $key:literal,)* })*) => {$(
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        pub(super) struct $name {
+            $(#[serde(rename = $key)] pub $field: $type,)*
+        }
+    )*};
+}
+
+/// As `objects`, for those that borrow from the line.
+macro_rules! borrowing_objects {
+    ($($name:ident { $($field:ident: $type:ty = $key:literal,)* })*) => {$(
+        #[derive(Default, Deserialize)]
+        #[serde(default, bound(deserialize = "'de: 'a"))]
+        pub(super) struct $name<'a> {
+            $(#[serde(rename = $key)] pub $field: $type,)*
+        }
+    )*};
+}
+
+borrowing_objects! {
+    ApplicationEvent {
+        version: Text<'a> = "Spark Version",
+        rollover: Number = "Rollover Number",
+        context: Number = "SparkContext Id",
+        name: Text<'a> = "App Name",
+        id: Text<'a> = "App ID",
+        attempt: Text<'a> = "App Attempt ID",
+        time: Number = "Timestamp",
+        settings: BTreeMap<Text<'a>, Text<'a>> = "Spark Properties",
+    }
+    ExecutorEvent {
+        time: Number = "Timestamp",
+        id: Text<'a> = "Executor ID",
+        info: ExecutorInfo<'a> = "Executor Info",
+        reason: Text<'a> = "Removed Reason",
+        block_manager: BlockManager<'a> = "Block Manager ID",
+        maximum_memory: Number = "Maximum Memory",
+    }
+    ExecutorInfo {
+        host: Text<'a> = "Host",
+        cores: Number = "Total Cores",
+        profile: Number = "Resource Profile Id",
+        requested: Number = "Request Time",
+    }
+    BlockManager {
+        executor: Text<'a> = "Executor ID",
+        host: Text<'a> = "Host",
+    }
+    JobEvent {
+        id: Number = "Job ID",
+        submitted: Number = "Submission Time",
+        completed: Number = "Completion Time",
+        stages: Vec<StageInfo<'a>> = "Stage Infos",
+        stage_ids: Vec<Number> = "Stage IDs",
+        properties: Option<JobProperties<'a>> = "Properties",
+        result: JobResult<'a> = "Job Result",
+    }
+    JobProperties {
+        query: Number = "spark.sql.execution.id",
+        description: Text<'a> = "spark.job.description",
+        shuffle_partitions: Number = "spark.sql.shuffle.partitions",
+    }
+    JobResult {
+        result: Text<'a> = "Result",
+        exception: Option<Exception<'a>> = "Exception",
+    }
+    Exception {
+        message: Text<'a> = "Message",
+    }
+    QueryEvent {
+        id: Number = "executionId",
+        description: Text<'a> = "description",
+        time: Number = "time",
+    }
+    StageEvent {
+        info: StageInfo<'a> = "Stage Info",
+    }
+    StageInfo {
+        id: Number = "Stage ID",
+        attempt: Number = "Stage Attempt ID",
+        name: Text<'a> = "Stage Name",
+        task_count: Number = "Number of Tasks",
+        rdds: Vec<RddInfo<'a>> = "RDD Info",
+        parents: Option<Vec<Number>> = "Parent IDs",
+        submitted: Number = "Submission Time",
+        completed: Number = "Completion Time",
+        failure: Option<Text<'a>> = "Failure Reason",
+    }
+    RddInfo {
+        id: Number = "RDD ID",
+        name: Text<'a> = "Name",
+        scope: Text<'a> = "Scope",
+        parents: Vec<Number> = "Parent IDs",
+        level: Level = "Storage Level",
+        partitions: Number = "Number of Partitions",
+        memory: Number = "Memory Size",
+        disk: Number = "Disk Size",
+    }
+    Scope {
+        name: Text<'a> = "name",
+    }
+    TaskEvent {
+        stage: Number = "Stage ID",
+        stage_attempt: Number = "Stage Attempt ID",
+        reason: EndReason<'a> = "Task End Reason",
+        info: TaskInfo<'a> = "Task Info",
+        metrics: Option<Metrics<'a>> = "Task Metrics",
+    }
+    EndReason {
+        reason: Text<'a> = "Reason",
+        class: Text<'a> = "Class Name",
+        description: Text<'a> = "Description",
+        trace: Text<'a> = "Full Stack Trace",
+        loss: Text<'a> = "Loss Reason",
+        source: Option<BlockManager<'a>> = "Block Manager Address",
+    }
+    TaskInfo {
+        id: Number = "Task ID",
+        index: Number = "Index",
+        attempt: Number = "Attempt",
+        partition: Number = "Partition ID",
+        launched: Number = "Launch Time",
+        finished: Number = "Finish Time",
+        executor: Text<'a> = "Executor ID",
+        host: Text<'a> = "Host",
+        locality: Text<'a> = "Locality",
+        speculative: bool = "Speculative",
+    }
+    Metrics {
+        deserialize: Number = "Executor Deserialize Time",
+        run: Number = "Executor Run Time",
+        garbage_collection: Number = "JVM GC Time",
+        peak_execution: Number = "Peak Execution Memory",
+        memory_spill: Number = "Memory Bytes Spilled",
+        disk_spill: Number = "Disk Bytes Spilled",
+        shuffle_read: ShuffleRead = "Shuffle Read Metrics",
+        shuffle_write: ShuffleWrite = "Shuffle Write Metrics",
+        input: Input<'a> = "Input Metrics",
+        output: Output = "Output Metrics",
+        blocks: Vec<UpdatedBlock<'a>> = "Updated Blocks",
+    }
+    Input {
+        method: Text<'a> = "Data Read Method",
+        bytes: Number = "Bytes Read",
+        records: Number = "Records Read",
+    }
+    UpdatedBlock {
+        id: Text<'a> = "Block ID",
+        status: BlockStatus<'a> = "Status",
+    }
+    BlockEvent {
+        status: BlockStatus<'a> = "Block Updated Info",
+        unpersisted: Number = "RDD ID",
+    }
+    BlockStatus {
+        block_manager: BlockManager<'a> = "Block Manager ID",
+        id: Text<'a> = "Block ID",
+        level: Level = "Storage Level",
+        memory: Number = "Memory Size",
+        disk: Number = "Disk Size",
+    }
+}
+
+objects! {
+    ProfileEvent {
+        id: Number = "Resource Profile Id",
+        task: TaskRequests = "Task Resource Requests",
+    }
+    TaskRequests {
+        cpus: Request = "cpus",
+    }
+    Request {
+        amount: Number = "Amount",
+    }
+    Level {
+        disk: bool = "Use Disk",
+        memory: bool = "Use Memory",
+        off_heap: bool = "Use Off Heap",
+        deserialized: bool = "Deserialized",
+        replication: Number = "Replication",
+    }
+    ShuffleRead {
+        wait: Number = "Fetch Wait Time",
+        remote: Number = "Remote Bytes Read",
+        local: Number = "Local Bytes Read",
+        records: Number = "Total Records Read",
+    }
+    ShuffleWrite {
+        bytes: Number = "Shuffle Bytes Written",
+    }
+    Output {
+        bytes: Number = "Bytes Written",
+    }
+}

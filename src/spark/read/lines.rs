@@ -1,0 +1,75 @@
+//! Cuts text into lines, and finds a line's event name without parsing it.
+
+use std::io::BufRead;
+
+use memchr::{memchr, memmem};
+
+use super::meter::Meter;
+use super::{Limit, LogError};
+
+pub(super) enum Line<'a> {
+    /// `last` if no line break follows, so that it may have been cut.
+    Whole { text: &'a [u8], last: bool },
+    /// Too long to hold: this is its start.
+    Enormous(&'a [u8]),
+}
+
+pub(super) fn each_line(
+    input: &mut dyn BufRead,
+    meter: &Meter,
+    take: &mut dyn FnMut(Line) -> Result<(), LogError>,
+) -> Result<(), LogError> {
+    let most_held = meter.bound(Limit::NeededLineBytes);
+    // Only a line that crosses the end of the input's buffer is copied.
+    let mut held = Vec::new();
+    let mut length = 0;
+    loop {
+        let buffer = input.fill_buf().unwrap_or_default();
+        let end = memchr(b'\n', buffer);
+        let piece = &buffer[..end.unwrap_or(buffer.len())];
+        let last = buffer.is_empty();
+        let was_held = length <= most_held;
+        length += piece.len() as u64;
+        meter.check(Limit::AnyLineBytes, length)?;
+        if was_held && (end.is_none() || !held.is_empty()) {
+            held.extend_from_slice(piece);
+        }
+        let text = trimmed(if held.is_empty() { piece } else { &held });
+        if was_held && length > most_held {
+            take(Line::Enormous(text))?;
+        } else if was_held && (end.is_some() || last) {
+            take(Line::Whole { text, last })?;
+        }
+        if last {
+            return Ok(());
+        }
+        let used = piece.len() + usize::from(end.is_some());
+        input.consume(used);
+        if end.is_some() {
+            held.clear();
+            length = 0;
+        }
+    }
+}
+
+/// Whether any line of `head` is a Spark event. The first may be a note, or cut.
+pub(super) fn holds_event(head: &[u8]) -> bool {
+    let mut names = head.split(|&byte| byte == b'\n').map(trimmed).filter_map(event_name);
+    names.any(|name| memmem::find(name, b"Listener").is_some())
+}
+
+pub(super) fn event_name(line: &[u8]) -> Option<&[u8]> {
+    // Spark writes the name first and without spaces; a tool that rewrote the log may not have.
+    let name = line.strip_prefix(br#"{"Event":""#).or_else(|| {
+        let rest = line.strip_prefix(b"{")?;
+        let key = br#""Event""#;
+        let after_key = &rest[memmem::find(rest, key)? + key.len()..];
+        after_key.trim_ascii_start().strip_prefix(b":")?.trim_ascii_start().strip_prefix(b"\"")
+    })?;
+    Some(&name[..memchr(b'"', name)?])
+}
+
+/// Drops spaces, a carriage return and a byte-order mark, which joined files carry mid-way too.
+fn trimmed(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()
+}
