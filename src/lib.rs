@@ -1,9 +1,15 @@
 //! Piecework simulates distributed data jobs.
+#![allow(dead_code)]
 
 mod chart;
+mod error;
 mod figure;
-#[allow(dead_code)]
+mod run;
+mod scenario;
 mod spark;
-mod wording;
+mod units;
 #[cfg(target_arch = "wasm32")]
 mod web;
+mod wording;
+
+pub use error::Error;

@@ -1,0 +1,114 @@
+//! The record of one run, simulated or real. It holds what could be observed, and nothing of how
+//! the scenario was written.
+
+mod attempt;
+mod ledger;
+mod pin;
+mod worker;
+
+pub(crate) use attempt::*;
+pub(crate) use ledger::*;
+pub(crate) use pin::*;
+use serde::{Deserialize, Serialize};
+pub(crate) use worker::*;
+
+use crate::{
+    scenario::FixedBy,
+    units::{Bytes, Time, TimeSum},
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Outcome {
+    #[default]
+    Finished,
+    Failed,
+    Stalled,
+}
+
+/// A run's totals: all that a sweep keeps.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Summary {
+    pub outcome: Outcome,
+    /// Why it failed or stalled, as a sentence.
+    pub reason: Option<String>,
+    /// None when stalled. For a continuous job, when it last caught up.
+    pub elapsed: Option<Time>,
+    /// When the clock stopped, and the workers still present left.
+    pub end: Time,
+    /// Threads of one worker.
+    pub threads: u32,
+    /// Thread time paid for: the whole of the ledger.
+    pub paid: TimeSum,
+    pub ledger: Ledger,
+    /// The longest wait for a worker that the share policy marked. None when endless.
+    pub owed_wait: Option<Time>,
+    /// Those waits summed over the marked workers. None when endless.
+    pub owed_wait_sum: Option<TimeSum>,
+    pub attempts: u64,
+    pub peak_workers: u32,
+    pub spill: Bytes,
+}
+
+impl Summary {
+    pub fn worker_seconds(&self) -> f64 {
+        self.paid.seconds() / f64::from(self.threads.max(1))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Run {
+    pub summary: Summary,
+    /// By number.
+    pub workers: Vec<WorkerLife>,
+    /// In file order, with loops expanded.
+    pub rounds: Vec<RoundRecord>,
+    /// In order of their ends.
+    pub attempts: Vec<Attempt>,
+    /// Unstarted pieces, from each moment at which their number changed.
+    pub remaining: Vec<(Time, u32)>,
+    pub pins: Vec<PinRecord>,
+    pub holdings: Vec<Holding>,
+    /// One worker's memory, where it is known.
+    pub memory: Option<WorkerMemory>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct RoundRecord {
+    pub name: String,
+    pub description: Option<String>,
+    pub pieces: u32,
+    pub fixed_by: FixedBy,
+    /// Rounds that had to finish first, and the coordinator's time after them.
+    pub follows: Vec<usize>,
+    pub delay: Time,
+    pub due: Option<Time>,
+    /// When its first piece went out.
+    pub started: Option<Time>,
+    pub finished: Option<Time>,
+    /// Its pieces' own work, done once: the sum and the longest.
+    pub work: TimeSum,
+    pub longest_piece: Time,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct WorkerMemory {
+    /// What is paid for.
+    pub size: Bytes,
+    /// What operators and pins share.
+    pub budget: Bytes,
+    /// Where the platform kills the worker.
+    pub ceiling: Bytes,
+}
+
+impl Run {
+    /// The longest chain of pieces and delays, which no worker count shortens.
+    pub fn longest_chain(&self) -> Time {
+        let mut ends: Vec<Time> = Vec::with_capacity(self.rounds.len());
+        for round in &self.rounds {
+            let start = round.follows.iter().map(|&earlier| ends[earlier]).max();
+            ends.push(start.unwrap_or_default() + round.delay + round.longest_piece);
+        }
+        ends.into_iter().max().unwrap_or_default()
+    }
+}

@@ -1,0 +1,65 @@
+//! Where the thread time that was paid for went.
+
+use serde::Serialize;
+
+use super::{Attempt, Fate};
+use crate::units::TimeSum;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Ledger {
+    pub useful: TimeSum,
+    pub starting: TimeSum,
+    pub idle: TimeSum,
+    pub overhead: TimeSum,
+    pub lost: Lost,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct Lost {
+    /// Abandoned attempts.
+    pub in_flight: TimeSum,
+    /// Completed repeats of finished pieces.
+    pub held_output: TimeSum,
+    /// Computing pins' parts again.
+    pub cached: TimeSum,
+    /// Input that a continuous job processed again after a rollback.
+    pub replayed: TimeSum,
+    /// Failed attempts.
+    pub failed: TimeSum,
+}
+
+impl Lost {
+    pub fn total(&self) -> TimeSum {
+        self.in_flight + self.held_output + self.cached + self.replayed + self.failed
+    }
+}
+
+impl Ledger {
+    pub fn enter(&mut self, attempt: &Attempt) {
+        let length = attempt.length();
+        match attempt.fate {
+            Fate::Useful => {
+                self.useful += length - attempt.overhead - attempt.rebuilding;
+                self.overhead += attempt.overhead;
+                self.lost.cached += attempt.rebuilding;
+            }
+            Fate::Redone => {
+                self.lost.held_output += length - attempt.rebuilding;
+                self.lost.cached += attempt.rebuilding;
+            }
+            Fate::Abandoned => self.lost.in_flight += length,
+            Fate::Failed(_) => self.lost.failed += length,
+        }
+    }
+
+    /// Thread time in which a piece was running.
+    pub fn busy(&self) -> TimeSum {
+        self.useful + self.overhead + self.lost.total()
+    }
+
+    /// Enters whatever was paid for and is not yet entered as idle.
+    pub fn close(&mut self, paid: TimeSum, starting: TimeSum) {
+        self.starting = starting;
+        self.idle = paid - starting - self.busy();
+    }
+}

@@ -1,0 +1,96 @@
+//! The document that says what to simulate. Everything past [`Document`] sees only today's
+//! format.
+
+/// Declares a part of the document. Unknown fields are refused, so that a slip is never ignored.
+macro_rules! section {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[serde(deny_unknown_fields)]
+        $item
+    )*};
+}
+
+/// Declares a field's choices.
+macro_rules! choice {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[serde(rename_all = "kebab-case")]
+        $item
+    )*};
+}
+
+mod change;
+mod cluster;
+mod column;
+mod document;
+pub(crate) mod graph;
+mod job;
+pub(crate) mod limits;
+mod path;
+mod pin;
+mod reader;
+mod round;
+mod syntax;
+mod validate;
+
+pub(crate) use change::*;
+pub(crate) use cluster::*;
+pub(crate) use column::Column;
+pub(crate) use document::Document;
+pub(crate) use job::*;
+pub(crate) use pin::*;
+pub(crate) use round::*;
+
+use crate::units::Time;
+
+/// The format that this release writes.
+pub(crate) const VERSION: u32 = 1;
+
+section! {
+    /// A job, the cluster that runs it and what happens to that cluster meanwhile.
+    pub(crate) struct Scenario {
+        /// The format's version: 1.
+        pub version: u32,
+        /// Where an editor finds this format's JSON Schema.
+        #[serde(rename = "$schema")]
+        pub schema: Option<String>,
+        /// A title for people.
+        pub name: Option<String>,
+        /// Decides every random draw.
+        #[serde(default)]
+        pub seed: u32,
+        pub cluster: Cluster,
+        pub job: Job,
+        /// Grants and reclaims, in any order.
+        #[serde(default)]
+        pub changes: Vec<Change>,
+        /// Set by an import. Plots mark this point; the simulator never reads it.
+        pub recorded: Option<Recorded>,
+    }
+
+    /// The run that a scenario was made from.
+    pub(crate) struct Recorded {
+        /// `cluster.workers` as imported.
+        pub workers: u32,
+        /// From the first job's submission to the last job's end.
+        pub elapsed: Option<Time>,
+    }
+}
+
+impl Scenario {
+    /// Whether another seed could give another run.
+    pub fn has_chance(&self) -> bool {
+        fn spreads(round: &Round) -> bool {
+            round.spread.is_some_and(|sigma| sigma > 0.0) || round.rounds.iter().any(spreads)
+        }
+        self.cluster.provider.as_ref().is_some_and(|provider| provider.rate > 0.0)
+            || self.cluster.faults.as_ref().is_some_and(|faults| faults.passing > 0.0)
+            || self.job.rounds.iter().any(spreads)
+    }
+}
+
+fn one() -> u32 {
+    1
+}

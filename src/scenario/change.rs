@@ -1,0 +1,66 @@
+//! Grants and reclaims at set times.
+
+use crate::units::Time;
+
+section! {
+    /// One grant or one reclaim.
+    #[derive(Default)]
+    pub(crate) struct Change {
+        pub at: Time,
+        /// Workers granted. Under autoscaling, how far the cap rises.
+        pub add: Option<u32>,
+        /// Workers taken back, or machines when `by` is the provider.
+        pub reclaim: Option<u32>,
+        /// Who takes them. Default: the share policy.
+        pub by: Option<Actor>,
+        /// Default: immediate. A provider pays it no heed.
+        pub policy: Option<Policy>,
+        /// How long `warn` waits. Default: 30 s.
+        pub grace: Option<Time>,
+        /// The victims' numbers. Default: the highest.
+        pub which: Option<Vec<u32>>,
+    }
+}
+
+choice! {
+    #[derive(Default)]
+    pub(crate) enum Actor {
+        /// Takes workers for someone who is owed them, under a policy.
+        #[default]
+        Share,
+        /// Takes whole machines on its own notice.
+        Provider,
+    }
+
+    #[derive(Default)]
+    pub(crate) enum Policy {
+        /// The workers stay until the job lets them go.
+        Never,
+        /// They leave when the rounds under way have finished.
+        Boundary,
+        /// They take no new piece, and leave when idle or when the grace ends.
+        Warn,
+        /// They leave now.
+        #[default]
+        Immediate,
+    }
+}
+
+impl Policy {
+    pub const ALL: [Self; 4] = [Self::Never, Self::Boundary, Self::Warn, Self::Immediate];
+}
+
+impl Change {
+    pub fn policy(&self) -> Policy {
+        self.policy.unwrap_or_default()
+    }
+
+    pub fn grace(&self) -> Time {
+        self.grace.unwrap_or(Time::from_whole_seconds(30))
+    }
+
+    /// Whether this is a reclaim that a policy governs.
+    pub fn is_share_reclaim(&self) -> bool {
+        self.reclaim.is_some() && self.by.unwrap_or_default() == Actor::Share
+    }
+}

@@ -1,0 +1,173 @@
+//! The workers, their machines and memory, and the actors who grant and take them.
+
+use super::one;
+use crate::units::{Bytes, Time};
+
+section! {
+    pub(crate) struct Cluster {
+        /// Workers ready at the start. Under autoscaling, the cap.
+        pub workers: u32,
+        /// Pieces that one worker runs at once.
+        #[serde(default = "one")]
+        pub threads: u32,
+        #[serde(default = "one")]
+        pub workers_per_machine: u32,
+        /// From a worker's grant until it can take a piece.
+        #[serde(default)]
+        pub startup: Time,
+        /// How long any worker spends warming up once it has its first piece.
+        pub cold_start: Option<Time>,
+        /// The share that a cold start grows by for each other worker warming up on the machine.
+        pub cold_crowding: Option<f64>,
+        /// Further warm-up of an added worker, which has no local copy of the input.
+        pub cold_read: Option<Time>,
+        /// How long the coordinator takes to notice a worker that left unannounced.
+        pub detection: Option<Time>,
+        /// Bytes a second at which a warned worker moves its output and pins to others.
+        pub move_rate: Option<Bytes>,
+        /// Bytes a second at which a piece reads a pin's part from another worker.
+        pub network_rate: Option<Bytes>,
+        /// The job's share is not lent out, so the share policy never reclaims from it.
+        #[serde(default)]
+        pub protected: bool,
+        /// Each piece gets a place of its own that takes this long to launch. Idle time is free.
+        pub place_launch: Option<Time>,
+        pub autoscale: Option<Autoscale>,
+        pub pool: Option<Pool>,
+        pub provider: Option<Provider>,
+        pub memory: Option<Memory>,
+        pub faults: Option<Faults>,
+        /// What one worker costs for an hour, in any currency.
+        pub price: Option<f64>,
+    }
+
+    /// The job asks for workers while pieces wait, and hands idle ones back.
+    #[serde(default)]
+    pub(crate) struct Autoscale {
+        /// The fewest workers kept.
+        pub min: u32,
+        /// Workers ready at the start, if more than `min`.
+        pub initial: u32,
+        /// Each such period with pieces waiting asks for 1, 2, 4… more workers.
+        pub backlog: Time,
+        /// A worker idle for this long is handed back.
+        pub idle: Time,
+        /// Never hand back a worker whose output or pins would be lost.
+        pub keep_holders: bool,
+    }
+
+    /// The actor beneath, which answers every request for workers.
+    #[derive(Default)]
+    #[serde(default)]
+    pub(crate) struct Pool {
+        /// From a request to its grant. Nothing is paid meanwhile.
+        pub delay: Time,
+        /// Nothing is granted that would bring the job above this many workers.
+        pub cap: Option<u32>,
+    }
+
+    /// The owner of discounted machines, which takes them back whole.
+    #[serde(default)]
+    pub(crate) struct Provider {
+        /// Reclaims per machine-hour, at seeded random times.
+        pub rate: f64,
+        pub notice: Time,
+        /// Ask for a new worker for each one taken.
+        pub replace: bool,
+    }
+
+    /// One worker's memory. The budget, which operators and pins share, is
+    /// (`size` − `reserved`) × `tracked_share`. The ceiling is `size` + `margin`.
+    pub(crate) struct Memory {
+        pub size: Bytes,
+        /// What the engine keeps for itself.
+        #[serde(default)]
+        pub reserved: Bytes,
+        /// Default: 1.
+        pub tracked_share: Option<f64>,
+        /// Untracked room above `size`. Default: a tenth of it.
+        pub margin: Option<Bytes>,
+        /// The share of the budget that pins may fill. Default: 0.5.
+        pub held_share: Option<f64>,
+        /// The share of the budget in which operators cannot evict pins. Default: `held_share`.
+        pub guaranteed_share: Option<f64>,
+        /// Pieces share the room of their worker's idle threads.
+        #[serde(default)]
+        pub lend: bool,
+        /// Bytes a second at which one thread writes or reads scratch disk. Default: 100 MiB.
+        pub disk_rate: Option<Bytes>,
+        /// Collection pauses, as a share of a piece's time, with the budget full of objects.
+        /// Default: 0.5.
+        pub pause_share: Option<f64>,
+    }
+
+    /// Failures that have nothing to do with memory.
+    #[serde(default)]
+    pub(crate) struct Faults {
+        /// Machines on which every attempt fails.
+        pub bad_machines: Vec<u32>,
+        /// The chance that any one attempt fails.
+        pub passing: f64,
+        /// Machines on which every piece takes `slowdown` times as long.
+        pub slow_machines: Vec<u32>,
+        pub slowdown: f64,
+    }
+}
+
+impl Cluster {
+    /// Workers ready at the start.
+    pub fn initial_workers(&self) -> u32 {
+        let asked = |autoscale: &Autoscale| autoscale.initial.max(autoscale.min).min(self.workers);
+        self.autoscale.as_ref().map_or(self.workers, asked)
+    }
+}
+
+impl Default for Autoscale {
+    fn default() -> Self {
+        Self {
+            min: 0,
+            initial: 0,
+            backlog: Time::from_whole_seconds(1),
+            idle: Time::from_whole_seconds(60),
+            keep_holders: false,
+        }
+    }
+}
+
+impl Default for Provider {
+    fn default() -> Self {
+        Self { rate: 0.0, notice: Time::from_whole_seconds(120), replace: false }
+    }
+}
+
+impl Default for Faults {
+    fn default() -> Self {
+        Self { bad_machines: Vec::new(), passing: 0.0, slow_machines: Vec::new(), slowdown: 3.0 }
+    }
+}
+
+impl Memory {
+    pub fn budget(&self) -> Bytes {
+        (self.size - self.reserved).scaled(self.tracked_share.unwrap_or(1.0))
+    }
+
+    pub fn ceiling(&self) -> Bytes {
+        self.size + self.margin.unwrap_or(self.size.scaled(0.1))
+    }
+
+    pub fn held_share(&self) -> f64 {
+        self.held_share.unwrap_or(0.5)
+    }
+
+    pub fn guaranteed_share(&self) -> f64 {
+        self.guaranteed_share.unwrap_or(self.held_share())
+    }
+
+    pub fn disk_rate(&self) -> Bytes {
+        self.disk_rate.unwrap_or(Bytes::mebibytes(100))
+    }
+
+    pub fn pause_share(&self) -> f64 {
+        self.pause_share.unwrap_or(0.5)
+    }
+}

@@ -1,0 +1,104 @@
+//! A scenario as text and as patchable JSON, before it is checked.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Scenario, VERSION, limits, path, reader::Reader, syntax};
+use crate::error::Error;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Document(Value);
+
+impl Document {
+    /// Reads a saved file: UTF-8, or UTF-16 with a byte-order mark.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        limits::TEXT.check(bytes.len() as u64, "")?;
+        match encoding_rs::UTF_8.decode(bytes) {
+            (text, _, false) if !text.contains('\0') => Self::from_text(&text),
+            _ => Err(Error::new(
+                "this is not UTF-8 text; if it is a scenario, save it as UTF-8 and try again",
+            )),
+        }
+    }
+
+    /// Reads JSON, which may have comments and trailing commas.
+    pub fn from_text(text: &str) -> Result<Self, Error> {
+        limits::TEXT.check(text.len() as u64, "")?;
+        syntax::parse(text).map(Self)
+    }
+
+    /// The document that gives this scenario, with its defaults written out.
+    pub fn of(scenario: &Scenario) -> Self {
+        let mut json = serde_json::to_value(scenario).expect("a scenario has only text keys");
+        drop_absent_fields(&mut json);
+        Self(json)
+    }
+
+    pub fn get(&self, path: &str) -> Option<&Value> {
+        path::get(&self.0, path)
+    }
+
+    /// Sets a field, making its parents as needed. The index just past a list's end appends, and
+    /// null removes.
+    pub fn set(&mut self, path: &str, value: Value) -> Result<(), Error> {
+        path::set(&mut self.0, path, value)
+    }
+
+    /// Applies `path=value`, where the value is JSON or bare text.
+    pub fn assign(&mut self, assignment: &str) -> Result<(), Error> {
+        let Some((path, value)) = assignment.split_once('=') else {
+            let assignment = crate::error::quoted(assignment);
+            return Err(Error::new(format!("{assignment} needs a value, as in cluster.workers=8")));
+        };
+        let (path, value) = (path.trim(), value.trim());
+        match syntax::parse(value) {
+            Ok(json) => self.set(path, json),
+            Err(error) if value.starts_with(['{', '[']) => Err(error.within(path)),
+            Err(_) => self.set(path, value.into()),
+        }
+    }
+
+    /// The checked scenario.
+    pub fn scenario(&self) -> Result<Scenario, Error> {
+        self.check_version()?;
+        let scenario = Scenario::deserialize(Reader(&self.0))?;
+        scenario.validate()?;
+        Ok(scenario)
+    }
+
+    /// JSON text laid out for people.
+    pub fn text(&self) -> String {
+        syntax::lay_out(&self.0)
+    }
+
+    /// Comes before all else, since a later format's fields would only be called unknown.
+    fn check_version(&self) -> Result<(), Error> {
+        if !self.0.is_object() {
+            return Err(Error::new(
+                "a scenario is an object in { }, with version, cluster and job",
+            ));
+        }
+        let refuse = |message: String| Err(Error::at("version", message));
+        let Some(version) = self.0.get("version") else {
+            return refuse(format!("is required; write \"version\": {VERSION}"));
+        };
+        match u32::deserialize(Reader(version)).map_err(|error| error.within("version"))? {
+            VERSION => Ok(()),
+            0 => refuse(format!("there is no version 0; write \"version\": {VERSION}")),
+            later => refuse(format!(
+                "this release reads version {VERSION}, not {later}; open it in a newer Piecework"
+            )),
+        }
+    }
+}
+
+fn drop_absent_fields(json: &mut Value) {
+    match json {
+        Value::Object(fields) => {
+            fields.retain(|_, value| !value.is_null());
+            fields.values_mut().for_each(drop_absent_fields);
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_absent_fields),
+        _ => {}
+    }
+}

@@ -1,0 +1,132 @@
+//! What is computed, and by which kind of engine.
+
+use super::{Pin, Round};
+use crate::units::{Bytes, Time};
+
+section! {
+    #[derive(Default)]
+    #[serde(default)]
+    pub(crate) struct Job {
+        pub engine: Engine,
+        /// Where a finished piece's output lives. Default: worker; durable for disk-to-disk.
+        pub output: Option<Output>,
+        /// What a loss makes the job do again. Default: redo.
+        pub recovery: Option<Recovery>,
+        /// Failed attempts of one piece that fail the job. Default: 4.
+        pub attempts: Option<u32>,
+        /// How long a round keeps its pieces for the workers that hold their pins' parts.
+        pub locality_wait: Option<Time>,
+        /// Multiplies the data: bytes, records, memory, pins and the time they take. Default: 1.
+        pub scale: Option<f64>,
+        /// The time that any piece takes however little it holds: added to a round given as data,
+        /// and taken to be part of a listed time.
+        pub piece_cost: Option<Time>,
+        pub piece_count: Option<PieceCount>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub rounds: Vec<Round>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub pins: Vec<Pin>,
+    }
+
+    /// Who fixes the piece count of rounds that do not state one.
+    #[serde(default)]
+    pub(crate) struct PieceCount {
+        /// The author's one number for every redistribution.
+        pub default: u32,
+        /// The most bytes in one piece of a stored file.
+        pub split: Bytes,
+        /// Pack small files together, each weighing this much more than its size, and split finer
+        /// where that gives every thread a piece.
+        pub pack: Option<Bytes>,
+        /// The engine re-divides a round when it becomes due.
+        pub revise: Option<Revise>,
+        /// The platform cuts every round given as data into pieces of this size, whatever the
+        /// author says.
+        pub hidden: Option<Bytes>,
+        /// Whether rounds with `per_thread` follow the cluster's size.
+        pub follow_cluster: bool,
+    }
+
+    #[serde(default)]
+    pub(crate) struct Revise {
+        /// Neighbouring pieces are merged up to this size, and large ones split down to it.
+        pub target: Bytes,
+        /// Merge less where that gives every thread a piece.
+        pub fill_threads: bool,
+        /// A piece is large when it is over both this many times the median and `large`.
+        pub large_factor: f64,
+        pub large: Bytes,
+    }
+}
+
+choice! {
+    #[derive(Default)]
+    pub(crate) enum Engine {
+        /// Like Spark.
+        #[default]
+        Batch,
+        /// Like MapReduce. It has no pins.
+        DiskToDisk,
+        /// Like Flink.
+        Continuous,
+    }
+
+    pub(crate) enum Output {
+        /// Lost with the worker.
+        Worker,
+        /// Served by a process on the machine: outlives the worker, but not the machine.
+        Server,
+        /// Never lost.
+        Durable,
+    }
+
+    #[derive(Default)]
+    pub(crate) enum Recovery {
+        /// Only the lost pieces.
+        #[default]
+        Redo,
+        /// Everything but finished rounds with durable output.
+        Restart,
+    }
+}
+
+impl Job {
+    pub fn output(&self) -> Output {
+        self.output.unwrap_or(match self.engine {
+            Engine::DiskToDisk => Output::Durable,
+            _ => Output::Worker,
+        })
+    }
+
+    pub fn attempts(&self) -> u32 {
+        self.attempts.unwrap_or(4)
+    }
+
+    pub fn scale(&self) -> f64 {
+        self.scale.unwrap_or(1.0)
+    }
+}
+
+impl Default for PieceCount {
+    fn default() -> Self {
+        Self {
+            default: 200,
+            split: Bytes::mebibytes(128),
+            pack: None,
+            revise: None,
+            hidden: None,
+            follow_cluster: true,
+        }
+    }
+}
+
+impl Default for Revise {
+    fn default() -> Self {
+        Self {
+            target: Bytes::mebibytes(64),
+            fill_threads: false,
+            large_factor: 5.0,
+            large: Bytes::mebibytes(256),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! A round of pieces, or a loop of rounds.
+
+use std::sync::Arc;
+
+use super::Column;
+use crate::units::{Bytes, Time};
+
+section! {
+    /// A round's work is given in one of three ways: `times`; `pieces` and `time`; or `data`.
+    /// With `rounds` instead, this is a loop.
+    #[derive(Default)]
+    pub(crate) struct Round {
+        pub name: String,
+        /// What the round does, for people.
+        pub description: Option<String>,
+        /// Earlier rounds whose output this one fetches. With neither `reads` nor `after`, the
+        /// round before it.
+        pub reads: Option<Vec<String>>,
+        /// Earlier rounds that must only have finished.
+        pub after: Option<Vec<String>>,
+        /// Pins that this round reads: piece i uses part i.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub uses: Vec<String>,
+        /// Coordinator time before the round may start.
+        pub delay: Option<Time>,
+        /// How many pieces. Beside `data`, the author's override of the default.
+        pub pieces: Option<u32>,
+        /// Each piece's time, or with `spread` their mean.
+        pub time: Option<Time>,
+        /// Every piece's time.
+        pub times: Option<Arc<[Time]>>,
+        pub data: Option<Data>,
+        /// The sigma of a log-normal draw for each piece's time, or with `data` its bytes.
+        pub spread: Option<f64>,
+        /// The time of the one hot piece.
+        pub hot: Option<Time>,
+        /// Which piece is hot, has the hot key or holds the indivisible thing. Default: the last.
+        pub hot_piece: Option<u32>,
+        /// Divides the work given by `times` or `time` among this many pieces instead.
+        pub recut: Option<u32>,
+        /// Who fixed the count of a round given by `times` or `time`. Default: the author.
+        pub fixed_by: Option<FixedBy>,
+        /// The count follows the cluster: this many pieces for each thread when the round is due.
+        pub per_thread: Option<f64>,
+        /// How long a worker spends warming up once it has its first piece of this round.
+        pub cold_start: Option<Time>,
+        /// Bytes that each piece reads, in a round given by `times` or `time`.
+        pub bytes: Option<Column<Bytes>>,
+        /// Records that each piece reads, likewise.
+        pub records: Option<Column<u64>>,
+        /// Bytes that each piece leaves for later rounds, likewise.
+        pub output_bytes: Option<Column<Bytes>>,
+        pub memory: Option<PieceMemory>,
+        /// Runs this round, or this loop, that many times.
+        pub repeat: Option<u32>,
+        /// A loop's body.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub rounds: Vec<Round>,
+    }
+
+    /// Work as bytes, which leaves the piece count free.
+    pub(crate) struct Data {
+        /// Bytes to redistribute. Default: the files, or else all output of the rounds read.
+        pub bytes: Option<Bytes>,
+        /// Stored files, from which the piece count is derived.
+        pub files: Option<Files>,
+        /// Bytes that one thread works through in a second.
+        pub rate: Bytes,
+        /// The share of all bytes that have one key, and so go to one piece.
+        pub skew: Option<f64>,
+        /// Bytes out for each byte in. Default: 1.
+        pub output_ratio: Option<f64>,
+        /// Default: 100 bytes.
+        pub record_size: Option<Bytes>,
+        /// What the operation lets the engine do at run time. Default: merge.
+        pub allows: Option<Allows>,
+        /// This round's own `job.piece_cost`.
+        pub piece_cost: Option<Time>,
+    }
+
+    pub(crate) struct Files {
+        /// How many, when `size` is one size for all. Default: 1.
+        pub count: Option<u32>,
+        pub size: Column<Bytes>,
+        /// False for formats such as gzip, which one piece must read whole. Default: true.
+        pub splittable: Option<bool>,
+    }
+
+    /// What a piece needs of its worker's memory.
+    #[derive(Default)]
+    pub(crate) struct PieceMemory {
+        /// Each piece's working set.
+        pub working_set: Option<Column<Bytes>>,
+        /// More working set for each byte that the piece reads.
+        pub per_byte: Option<f64>,
+        /// Whether what does not fit goes to scratch disk. If not, the attempt fails.
+        /// Default: true.
+        pub spills: Option<bool>,
+        /// One group or record, in the hot piece, that must fit whole.
+        pub indivisible: Option<Bytes>,
+        /// What each piece holds outside the engine's books.
+        pub untracked: Option<Column<Bytes>>,
+    }
+}
+
+choice! {
+    #[derive(Default)]
+    pub(crate) enum Allows {
+        Nothing,
+        /// Merging small pieces, as an aggregation does.
+        #[default]
+        Merge,
+        /// Splitting large pieces as well, as a join does.
+        Split,
+    }
+
+    /// Who fixed a round's piece count.
+    #[derive(Default)]
+    pub(crate) enum FixedBy {
+        /// The stored files' sizes and layout.
+        Files,
+        /// The author, for this round.
+        #[default]
+        Author,
+        /// The author's one number for all: the round follows `job.piece_count.default`.
+        Default,
+        /// The engine, from what it measured while running.
+        Engine,
+        /// The platform, which shows no lever.
+        Platform,
+        /// The cluster's size.
+        Cluster,
+        /// The pin that the round reads.
+        Pin,
+        /// A continuous job's declared width.
+        Width,
+    }
+}

@@ -1,0 +1,127 @@
+//! JSON text in and out.
+
+use std::fmt;
+
+use serde::de::{self, Deserialize, Deserializer};
+use serde_json::{Map, Value};
+
+use crate::error::{Error, quoted};
+
+pub(super) fn parse(text: &str) -> Result<Value, Error> {
+    let mut json = text.trim_start_matches('\u{feff}').to_owned();
+    json_strip_comments::strip(&mut json).map_err(|_| {
+        Error::new("not valid JSON: a / must start a comment, and each /* needs a */")
+    })?;
+    if json.trim().is_empty() {
+        return Err(Error::new("the scenario is empty; it needs version, cluster and job"));
+    }
+    serde_json::from_str(&json).map(|Unrepeated(value)| value).map_err(|error| {
+        let line = json.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let hint = if line.contains(['“', '”', '‘', '’', '\'']) {
+            "; names and text need straight double quotes"
+        } else if line.contains('\u{a0}') {
+            "; the line has a no-break space, so type its spaces again"
+        } else {
+            ""
+        };
+        Error::new(format!("not valid JSON: {error}{hint}"))
+    })
+}
+
+/// JSON in which no object names a field twice. `Value` alone would keep the last in silence.
+struct Unrepeated(Value);
+
+impl<'de> Deserialize<'de> for Unrepeated {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Builder).map(Self)
+    }
+}
+
+struct Builder;
+
+macro_rules! keep_scalars {
+    ($($visit:ident: $scalar:ty),*) => {$(
+        fn $visit<E>(self, value: $scalar) -> Result<Value, E> {
+            Ok(value.into())
+        }
+    )*};
+}
+
+impl<'de> de::Visitor<'de> for Builder {
+    type Value = Value;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("JSON")
+    }
+
+    keep_scalars!(visit_bool: bool, visit_u64: u64, visit_i64: i64, visit_f64: f64, visit_str: &str);
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
+        let mut items = Vec::new();
+        while let Some(Unrepeated(item)) = access.next_element()? {
+            items.push(item);
+        }
+        Ok(items.into())
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
+        let mut fields = Map::new();
+        while let Some((name, Unrepeated(value))) = access.next_entry::<String, _>()? {
+            if fields.contains_key(&name) {
+                return Err(de::Error::custom(format!("{} is given twice", quoted(&name))));
+            }
+            fields.insert(name, value);
+        }
+        Ok(fields.into())
+    }
+}
+
+/// Indented JSON in which short objects and lists of plain values keep to one line.
+pub(super) fn lay_out(json: &Value) -> String {
+    let mut text = String::new();
+    write_indented(json, 0, &mut text);
+    text
+}
+
+fn write_indented(json: &Value, depth: usize, text: &mut String) {
+    const MOST_FIELDS_ON_A_LINE: usize = 5;
+    let is_plain = |value: &Value| !value.is_object() && !value.is_array();
+    let (brackets, on_one_line, entries): (_, _, Vec<_>) = match json {
+        Value::Object(fields) => (
+            ['{', '}'],
+            fields.len() <= MOST_FIELDS_ON_A_LINE && fields.values().all(is_plain),
+            fields.iter().map(|(name, value)| (Some(name), value)).collect(),
+        ),
+        Value::Array(items) => (
+            ['[', ']'],
+            items.iter().all(is_plain),
+            items.iter().map(|item| (None, item)).collect(),
+        ),
+        plain => return text.push_str(plain.to_string().trim_end_matches(".0")),
+    };
+    let break_line = |text: &mut String, depth: usize| {
+        text.push('\n');
+        text.push_str(&"  ".repeat(depth));
+    };
+    text.push(brackets[0]);
+    for (place, (name, value)) in entries.into_iter().enumerate() {
+        if place > 0 {
+            text.push_str(if on_one_line { ", " } else { "," });
+        }
+        if !on_one_line {
+            break_line(text, depth + 1);
+        }
+        if let Some(name) = name {
+            text.push_str(&format!("{}: ", Value::from(name.as_str())));
+        }
+        write_indented(value, depth + 1, text);
+    }
+    if !on_one_line {
+        break_line(text, depth);
+    }
+    text.push(brackets[1]);
+}
