@@ -6,6 +6,7 @@ mod error;
 mod figure;
 mod run;
 mod scenario;
+mod sim;
 mod spark;
 mod units;
 #[cfg(target_arch = "wasm32")]

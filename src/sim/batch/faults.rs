@@ -1,0 +1,80 @@
+//! Bad and slow machines, passing faults, and where each piece has failed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Piece;
+use crate::{scenario::Scenario, sim::random::Draws};
+
+pub(super) struct Faults {
+    bad_machines: BTreeSet<u32>,
+    slow_machines: BTreeSet<u32>,
+    slowdown: f64,
+    passing: f64,
+    draws: Draws,
+    /// The workers on which a piece has failed since it last succeeded.
+    failed_on: BTreeMap<Piece, Vec<u32>>,
+    retries: BTreeSet<Piece>,
+}
+
+impl Faults {
+    pub fn new(scenario: &Scenario) -> Self {
+        let written = scenario.cluster.faults.clone().unwrap_or_default();
+        Self {
+            bad_machines: written.bad_machines.into_iter().collect(),
+            slow_machines: written.slow_machines.into_iter().collect(),
+            slowdown: written.slowdown,
+            passing: written.passing,
+            draws: Draws::new(scenario.seed, "fault"),
+            failed_on: BTreeMap::new(),
+            retries: BTreeSet::new(),
+        }
+    }
+
+    pub fn slowdown(&self, machine: u32) -> Option<f64> {
+        self.slow_machines.contains(&machine).then_some(self.slowdown)
+    }
+
+    /// How far an attempt gets before a fault strikes, if one does. The point differs each time.
+    pub fn strike(&self, round_name: &str, piece: Piece, machine: u32) -> Option<f64> {
+        let is_bad = self.bad_machines.contains(&machine);
+        if !is_bad && self.passing == 0.0 {
+            return None;
+        }
+        let attempt = self.failed_on(piece).len() as u64;
+        let draws = self.draws.named(round_name).numbered(piece.index.into()).numbered(attempt);
+        (is_bad || draws.uniform() < self.passing).then(|| draws.numbered(0).uniform())
+    }
+
+    /// Returns how often the piece has now failed.
+    pub fn failed(&mut self, piece: Piece, worker: u32) -> u32 {
+        self.retries.insert(piece);
+        let workers = self.failed_on.entry(piece).or_default();
+        workers.push(worker);
+        workers.len() as u32
+    }
+
+    #[inline]
+    pub fn succeeded(&mut self, piece: Piece) {
+        if !self.failed_on.is_empty() {
+            self.failed_on.remove(&piece);
+        }
+    }
+
+    pub fn failed_on(&self, piece: Piece) -> &[u32] {
+        self.failed_on.get(&piece).map_or(&[], Vec::as_slice)
+    }
+
+    #[inline]
+    pub fn has_retries(&self) -> bool {
+        !self.retries.is_empty()
+    }
+
+    /// The first piece from `least` on, in the same round, that waits for another try.
+    pub fn next_retry(&self, least: Piece) -> Option<Piece> {
+        self.retries.range(least..).next().copied().filter(|piece| piece.round == least.round)
+    }
+
+    pub fn retried(&mut self, piece: Piece) {
+        self.retries.remove(&piece);
+    }
+}

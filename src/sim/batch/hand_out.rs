@@ -1,0 +1,125 @@
+//! The phase in which waiting pieces go to free threads.
+
+use super::{Piece, Simulation, Timer, locality::Homes, threads::Access};
+use crate::{error::Error, units::Time};
+
+/// Retries that can find no fresh worker before a round stops looking for one that can. Those
+/// behind them wait only for a busy worker, whose piece's end brings another look.
+const RETRIES_PASSED_OVER: usize = 8;
+
+impl Simulation<'_> {
+    #[inline]
+    pub(super) fn hand_out(&mut self) -> Result<(), Error> {
+        let mut least = 0;
+        loop {
+            let begun_only = self.threads.best_unlimited().is_none();
+            if begun_only && !self.threads.has_limited() {
+                return Ok(());
+            }
+            let Some(round) = self.rounds.next_ready(least, begun_only) else { return Ok(()) };
+            if self.faults.has_retries() {
+                self.hand_out_retries(round)?;
+            }
+            if self.graph.rounds[round as usize].uses.is_empty() {
+                self.hand_out_anywhere(round, |it| it.rounds.first_waiting(round))?;
+                least = round + 1;
+            } else {
+                self.hand_out_near_parts(round)?;
+                // A miss may have made earlier rounds needed.
+                least = if self.rounds.is_on_detour(round) { 0 } else { round + 1 };
+            }
+        }
+    }
+
+    #[inline]
+    fn hand_out_anywhere(
+        &mut self,
+        round: u32,
+        mut next: impl FnMut(&mut Self) -> Option<Piece>,
+    ) -> Result<(), Error> {
+        while let Some(worker) = self.threads.best(self.boundaries.place(round))
+            && self.rounds.is_ready(round)
+            && let Some(piece) = next(self)
+        {
+            self.start_attempt(piece, worker)?;
+        }
+        Ok(())
+    }
+
+    /// A piece that failed waits for a worker on which it has not, so long as there is one.
+    fn hand_out_retries(&mut self, round: u32) -> Result<(), Error> {
+        let (mut least, mut passed_over) = (Piece { round, index: 0 }, 0);
+        while let Some(piece) = self.faults.next_retry(least)
+            && self.rounds.is_ready(round)
+            && passed_over < RETRIES_PASSED_OVER
+        {
+            let tried = self.faults.failed_on(piece);
+            let is_fresh = |worker| !tried.contains(&worker);
+            let has_fresh = self.threads.staying_from(0).take(tried.len() + 1).any(is_fresh);
+            let shunned = if has_fresh { tried } else { &[] };
+            match self.threads.best_except(self.boundaries.place(round), shunned) {
+                Some(worker) => self.start_attempt(piece, worker)?,
+                None => passed_over += 1,
+            }
+            least.index = piece.index + 1;
+        }
+        Ok(())
+    }
+
+    /// First to the workers that hold the parts; then pieces with no such worker; and the rest
+    /// only once the round has turned free threads away for the locality wait.
+    fn hand_out_near_parts(&mut self, round: u32) -> Result<(), Error> {
+        for worker in self.homes_to_offer(round) {
+            while self.rounds.is_ready(round)
+                && self.threads.can_take(worker, self.boundaries.place(round))
+                && let Some(piece) = self.first_at_home(round, Some(worker))
+            {
+                self.start_attempt(piece, worker)?;
+            }
+        }
+        self.hand_out_anywhere(round, |it| {
+            it.rounds.first_returned(round).or_else(|| it.first_at_home(round, None))
+        })?;
+        let has_offer = self.threads.best(self.boundaries.place(round)).is_some();
+        if has_offer && self.rounds.is_ready(round) && self.locality_wait_ends(round) <= self.now {
+            self.hand_out_anywhere(round, |it| it.rounds.first_waiting(round))?;
+        }
+        Ok(())
+    }
+
+    /// Every home when the round has just become ready, and later only workers just freed.
+    fn homes_to_offer(&mut self, round: u32) -> Vec<u32> {
+        let homes = self.locality.by_round.entry(round).or_insert_with(|| {
+            let uses = &self.graph.rounds[round as usize].uses;
+            let pieces = self.plan.rounds[round as usize].pieces;
+            let home = |piece| self.pins.home(uses, piece, pieces);
+            let takes_pieces = |&worker: &u32| self.threads.access(worker) != Access::Nothing;
+            Homes::new((0..pieces).map(|piece| home(piece).filter(takes_pieces)))
+        });
+        let spell = self.rounds.times_made_ready(round);
+        if std::mem::replace(&mut homes.offered_in_spell, spell) == spell {
+            self.freed.clone()
+        } else {
+            homes.workers()
+        }
+    }
+
+    fn first_at_home(&mut self, round: u32, home: Option<u32>) -> Option<Piece> {
+        let is_waiting = |index| self.rounds.is_waiting(Piece { round, index });
+        let index = self.locality.by_round.get_mut(&round)?.first(home, is_waiting)?;
+        Some(Piece { round, index })
+    }
+
+    fn locality_wait_ends(&mut self, round: u32) -> Time {
+        let Some(homes) = self.locality.by_round.get_mut(&round) else { return self.now };
+        if let Some(until) = homes.waits_until {
+            return until;
+        }
+        let until = self.now + self.scenario.job.locality_wait.unwrap_or_default();
+        homes.waits_until = Some(until);
+        if until > self.now {
+            self.set_timer(until, Timer::LocalityWaitOver);
+        }
+        until
+    }
+}

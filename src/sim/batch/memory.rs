@@ -1,0 +1,101 @@
+//! How a worker's memory is divided among the pieces that run in it, and what becomes of a piece
+//! that does not fit.
+
+use super::entry;
+use crate::{
+    run::{Failure, Usage, WorkerMemory},
+    scenario,
+    units::{Bytes, Time},
+};
+
+/// What a piece asks for.
+#[derive(Clone, Copy)]
+pub(super) struct Need {
+    pub working_set: Bytes,
+    /// The part of the working set that cannot spill.
+    pub rigid: Bytes,
+    pub untracked: Bytes,
+}
+
+/// What pins take on a worker.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Held {
+    pub bytes: Bytes,
+    pub as_objects: Bytes,
+    pub untracked: Bytes,
+}
+
+pub(super) struct Admission {
+    pub peak: Bytes,
+    pub spill: Bytes,
+    /// With the share of its time after which it comes.
+    pub failure: Option<(Failure, f64)>,
+}
+
+#[derive(Default)]
+struct InUse {
+    tracked: Bytes,
+    untracked: Bytes,
+}
+
+pub(super) struct Memory<'a> {
+    pub written: &'a scenario::Memory,
+    budget: Bytes,
+    by_worker: Vec<InUse>,
+}
+
+impl<'a> Memory<'a> {
+    pub fn new(written: &'a scenario::Memory) -> Self {
+        Self { written, budget: written.budget(), by_worker: Vec::new() }
+    }
+
+    pub fn record(&self) -> WorkerMemory {
+        let (size, ceiling) = (self.written.size, self.written.ceiling());
+        WorkerMemory { size, budget: self.budget, ceiling }
+    }
+
+    /// The most that pins may go on holding beside `sharers` pieces with this need.
+    pub fn room_for_pins(&self, need: Need, sharers: u32) -> Bytes {
+        let guaranteed = self.budget.scaled(self.written.guaranteed_share());
+        (self.budget - need.working_set.scaled(sharers.into())).max(guaranteed)
+    }
+
+    pub fn admit(&mut self, worker: u32, need: Need, held: Held, sharers: u32) -> Admission {
+        let room = Bytes((self.budget - held.bytes).0 / u64::from(sharers));
+        let peak = need.working_set.min(room);
+        let in_use = entry(&mut self.by_worker, worker);
+        let total = |in_use: &InUse| {
+            let tracked = (held.bytes + in_use.tracked).min(self.budget);
+            self.written.reserved + tracked + held.untracked + in_use.untracked
+        };
+        let before = total(in_use);
+        in_use.tracked += peak;
+        in_use.untracked += need.untracked;
+        let (after, ceiling) = (total(in_use), self.written.ceiling());
+
+        // Memory use is taken to grow evenly, so a piece fails at the same point every time.
+        let share = |part: Bytes, whole: Bytes| part.0 as f64 / whole.0.max(1) as f64;
+        let failure = if need.rigid > room {
+            Some((Failure::Refused, share(room, need.rigid)))
+        } else if after > ceiling {
+            Some((Failure::Killed, share(ceiling - before, after - before)))
+        } else {
+            None
+        };
+        Admission { peak, spill: need.working_set - room.max(need.rigid), failure }
+    }
+
+    pub fn free(&mut self, worker: u32, usage: &Usage) {
+        let in_use = entry(&mut self.by_worker, worker);
+        in_use.tracked -= usage.peak_memory;
+        in_use.untracked -= usage.untracked;
+    }
+
+    pub fn disk_time(&self, bytes: Bytes) -> Time {
+        Time::to_move(bytes, self.written.disk_rate())
+    }
+
+    pub fn pauses(&self, work: Time, held: Held) -> Time {
+        work.scaled(self.written.pause_share() * held.as_objects.0 as f64 / self.budget.0 as f64)
+    }
+}

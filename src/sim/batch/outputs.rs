@@ -1,0 +1,85 @@
+//! Which worker holds which finished piece's output, and which losses the coordinator has yet to
+//! notice.
+
+use std::collections::VecDeque;
+
+use super::{Piece, entry};
+use crate::{
+    scenario::{Output, graph::Graph},
+    units::Time,
+};
+
+/// What went with a worker or a machine.
+#[derive(Default)]
+pub(super) struct Loss {
+    pub running: Vec<Piece>,
+    pub output: Vec<Piece>,
+}
+
+pub(super) struct Outputs {
+    /// By round. Output that is durable, or that nothing reads, cannot be missed.
+    can_be_lost: Vec<bool>,
+    held: Vec<Vec<Piece>>,
+    holders: Vec<u32>,
+    /// With the time at which each is noticed, in order.
+    unnoticed: VecDeque<(Time, Loss)>,
+    /// By round: pieces whose output is gone while the coordinator believes it there.
+    believed: Vec<u32>,
+}
+
+impl Outputs {
+    pub fn new(graph: &Graph, output: Output) -> Self {
+        let mut can_be_lost = vec![false; graph.rounds.len()];
+        let reads = graph.rounds.iter().map(|round| &round.reads);
+        for &read in reads.chain(graph.pins.iter().map(|pin| &pin.reads)).flatten() {
+            can_be_lost[read] = output != Output::Durable;
+        }
+        let (held, holders, unnoticed) = Default::default();
+        Self { believed: vec![0; can_be_lost.len()], can_be_lost, held, holders, unnoticed }
+    }
+
+    /// False if this output cannot be lost, and so is not tracked.
+    #[inline]
+    pub fn put(&mut self, worker: u32, piece: Piece) -> bool {
+        let is_tracked = self.can_be_lost[piece.round as usize];
+        if is_tracked {
+            let held = entry(&mut self.held, worker);
+            if held.is_empty() {
+                self.holders.push(worker);
+            }
+            held.push(piece);
+        }
+        is_tracked
+    }
+
+    /// Oldest first.
+    pub fn held_by(&self, worker: u32) -> &[Piece] {
+        self.held.get(worker as usize).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn take_from(&mut self, worker: u32) -> Vec<Piece> {
+        std::mem::take(entry(&mut self.held, worker))
+    }
+
+    pub fn conceal(&mut self, until: Time, loss: Loss) {
+        loss.output.iter().for_each(|piece| self.believed[piece.round as usize] += 1);
+        self.unnoticed.push_back((until, loss));
+    }
+
+    pub fn next_noticed(&mut self, now: Time) -> Option<Loss> {
+        let (_, loss) = self.unnoticed.pop_front_if(|(at, _)| *at <= now)?;
+        loss.output.iter().for_each(|piece| self.believed[piece.round as usize] -= 1);
+        Some(loss)
+    }
+
+    /// Whether a fetch from these rounds would go to a worker that has gone.
+    #[inline]
+    pub fn would_fail_fetch(&self, reads: &[usize]) -> bool {
+        !self.unnoticed.is_empty() && reads.iter().any(|&round| self.believed[round] > 0)
+    }
+
+    pub fn forget_all(&mut self) {
+        while self.next_noticed(Time::NEVER).is_some() {}
+        self.holders.drain(..).for_each(|worker| self.held[worker as usize].clear());
+    }
+}

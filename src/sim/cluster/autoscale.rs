@@ -1,0 +1,65 @@
+//! When a job asks for more workers, and when it hands idle ones back.
+
+use std::collections::VecDeque;
+
+use crate::{scenario::Autoscale, units::Time};
+
+pub(in crate::sim) struct Autoscaler<'a> {
+    pub written: &'a Autoscale,
+    /// `NEVER` while the job is not short of workers, so that no clock ticks in vain.
+    next_request: Time,
+    step: u32,
+    /// When each worker is to be released; `NEVER` for a busy one.
+    release_at: Vec<Time>,
+    /// In order of time, since all wait equally long.
+    releases: VecDeque<(Time, u32)>,
+}
+
+impl<'a> Autoscaler<'a> {
+    pub fn new(written: &'a Autoscale) -> Self {
+        let (release_at, releases) = Default::default();
+        Self { written, next_request: Time::NEVER, step: 1, release_at, releases }
+    }
+
+    pub fn next_time(&self) -> Time {
+        self.releases.front().map_or(Time::NEVER, |&(time, _)| time).min(self.next_request)
+    }
+
+    /// How many workers to ask for now, when `shortfall` more could be used and had.
+    pub fn workers_to_request(&mut self, now: Time, shortfall: u32) -> u32 {
+        let asked = if self.next_request <= now { self.step.min(shortfall) } else { 0 };
+        if asked == shortfall {
+            (self.next_request, self.step) = (Time::NEVER, 1);
+        } else if asked > 0 {
+            (self.next_request, self.step) = (now + self.written.backlog, self.step * 2);
+        } else {
+            self.next_request = self.next_request.min(now + self.written.backlog);
+        }
+        asked
+    }
+
+    pub fn worker_is_idle(&mut self, now: Time, worker: u32) {
+        let (index, at) = (worker as usize, now + self.written.idle);
+        self.release_at.resize(self.release_at.len().max(index + 1), Time::NEVER);
+        if self.release_at[index] == Time::NEVER {
+            self.release_at[index] = at;
+            self.releases.push_back((at, worker));
+        }
+    }
+
+    pub fn worker_is_busy(&mut self, worker: u32) {
+        if let Some(at) = self.release_at.get_mut(worker as usize) {
+            *at = Time::NEVER;
+        }
+    }
+
+    /// A worker that has been idle long enough. Call until there is none.
+    pub fn next_release(&mut self, now: Time) -> Option<u32> {
+        while let Some((at, worker)) = self.releases.pop_front_if(|(at, _)| *at <= now) {
+            if self.release_at[worker as usize] == at {
+                return Some(worker);
+            }
+        }
+        None
+    }
+}
