@@ -8,6 +8,7 @@ mod run;
 mod scenario;
 mod sim;
 mod spark;
+mod study;
 mod units;
 #[cfg(target_arch = "wasm32")]
 mod web;

@@ -1,0 +1,15 @@
+//! What runs mean: figures of one run, sweeps over many, and the answer in a sentence.
+
+mod answer;
+#[cfg(test)]
+mod fixture;
+mod kind;
+mod sweep;
+mod verdict;
+mod views;
+
+pub(crate) use answer::answer;
+pub(crate) use kind::Kind;
+pub(crate) use sweep::{Measure, Options, Sweep};
+pub(crate) use verdict::{Verdict, verdict};
+pub(crate) use views::{Viewport, Views};

@@ -1,0 +1,67 @@
+//! Small jobs whose runs can be worked out by hand, and ways to read their figures.
+
+use serde_json::{Value, json};
+
+use super::{Kind, Options, Sweep, Viewport, Views};
+use crate::figure::{Figure, Mark};
+use crate::scenario::{Document, Scenario};
+use crate::sim;
+
+pub(super) fn scenario(cluster: Value, job: Value, changes: Value) -> Scenario {
+    let text =
+        json!({ "version": 1, "cluster": cluster, "job": job, "changes": changes }).to_string();
+    Document::from_text(&text).unwrap().scenario().unwrap()
+}
+
+/// Three rounds of eight 10 s pieces on four workers: six waves, 60 s.
+pub(super) fn chain(changes: Value) -> Scenario {
+    let rounds =
+        ["scan", "join", "write"].map(|name| json!({ "name": name, "pieces": 8, "time": 10 }));
+    scenario(json!({ "workers": 4 }), json!({ "rounds": rounds }), changes)
+}
+
+/// The last of eight pieces holds a 9 GiB group, on 8 GiB workers.
+pub(super) fn oversized() -> Scenario {
+    let memory = json!({ "working_set": "1g", "indivisible": "9g" });
+    let round =
+        json!({ "name": "group", "pieces": 8, "time": 10, "bytes": "100m", "memory": memory });
+    scenario(
+        json!({ "workers": 4, "memory": { "size": "8g" } }),
+        json!({ "rounds": [round] }),
+        json!([]),
+    )
+}
+
+pub(super) fn sweep_with(scenario: &Scenario, kind: Kind, options: &Options) -> Sweep {
+    Sweep::plan(scenario, &sim::simulate(scenario).unwrap(), kind, options).unwrap()
+}
+
+pub(super) fn view(scenario: &Scenario, kind: Kind, viewport: &Viewport) -> Figure {
+    let run = sim::simulate(scenario).unwrap();
+    Views::new(&run).figure(scenario, &run, kind, viewport)
+}
+
+pub(super) fn figure(scenario: &Scenario, kind: Kind) -> Figure {
+    if kind.is_sweep() {
+        sweep_with(scenario, kind, &Options::default()).complete()
+    } else {
+        view(scenario, kind, &Viewport::default())
+    }
+}
+
+/// One column of the table, over the rows in which `filter`'s columns have its values.
+pub(super) fn column(figure: &Figure, name: &str, filter: Value) -> Value {
+    let rows = figure.table.json();
+    let matches =
+        |row: &&Value| filter.as_object().unwrap().iter().all(|(key, value)| row[key] == *value);
+    rows.as_array().unwrap().iter().filter(matches).map(|row| row[name].clone()).collect()
+}
+
+/// The first panel's shaded regions.
+pub(super) fn regions(figure: &Figure) -> Vec<(f64, f64, &str)> {
+    let regions = figure.panels[0].marks.iter().filter_map(|mark| match mark {
+        Mark::Region { from, to, label, .. } => Some((*from, *to, label.as_str())),
+        _ => None,
+    });
+    regions.collect()
+}

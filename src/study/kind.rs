@@ -1,0 +1,92 @@
+//! The plots there are, and which of them suit a scenario.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, quoted, suggestion};
+use crate::run::{Fate, Run};
+use crate::scenario::{Engine, Scenario};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    Workers,
+    Remaining,
+    Policy,
+    Moment,
+    Pieces,
+    Interval,
+    Timeline,
+    Backlog,
+    Memory,
+    Spill,
+    Pins,
+    Failure,
+    Time,
+}
+
+/// Each kind with its name and its label for people, in the order of declaration.
+const KINDS: [(Kind, &str, &str); 13] = [
+    (Kind::Workers, "workers", "Worker count"),
+    (Kind::Remaining, "remaining", "A grant"),
+    (Kind::Policy, "policy", "Reclaim policy"),
+    (Kind::Moment, "moment", "Moment of the reclaim"),
+    (Kind::Pieces, "pieces", "Piece count"),
+    (Kind::Interval, "interval", "Recovery points"),
+    (Kind::Timeline, "timeline", "The run"),
+    (Kind::Backlog, "backlog", "Backlog"),
+    (Kind::Memory, "memory", "Memory"),
+    (Kind::Spill, "spill", "Spill"),
+    (Kind::Pins, "pins", "Pins"),
+    (Kind::Failure, "failure", "The failing piece"),
+    (Kind::Time, "time", "Where the time went"),
+];
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        KINDS[self as usize].1
+    }
+
+    pub fn label(self) -> &'static str {
+        KINDS[self as usize].2
+    }
+
+    /// Whether it takes many runs. The others are views of one.
+    pub fn is_sweep(self) -> bool {
+        (self as usize) < Self::Timeline as usize
+    }
+
+    /// The kinds that have something to show for this scenario and its run.
+    pub fn offered(scenario: &Scenario, run: &Run) -> Vec<Self> {
+        let continuous = scenario.job.engine == Engine::Continuous;
+        let suits = |kind: &Self| {
+            match kind {
+            Self::Workers | Self::Policy | Self::Moment => true,
+            Self::Remaining | Self::Pieces | Self::Timeline | Self::Time => !continuous,
+            Self::Interval | Self::Backlog => continuous,
+            Self::Memory => run.memory.is_some() || !run.holdings.is_empty(),
+            Self::Spill => run.summary.spill.0 > 0 || !run.holdings.is_empty(),
+            Self::Pins => !run.pins.is_empty(),
+            Self::Failure => run.attempts.iter().any(|attempt| {
+                matches!(attempt.fate, Fate::Failed(failure) if failure != crate::run::Failure::Fetch)
+            }),
+        }
+        };
+        KINDS.iter().map(|entry| entry.0).filter(suits).collect()
+    }
+}
+
+impl FromStr for Kind {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let found = KINDS.iter().find(|entry| entry.1.eq_ignore_ascii_case(name.trim()));
+        found.map(|entry| entry.0).ok_or_else(|| {
+            let names = KINDS.map(|entry| entry.1);
+            let advice =
+                suggestion(name, names).unwrap_or(format!("; choose from {}", names.join(", ")));
+            Error::new(format!("no plot is named {}{advice}", quoted(name)))
+        })
+    }
+}

@@ -1,0 +1,335 @@
+//! Elapsed time against the number of pieces, in all rounds at once and in single rounds.
+
+use super::curve::{self, Curve, Sample};
+use super::{Edit, Measure, Options, Point, Status, Subject, chosen_round};
+use crate::error::Error;
+use crate::figure::{Anchor, Axis, Figure, Mark, Panel, Scale, Spot, Stroke, Tone, Unit};
+use crate::run::{RoundRecord, Run};
+use crate::scenario::{FixedBy, Scenario, graph::Graph, limits};
+use crate::units::TimeSum;
+use crate::wording::{self, duration, plural};
+
+const MOST_SINGLE_ROUNDS: usize = 3;
+const MOST_ROWS: usize = 8;
+/// The sweep reaches this many pieces in the whole job, or twice what it has if that is more.
+const AFFORDABLE_PIECES: u64 = 6000;
+
+/// A round as written, which in a loop is run many times.
+struct Written {
+    name: String,
+    places: Vec<usize>,
+    /// Its work is given as times, which must be divided anew.
+    recut: bool,
+    /// Its count is tied to a pin's parts.
+    is_tied: bool,
+    turns: u64,
+    work: TimeSum,
+    /// As its first turn ran.
+    pieces: u32,
+    fixed_by: FixedBy,
+}
+
+pub(super) struct Counts {
+    rounds: Vec<Written>,
+    /// Each series' name and the places in `rounds` whose count it sets.
+    series: Vec<(String, Vec<usize>)>,
+    most: u32,
+    threads: u32,
+    now: Measure,
+}
+
+impl Counts {
+    pub fn new(scenario: &Scenario, run: &Run, options: &Options) -> Result<Self, Error> {
+        let (rounds, written_as) = written_rounds(scenario, run)?;
+        let free: Vec<usize> = (0..rounds.len()).filter(|&place| !rounds[place].is_tied).collect();
+        let single = |place: usize| (rounds[place].name.clone(), vec![place]);
+        let series = match (chosen_round(run, options)?, &free[..]) {
+            (Some(round), _) => vec![single(written_as[round])],
+            (None, [only]) => vec![single(*only)],
+            (None, _) => {
+                let singles = costliest(&rounds, &free, MOST_SINGLE_ROUNDS).into_iter().map(single);
+                std::iter::once(("all rounds".into(), free.clone())).chain(singles).collect()
+            }
+        };
+        let threads = scenario.cluster.workers.saturating_mul(scenario.cluster.threads);
+        let varied = || series[0].1.iter().map(|&place| &rounds[place]);
+        let turns = varied().map(|round| round.turns).sum::<u64>().max(1);
+        let widest = varied().map(|round| u64::from(round.pieces)).max().unwrap_or(1);
+        let wanted = (u64::from(threads) * 64)
+            .max(widest * 4)
+            .min((AFFORDABLE_PIECES / turns).max(widest * 2).max(u64::from(threads) * 4));
+        let most = wanted.next_power_of_two().min(limits::PIECES.most / 2 / turns).max(4) as u32;
+        Ok(Self { rounds, series, most, threads, now: Measure::from(&run.summary) })
+    }
+
+    /// The count that all of a series' rounds have now, if they agree.
+    fn current(&self, series: usize) -> Option<u32> {
+        let mut counts = self.series[series].1.iter().map(|&place| self.rounds[place].pieces);
+        counts.next().filter(|&first| first > 0 && counts.all(|count| count == first))
+    }
+
+    fn axis(&self) -> Axis {
+        let widest = self.rounds.iter().map(|round| round.pieces).fold(self.most, u32::max);
+        let axis = Axis::linear("Pieces in a round", Unit::Count, 0.9, f64::from(widest) * 1.1);
+        Axis { scale: Scale::Logarithmic, ..axis }
+    }
+
+    fn time_panel(&self, scenario: &Scenario, samples: &[Sample]) -> Panel {
+        let (axis, main) = (self.axis(), curve::series(samples, 0));
+        let mut marks = curve::unfinished(scenario, &main, [axis.from, axis.to], "");
+        marks.push(Mark::rule(
+            self.threads.into(),
+            Tone::Muted,
+            Stroke::Dotted,
+            &plural(self.threads.into(), "thread"),
+        ));
+        for (series, (name, _)) in self.series.iter().enumerate().rev() {
+            let label = if series == 0 { name.clone() } else { format!("{name} alone") };
+            marks.extend(
+                Curve::solid(Tone::series(series), &label)
+                    .through(&curve::series(samples, series), |run| run.elapsed),
+            );
+        }
+        let best = best(&main).and_then(|sample| Some([sample.x(), sample.elapsed().median?]));
+        marks.extend(best.map(|point| {
+            Mark::ring(point, Tone::Primary, &format!("best: {}", wording::number(point[0])))
+        }));
+        match (self.now.elapsed, self.current(0)) {
+            (Some(now), Some(count)) => {
+                marks.push(Mark::point([count.into(), now], Tone::Primary, "now"))
+            }
+            (Some(now), None) => marks.push(Mark::line(
+                vec![[axis.from, now], [axis.to, now]],
+                Tone::Muted,
+                Stroke::Dashed,
+                "now",
+            )),
+            (None, _) => {}
+        }
+        // The arms of the U may leave the panel, so that its floor can be read.
+        let slowest = curve::most(samples.iter().map(|sample| sample.elapsed().median));
+        let most = curve::most([
+            Some(slowest.min(best.map_or(slowest, |best| best[1] * 4.0))),
+            self.now.elapsed,
+        ]);
+        Panel {
+            y: Axis::up_to(curve::elapsed_title(scenario), Unit::Seconds, most),
+            height: 230.0,
+            marks,
+        }
+    }
+
+    /// A row for each of the costliest rounds: its count now, and who fixed it.
+    fn rounds_panel(&self, spots: &mut Vec<Spot>) -> Panel {
+        let ran: Vec<usize> =
+            (0..self.rounds.len()).filter(|&place| self.rounds[place].pieces > 0).collect();
+        let mut shown = costliest(&self.rounds, &ran, MOST_ROWS);
+        shown.sort_unstable();
+        let (axis, mut marks) = (self.axis(), Vec::new());
+        for (row, &place) in shown.iter().enumerate() {
+            let (round, row) = (&self.rounds[place], row as f64);
+            let ([who, when, cost], count) = (regime(round.fixed_by), f64::from(round.pieces));
+            let tone = self
+                .series
+                .iter()
+                .position(|series| series.1 == [place])
+                .map_or(Tone::Muted, Tone::series);
+            let text = format!("{}: {}, by {who}, {when}", round.name, wording::number(count));
+            marks.push(Mark::label([axis.from, row + 0.27], Tone::Ink, Anchor::Start, &text));
+            marks.push(Mark::line(
+                vec![[axis.from, row + 0.72], [count, row + 0.72]],
+                tone,
+                Stroke::Solid,
+                "",
+            ));
+            marks.push(Mark::Dots { points: vec![[count, row + 0.72]], tone });
+            let pieces = plural(round.pieces.into(), "piece");
+            let text =
+                format!("{}: {pieces}\nFixed by {who}, {when}\nChanging it {cost}", round.name);
+            spots.push(Spot::over(1, [axis.from, axis.to, row, row + 1.0], text));
+        }
+        Panel {
+            y: Axis::rows("Who fixed each round's count", shown.len()),
+            height: 28.0 * shown.len().max(1) as f64,
+            marks,
+        }
+    }
+
+    fn finding(&self, scenario: &Scenario, main: &[&Sample]) -> Option<String> {
+        let Some(best) = best(main) else {
+            return Some(format!(
+                "The job {} at every count tried.",
+                curve::fate(scenario, main.first()?.status())
+            ));
+        };
+        let time = best.elapsed().median?;
+        if main.len() > 1 && main.iter().all(|sample| sample.elapsed().median == Some(time)) {
+            return Some(format!(
+                "No count that the author asks for changes the time of {}.",
+                duration(time)
+            ));
+        }
+        let scope = match &self.series[0] {
+            (name, rounds) if rounds.len() == 1 => crate::error::quoted(name),
+            _ => "every round".into(),
+        };
+        let now = match self.now.elapsed {
+            Some(now) => format!("against {} now", duration(now)),
+            None => format!("where now it {}", curve::fate(scenario, self.now.status)),
+        };
+        let arm = |sample: &Sample| match (sample.status(), sample.elapsed().median) {
+            (Status::Finished, Some(time)) => format!("takes {}", duration(time)),
+            (status, _) => curve::fate(scenario, status).into(),
+        };
+        let (fewest, most) = (main.first()?, main.last()?);
+        Some(format!(
+            "With {} in {scope} the job takes {}, {now}. With {} it {}, and with {} it {}.",
+            plural(best.x() as u64, "piece"),
+            duration(time),
+            wording::number(fewest.x()),
+            arm(fewest),
+            wording::number(most.x()),
+            arm(most),
+        ))
+    }
+
+    /// What it costs to change a count, for each regime in the job.
+    fn note(&self, scenario: &Scenario) -> String {
+        let mut sentences: Vec<String> = Vec::new();
+        for round in self.rounds.iter().filter(|round| round.pieces > 0) {
+            let [who, _, cost] = regime(round.fixed_by);
+            let sentence = format!("Changing a count fixed by {who} {cost}.");
+            if !sentences.contains(&sentence) {
+                sentences.push(sentence);
+            }
+        }
+        if scenario.job.piece_cost.is_none() && self.rounds.iter().all(|round| round.recut) {
+            sentences.push("With no job.piece_cost, more pieces cost nothing here.".into());
+        }
+        sentences.join(" ")
+    }
+}
+
+/// Who fixes a count, when, and what changing it takes.
+fn regime(fixed_by: FixedBy) -> [&'static str; 3] {
+    match fixed_by {
+        FixedBy::Files => {
+            ["the files", "before the run", "means a new layout or split size, and resubmitting"]
+        }
+        FixedBy::Author => ["the author", "in the code", "means an edit and resubmitting"],
+        FixedBy::Default => {
+            ["the default", "at submission", "moves every round that has no override"]
+        }
+        FixedBy::Engine => {
+            ["the engine", "while running", "is free: the engine measures and re-divides"]
+        }
+        FixedBy::Platform => [
+            "the platform",
+            "out of sight",
+            "is possible only through the data's volume and layout",
+        ],
+        FixedBy::Cluster => ["the cluster's size", "when due", "comes with changing the cluster"],
+        FixedBy::Pin => ["a pin", "when that was made", "means making the pin again"],
+        FixedBy::Width => {
+            ["a declared width", "at the start", "means a stop, a move of state and a restart"]
+        }
+    }
+}
+
+/// The fewest pieces that come within a hundredth of the best time.
+fn best<'a>(line: &[&'a Sample]) -> Option<&'a Sample<'a>> {
+    let least = line.iter().filter_map(|sample| sample.elapsed().median).reduce(f64::min)?;
+    line.iter()
+        .copied()
+        .find(|sample| sample.elapsed().median.is_some_and(|time| time <= least * 1.01))
+}
+
+fn costliest(rounds: &[Written], among: &[usize], count: usize) -> Vec<usize> {
+    let mut places = among.to_vec();
+    places.sort_unstable_by_key(|&place| (std::cmp::Reverse(rounds[place].work), place));
+    places.truncate(count);
+    places
+}
+
+/// The rounds as written, and for each round of the run its place among them.
+fn written_rounds(scenario: &Scenario, run: &Run) -> Result<(Vec<Written>, Vec<usize>), Error> {
+    let graph = Graph::of(&scenario.job)?;
+    let (mut rounds, mut written_as) = (Vec::<Written>::new(), Vec::new());
+    let mut by_path = std::collections::BTreeMap::new();
+    for (node, &RoundRecord { work, pieces, fixed_by, .. }) in graph.rounds.iter().zip(&run.rounds)
+    {
+        let place = *by_path.entry(node.path.as_str()).or_insert(rounds.len());
+        if place == rounds.len() {
+            rounds.push(Written {
+                name: node.written.name.clone(),
+                places: node.path.split(['[', ']']).filter_map(|step| step.parse().ok()).collect(),
+                recut: node.written.data.is_none(),
+                is_tied: false,
+                turns: 0,
+                work: TimeSum(0),
+                pieces,
+                fixed_by,
+            });
+        }
+        rounds[place].turns += 1;
+        rounds[place].work += work;
+        written_as.push(place);
+    }
+    Ok((rounds, written_as))
+}
+
+impl Subject for Counts {
+    fn points(&self) -> Vec<Point> {
+        let doublings: Vec<u32> = (0..=self.most.ilog2()).map(|power| 1 << power).collect();
+        let mut points = Vec::new();
+        for (series, (_, rounds)) in self.series.iter().enumerate() {
+            // Whole waves are where even pieces do best.
+            let waves = [1, 2, 3, 4].map(|waves| self.threads.saturating_mul(waves));
+            let mut counts: Vec<u32> =
+                doublings.iter().copied().chain(waves).chain(self.current(series)).collect();
+            counts.retain(|count| (1..=self.most).contains(count));
+            counts.sort_unstable();
+            counts.dedup();
+            let edit = |count: u32, round: &Written| Edit::Pieces {
+                round: round.places.clone(),
+                recut: round.recut,
+                count,
+            };
+            let stride = counts.len().div_ceil(6);
+            points.extend(counts.iter().enumerate().map(|(step, &count)| Point {
+                series,
+                x: count.into(),
+                coarse: series == 0 && step % stride == 0,
+                edits: rounds.iter().map(|&place| edit(count, &self.rounds[place])).collect(),
+            }));
+        }
+        points
+    }
+
+    fn figure(&self, scenario: &Scenario, samples: &[Sample]) -> Figure {
+        let time = self.time_panel(scenario, samples);
+        let mut table = curve::table(&[("round", Unit::Number), ("pieces", Unit::Count)], &[]);
+        let mut spots = Vec::new();
+        for sample in samples {
+            let name = self.series[sample.point.series].0.as_str();
+            table.rows.push(sample.row(vec![name.into(), sample.x().into()], Vec::new()));
+            let y = sample.elapsed().median.map_or(time.y.to / 2.0, |y| y.min(time.y.to));
+            spots.push(sample.spot(
+                scenario,
+                y,
+                &format!("{} in {name}", plural(sample.x() as u64, "piece")),
+                &[],
+            ));
+        }
+        Figure {
+            title: "Elapsed time against piece count".into(),
+            finding: self.finding(scenario, &curve::series(samples, 0)).unwrap_or_default(),
+            note: self.note(scenario),
+            x: self.axis(),
+            panels: vec![time, self.rounds_panel(&mut spots)],
+            spots,
+            table,
+            ..Figure::default()
+        }
+    }
+}

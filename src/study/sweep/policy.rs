@@ -1,0 +1,251 @@
+//! The four reclaim policies side by side.
+
+use super::curve::{self, Sample};
+use super::measure::LOSSES;
+use super::reclaim::{self, NEVER, POLICIES, Reclaim};
+use super::{Point, Subject};
+use crate::figure::{
+    Anchor, Axis, Figure, Key, Mark, Paint, Panel, Pattern, Spot, Stroke, Tone, Unit,
+};
+use crate::run::Run;
+use crate::scenario::{Policy, Scenario};
+use crate::wording::{self, duration};
+
+/// Half the width of a column's bar.
+const HALF: f64 = 0.27;
+const SAVED: Paint = Paint::solid(Tone::Good);
+/// In the order of [`LOSSES`].
+const DESTROYED: [(&str, Paint); 5] = [
+    ("Pieces in flight", Paint::ABANDONED),
+    ("Held output", Paint::REDONE),
+    ("Cached results", Paint::OVERHEAD),
+    ("Replayed input", Paint { tone: Tone::Redone, pattern: Pattern::Upright }),
+    ("Failed attempts", Paint::FAILED),
+];
+
+pub(super) struct Policies(Reclaim);
+
+impl Policies {
+    pub fn new(scenario: &Scenario, run: &Run) -> Self {
+        Self(Reclaim::of(scenario, run))
+    }
+
+    fn paint(&self, sample: &Sample) -> Paint {
+        let is_other = self.0.current().is_some_and(|current| current != sample.point.series);
+        Paint::solid(if is_other { Tone::PrimaryLight } else { Tone::Primary })
+    }
+
+    fn time_panel(&self, scenario: &Scenario, samples: &[Sample]) -> Panel {
+        let top = |sample: &Sample| curve::most([sample.own().elapsed, sample.elapsed().high]);
+        let most = curve::most(samples.iter().map(|sample| Some(top(sample))));
+        let y = Axis::up_to(curve::elapsed_title(scenario), Unit::Seconds, most * 1.06);
+        let mut marks = Vec::new();
+        for sample in samples {
+            let (x, spread) = (sample.x(), sample.elapsed());
+            let Some(elapsed) = sample.own().elapsed else {
+                marks.extend(endless(x, y.to, curve::fate(scenario, sample.own().status)));
+                continue;
+            };
+            marks.push(Mark::bar([x - HALF, x + HALF, 0.0, elapsed], self.paint(sample)));
+            if let (true, Some(low), Some(median)) =
+                (sample.runs.len() > 1, spread.low, spread.median)
+            {
+                let (left, right) = (x + HALF + 0.02, x + HALF + 0.13);
+                marks.push(Mark::bar(
+                    [left, right, low, spread.high.unwrap_or(y.to)],
+                    Paint::faint(Tone::Primary),
+                ));
+                marks.push(Mark::line(
+                    vec![[left, median], [right, median]],
+                    Tone::Primary,
+                    Stroke::Solid,
+                    "",
+                ));
+            }
+            marks.push(Mark::label([x, elapsed], Tone::Ink, Anchor::Above, &duration(elapsed)));
+        }
+        Panel { y, height: 120.0, marks }
+    }
+
+    fn wait_panel(&self, samples: &[Sample]) -> Panel {
+        let most = curve::most(samples.iter().map(|sample| sample.own().owed_wait));
+        let y = Axis::up_to("Wait of whoever is owed", Unit::Seconds, most * 1.2);
+        let mut marks = Vec::new();
+        for sample in samples {
+            let x = sample.x();
+            match sample.own().owed_wait {
+                Some(wait) => marks.extend([
+                    Mark::bar([x - HALF, x + HALF, 0.0, wait], self.paint(sample)),
+                    Mark::label([x, wait], Tone::Ink, Anchor::Above, &duration(wait)),
+                ]),
+                None => marks.extend(endless(x, y.to, "for ever")),
+            }
+        }
+        Panel { y, height: 72.0, marks }
+    }
+}
+
+/// A column that has no height to show, and the reason in a word or two a line.
+fn endless(x: f64, top: f64, reason: &str) -> Vec<Mark> {
+    let mut marks = vec![Mark::region(x - 0.46, x + 0.46, Tone::Failed, "")];
+    let lines = match reason.split_once(' ').filter(|_| reason.len() > 10) {
+        Some((first, second)) => vec![(0.5, first), (0.33, second)],
+        None => vec![(0.38, reason)],
+    };
+    marks.extend(
+        lines.into_iter().map(|(height, line)| {
+            Mark::label([x, top * height], Tone::Failed, Anchor::Above, line)
+        }),
+    );
+    marks
+}
+
+/// Worker-seconds of each kind that a policy loses beyond what `never` loses.
+fn destroyed(sample: &Sample, never: &Sample) -> [f64; 5] {
+    let (run, never) = (sample.own(), never.own());
+    std::array::from_fn(|kind| run.per_worker(run.lost[kind] - never.lost[kind]).max(0.0))
+}
+
+fn verdict_panel(samples: &[Sample], never: Option<&Sample>, legend: &mut Vec<Key>) -> Panel {
+    let judged =
+        |sample| Some((sample, reclaim::verdict(sample, never)?, destroyed(sample, never?)));
+    let judged: Vec<_> = samples.iter().filter_map(judged).collect();
+    let most = curve::most(
+        judged
+            .iter()
+            .flat_map(|(_, verdict, kinds)| [verdict.wait_saved, Some(kinds.iter().sum())]),
+    );
+    let is_endless = judged.iter().any(|(_, verdict, _)| verdict.wait_saved.is_none());
+    let tallest = most.max(1.0) * if is_endless { 1.3 } else { 1.0 };
+    let mut marks = Vec::new();
+    for (sample, verdict, kinds) in &judged {
+        let (x, mut base) = (sample.x(), 0.0);
+        for (amount, (_, paint)) in kinds.iter().zip(DESTROYED) {
+            marks.push(Mark::bar([x - HALF, x - 0.01, base, base + amount], paint));
+            base += amount;
+        }
+        let saved = verdict.wait_saved.unwrap_or(tallest).max(0.0);
+        let paint = if verdict.wait_saved.is_some() { SAVED } else { Paint::faint(SAVED.tone) };
+        marks.push(Mark::bar([x + 0.01, x + HALF, 0.0, saved], paint));
+        if verdict.wait_saved.is_none() {
+            marks.push(Mark::label(
+                [x + HALF / 2.0, tallest * 0.75],
+                SAVED.tone,
+                Anchor::Above,
+                "∞",
+            ));
+        }
+        let tone = if verdict.sound { Tone::Good } else { Tone::Failed };
+        marks.push(Mark::label(
+            [x, base.max(saved)],
+            tone,
+            Anchor::Above,
+            reclaim::verdict_word(verdict),
+        ));
+    }
+    marks.push(Mark::label([0.0, 0.0], Tone::Muted, Anchor::Above, "yardstick"));
+    let occurs = |kind: &usize| judged.iter().any(|(_, _, kinds)| kinds[*kind] > 0.0);
+    legend.extend(
+        (0..DESTROYED.len())
+            .filter(occurs)
+            .map(|kind| Key::area(DESTROYED[kind].0, DESTROYED[kind].1)),
+    );
+    legend.push(Key::area("Wait saved", SAVED));
+    let y = Axis::up_to("Destroyed and saved", Unit::WorkerSeconds, tallest * 1.06);
+    Panel { y, height: 120.0, marks }
+}
+
+fn finding(scenario: &Scenario, samples: &[Sample], never: Option<&Sample>) -> String {
+    let (Some(yardstick), [.., immediate]) = (never, samples) else { return String::new() };
+    if samples.len() < POLICIES.len() {
+        return String::new();
+    }
+    let wait = reclaim::wait_words(yardstick.own().owed_wait);
+    let price = match (immediate.own().elapsed, yardstick.own().elapsed) {
+        (Some(with), Some(without)) if with > without => {
+            format!("delays the job by {}", duration(with - without))
+        }
+        (Some(_), _) => "does not delay the job".into(),
+        (None, _) => {
+            format!("means that the job {}", curve::fate(scenario, immediate.own().status))
+        }
+    };
+    let is_sound =
+        |sample: &&Sample| reclaim::verdict(sample, never).is_some_and(|verdict| verdict.sound);
+    let sound: Vec<String> = samples
+        .iter()
+        .filter(is_sound)
+        .map(|sample| POLICIES[sample.point.series].0.into())
+        .collect();
+    let verdict = match sound.len() {
+        0 => "No way of taking them is sound here".into(),
+        1 => format!("Only {} is sound here", sound[0]),
+        _ => format!("{} are sound here", wording::capitalized(&wording::list(&sound))),
+    };
+    format!(
+        "Leaving the workers keeps whoever is owed waiting {wait}; taking them at once {price}. {verdict}."
+    )
+}
+
+impl Subject for Policies {
+    fn points(&self) -> Vec<Point> {
+        let point = |(series, policy)| Point {
+            series,
+            x: series as f64,
+            coarse: true,
+            edits: self.0.edits(policy, self.0.first.at),
+        };
+        Policy::ALL.into_iter().enumerate().map(point).collect()
+    }
+
+    fn figure(&self, scenario: &Scenario, samples: &[Sample]) -> Figure {
+        let never = samples.iter().find(|sample| sample.point.series == NEVER);
+        let mut legend = Vec::new();
+        let panels = vec![
+            self.time_panel(scenario, samples),
+            self.wait_panel(samples),
+            verdict_panel(samples, never, &mut legend),
+        ];
+        let columns =
+            [&reclaim::VERDICT_COLUMNS[..], &LOSSES.map(|name| (name, Unit::ThreadSeconds))]
+                .concat();
+        let mut table = curve::table(&[("policy", Unit::Number)], &columns);
+        let mut spots = Vec::new();
+        for sample in samples {
+            let (name, verdict) =
+                (POLICIES[sample.point.series].0, reclaim::verdict(sample, never));
+            let mut cells = reclaim::verdict_cells(sample.own(), verdict);
+            cells.extend(sample.own().lost.map(Into::into));
+            table.rows.push(sample.row(vec![name.into()], cells));
+            let mut lines = reclaim::verdict_lines(sample.own(), verdict);
+            let kinds = never.map(|never| destroyed(sample, never)).unwrap_or_default();
+            let kinds = kinds.into_iter().zip(DESTROYED).filter(|(amount, _)| *amount > 0.0);
+            lines
+                .extend(kinds.map(|(amount, (kind, _))| {
+                    format!("{kind}: {}", wording::worker_time(amount))
+                }));
+            spots.push(sample.spot(scenario, 0.0, &wording::capitalized(name), &lines));
+        }
+        let columns = |(panel, Panel { y, .. }): (usize, &Panel)| {
+            let (top, spots) = (y.to, &spots);
+            spots.iter().map(move |spot| Spot {
+                panel,
+                area: [spot.area[0] - 0.46, spot.area[0] + 0.46, 0.0, top],
+                ..spot.clone()
+            })
+        };
+        let title =
+            format!("Reclaiming {} at {}", self.0.workers(), duration(self.0.first.at.seconds()));
+        Figure {
+            title: format!("{} against reclaim policy", curve::elapsed_title(scenario)),
+            finding: finding(scenario, samples, never),
+            note: self.0.note(scenario, true),
+            x: Axis::categories(title, POLICIES.map(|policy| policy.0.into()).into()),
+            spots: panels.iter().enumerate().flat_map(columns).collect(),
+            legend,
+            panels,
+            table,
+            ..Figure::default()
+        }
+    }
+}

@@ -1,0 +1,334 @@
+//! Elapsed time against the pieces still unstarted when more workers are granted.
+
+use super::curve::{self, Curve, Sample};
+use super::{Edit, Measure, Options, Point, Subject, chosen_round};
+use crate::error::Error;
+use crate::figure::{Axis, Cell, Figure, Mark, Panel, Stroke, Tone, Unit};
+use crate::run::Run;
+use crate::scenario::{Change, Scenario};
+use crate::sim;
+use crate::units::Time;
+use crate::wording::{self, duration, plural};
+
+const NO_GRANT: usize = 0;
+const EVEN_MOMENTS: usize = 12;
+const MOST_BOUNDARIES: usize = 8;
+/// The main grant's tone comes first.
+const TONES: [Tone; 3] = [Tone::Primary, Tone::Good, Tone::Overhead];
+
+pub(super) struct Grants {
+    /// The scenario's own first grant and its place, or else the place for one.
+    written: Option<Change>,
+    place: usize,
+    now: Measure,
+    /// The sizes of the series after [`NO_GRANT`]. The first is the main one.
+    sizes: Vec<u32>,
+    /// When each piece first went out in the run without the grant, in order.
+    starts: Vec<Time>,
+    pieces: usize,
+    /// The round to which the count is kept.
+    round: Option<String>,
+    /// When the largest rounds began, and their names.
+    boundaries: Vec<(Time, String)>,
+}
+
+impl Grants {
+    pub fn new(scenario: &Scenario, run: &Run, options: &Options) -> Result<Self, Error> {
+        let place = scenario.changes.iter().position(|change| change.add.is_some());
+        let written = place.map(|place| scenario.changes[place].clone());
+        let ungranted = place.map(|change| {
+            let mut without = scenario.clone();
+            Edit::Remove { change }.apply(&mut without);
+            sim::simulate(&without)
+        });
+        let ungranted = ungranted.transpose()?;
+        let baseline = ungranted.as_ref().unwrap_or(run);
+        let round = chosen_round(baseline, options)?;
+        let size =
+            written.as_ref().and_then(|grant| grant.add).unwrap_or(scenario.cluster.workers).max(1);
+        let counted = baseline
+            .rounds
+            .iter()
+            .enumerate()
+            .filter(|(place, _)| round.is_none_or(|round| round == *place));
+        Ok(Self {
+            place: place.unwrap_or(scenario.changes.len()),
+            written,
+            now: Measure::from(&run.summary),
+            sizes: vec![
+                size,
+                if size > 1 { size / 2 } else { 2 },
+                size * if size > 1 { 2 } else { 4 },
+            ],
+            starts: first_starts(baseline, round),
+            pieces: counted.map(|(_, round)| round.pieces as usize).sum(),
+            round: options.round.clone(),
+            boundaries: if round.is_some() { Vec::new() } else { boundaries(baseline) },
+        })
+    }
+
+    /// Pieces unstarted once those of this instant have gone out.
+    fn remaining(&self, at: Time) -> f64 {
+        self.pieces.saturating_sub(self.starts.partition_point(|&start| start <= at)) as f64
+    }
+
+    /// Instants at which pieces went out: spread evenly over the pieces, and around boundaries.
+    fn moments(&self) -> Vec<Time> {
+        let Some(last) = self.starts.len().checked_sub(1) else { return Vec::new() };
+        let even = (0..=EVEN_MOMENTS).map(|step| self.starts[last * step / EVEN_MOMENTS]);
+        let mut moments: Vec<_> =
+            even.chain(self.boundaries.iter().map(|boundary| boundary.0)).collect();
+        moments.sort_unstable();
+        moments.dedup();
+        moments
+    }
+
+    fn edits(&self, workers: u32, at: Time) -> Vec<Edit> {
+        match self.written {
+            Some(_) => vec![
+                Edit::Move { change: self.place, at },
+                Edit::Grant { change: self.place, workers },
+            ],
+            None => vec![Edit::Append {
+                place: self.place,
+                change: Change { at, add: Some(workers), ..Change::default() },
+            }],
+        }
+    }
+
+    fn size(&self, sample: &Sample) -> u32 {
+        sample.point.series.checked_sub(1).map_or(0, |place| self.sizes[place])
+    }
+
+    /// A grant repays its startup when the time that it saves the job's own workers is more than
+    /// the time that the new ones spend starting.
+    fn repays(&self, scenario: &Scenario, sample: &Sample, without: Option<f64>) -> bool {
+        let starting = scenario.cluster.startup.seconds() * f64::from(self.size(sample));
+        let repays = |with: f64| {
+            without.is_none_or(|without| {
+                (without - with) * f64::from(scenario.cluster.workers) > starting
+            })
+        };
+        sample.elapsed().median.is_some_and(repays)
+    }
+
+    fn panel(
+        &self,
+        samples: &[Sample],
+        value: fn(&Measure) -> Option<f64>,
+        labelled: bool,
+    ) -> (Vec<Mark>, f64) {
+        let mut marks = Vec::new();
+        for sample in curve::series(samples, NO_GRANT) {
+            let level = [self.pieces as f64, 0.0].map(|x| (x, sample.spread(value)));
+            let label = if labelled { "no grant" } else { "" };
+            marks.extend(Curve { tone: Tone::Muted, stroke: Stroke::Dashed, label }.marks(&level));
+        }
+        for (place, size) in self.sizes.iter().enumerate().rev() {
+            let label = if labelled {
+                format!("+{}", plural((*size).into(), "worker"))
+            } else {
+                String::new()
+            };
+            marks.extend(
+                Curve::solid(TONES[place], &label)
+                    .through(&curve::series(samples, place + 1), value),
+            );
+        }
+        if let (Some(grant), Some(y)) = (&self.written, value(&self.now)) {
+            marks.push(Mark::point(
+                [self.remaining(grant.at), y],
+                TONES[0],
+                if labelled { "now" } else { "" },
+            ));
+        }
+        let highs = samples
+            .iter()
+            .map(|sample| sample.spread(value))
+            .map(|spread| spread.high.or(spread.median));
+        (marks, curve::most(highs.chain([value(&self.now)])))
+    }
+
+    fn time_panel(&self, scenario: &Scenario, samples: &[Sample], without: Option<f64>) -> Panel {
+        let (lines, most) = self.panel(samples, |run| run.elapsed, true);
+        let (main, ends) = (curve::series(samples, 1), [self.pieces as f64, 0.0]);
+        let mut marks = curve::unfinished(scenario, &main, ends, "");
+        let repaying: Vec<_> = main
+            .iter()
+            .map(|sample| (sample.x(), self.repays(scenario, sample, without)))
+            .collect();
+        if let (Some(&(from, to, false)), Some(_)) =
+            (curve::stretches(&repaying, ends).last(), without)
+        {
+            let label = format!("+{} no longer repays", wording::count(self.sizes[0].into()));
+            marks.push(Mark::region(from, to, Tone::Abandoned, &label));
+        }
+        let y = Axis::up_to(curve::elapsed_title(scenario), Unit::Seconds, most * 1.06);
+        let edge = |at: Time| {
+            self.pieces.saturating_sub(self.starts.partition_point(|&start| start < at)) as f64
+        };
+        for (place, (at, name)) in self.boundaries.iter().enumerate() {
+            let (from, to) =
+                (edge(*at), self.boundaries.get(place + 1).map_or(0.0, |next| edge(next.0)));
+            marks.extend((place > 0).then(|| Mark::rule(from, Tone::Idle, Stroke::Thin, "")));
+            marks.push(Mark::Caption {
+                from,
+                to,
+                y: y.to * 0.045,
+                tone: Tone::Muted,
+                text: name.clone(),
+            });
+        }
+        marks.extend(lines);
+        Panel { y, height: 230.0, marks }
+    }
+
+    fn finding(&self, scenario: &Scenario, samples: &[Sample]) -> Option<String> {
+        let (baseline, main) =
+            (*curve::series(samples, NO_GRANT).first()?, curve::series(samples, 1));
+        let (first, grant) =
+            (main.first()?, format!("A grant of {}", plural(self.sizes[0].into(), "worker")));
+        let left = |sample: &Sample| plural(sample.x() as u64, "piece");
+        let Some(without) = baseline.elapsed().median else {
+            let helps = main.iter().any(|sample| sample.elapsed().median.is_some());
+            let (fate, effect) = (
+                curve::fate(scenario, baseline.status()),
+                if helps { "can save it" } else { "does not save it" },
+            );
+            return Some(format!("Without a grant the job {fate}. {grant} {effect}."));
+        };
+        let start = match first.elapsed().median.map(|with| without - with) {
+            Some(saved) if saved > 0.0 => {
+                format!("saves {} of {}", duration(saved), duration(without))
+            }
+            _ => "saves nothing".into(),
+        };
+        let end = match main.iter().rfind(|sample| self.repays(scenario, sample, Some(without))) {
+            Some(last) if scenario.cluster.startup == Time::ZERO => {
+                format!("It saves time down to {} left", left(last))
+            }
+            Some(last) => format!(
+                "It repays its {} startup down to {} left",
+                duration(scenario.cluster.startup.seconds()),
+                left(last)
+            ),
+            None => "At no moment does it repay its startup".into(),
+        };
+        Some(format!("{grant} {start} with {} left. {end}.", left(first)))
+    }
+}
+
+/// When each piece, of the job or of one round, first went out.
+fn first_starts(run: &Run, round: Option<usize>) -> Vec<Time> {
+    let mut starts: Vec<Vec<Time>> = vec![Vec::new(); run.rounds.len()];
+    for attempt in run
+        .attempts
+        .iter()
+        .filter(|attempt| round.is_none_or(|round| round == attempt.round as usize))
+    {
+        let (pieces, piece) = (&mut starts[attempt.round as usize], attempt.piece as usize);
+        pieces.resize(pieces.len().max(piece + 1), Time::NEVER);
+        pieces[piece] = pieces[piece].min(attempt.start);
+    }
+    let mut starts: Vec<_> =
+        starts.into_iter().flatten().filter(|&start| start != Time::NEVER).collect();
+    starts.sort_unstable();
+    starts
+}
+
+fn boundaries(run: &Run) -> Vec<(Time, String)> {
+    let mut sizes: Vec<u32> = run.rounds.iter().map(|round| round.pieces).collect();
+    sizes.sort_unstable();
+    let least = sizes[sizes.len().saturating_sub(MOST_BOUNDARIES)..].first().copied().unwrap_or(0);
+    let largest = run.rounds.iter().filter(|round| round.pieces >= least).take(MOST_BOUNDARIES);
+    let mut boundaries: Vec<_> =
+        largest.filter_map(|round| Some((round.started?, round.name.clone()))).collect();
+    boundaries.sort_unstable();
+    boundaries
+}
+
+/// The moment of a point's grant.
+fn moment(point: &Point) -> Option<f64> {
+    point.edits.iter().find_map(|edit| match edit {
+        Edit::Move { at, .. } | Edit::Append { change: Change { at, .. }, .. } => {
+            Some(at.seconds())
+        }
+        _ => None,
+    })
+}
+
+impl Subject for Grants {
+    fn points(&self) -> Vec<Point> {
+        let edits = self.written.iter().map(|_| Edit::Remove { change: self.place }).collect();
+        let mut points = vec![Point { series: NO_GRANT, x: 0.0, coarse: true, edits }];
+        let moments = self.moments();
+        let last = moments.len().saturating_sub(1);
+        for (place, &size) in self.sizes.iter().enumerate() {
+            points.extend(moments.iter().enumerate().map(|(step, &at)| Point {
+                series: place + 1,
+                x: self.remaining(at),
+                coarse: place == 0 && (0..=4).any(|quarter| step == last * quarter / 4),
+                edits: self.edits(size, at),
+            }));
+        }
+        points
+    }
+
+    fn figure(&self, scenario: &Scenario, samples: &[Sample]) -> Figure {
+        let baseline = curve::series(samples, NO_GRANT).first().copied();
+        let without = baseline.and_then(|sample| sample.elapsed().median);
+        let (marks, most) = self.panel(samples, Measure::cost, false);
+        let cost = Panel { y: Axis::up_to("Cost", Unit::WorkerSeconds, most), height: 84.0, marks };
+        let panels = vec![self.time_panel(scenario, samples, without), cost];
+        let before = [("grant", Unit::Count), ("remaining", Unit::Count), ("at", Unit::Seconds)];
+        let mut table = curve::table(&before, &[("saved", Unit::Seconds)]);
+        let mut spots = Vec::new();
+        for sample in samples {
+            let (at, size) = (moment(sample.point), self.size(sample));
+            let saved =
+                baseline.and_then(|baseline| Some(baseline.own().elapsed? - sample.own().elapsed?));
+            let cells = vec![f64::from(size).into(), at.map(|_| sample.x()).into(), at.into()];
+            table.rows.push(sample.row(cells, vec![Cell::from(saved)]));
+            let y = sample.elapsed().median.unwrap_or(panels[0].y.to / 2.0);
+            let mut spot = sample.spot(scenario, y, "No grant", &[]);
+            spot.area[..2].fill(self.pieces as f64);
+            if let Some(at) = at {
+                let heading = format!(
+                    "+{} at {}, {} left",
+                    plural(size.into(), "worker"),
+                    duration(at),
+                    plural(sample.x() as u64, "piece")
+                );
+                spot = sample.spot(
+                    scenario,
+                    y,
+                    &heading,
+                    saved.map(|saved| format!("Saves {}", duration(saved))).as_slice(),
+                );
+            }
+            spots.push(spot);
+        }
+        let scope =
+            self.round.as_ref().map_or("the job".into(), |round| crate::error::quoted(round));
+        let tried = format!("This scenario has no grant, so this tries one of {} workers.", {
+            let mut sizes = self.sizes.clone();
+            sizes.sort_unstable();
+            format!("{}, {} or {}", sizes[0], sizes[1], sizes[2])
+        });
+        Figure {
+            title: "Elapsed time against pieces remaining at a grant".into(),
+            finding: self.finding(scenario, samples).unwrap_or_default(),
+            note: if self.written.is_none() { tried } else { String::new() },
+            x: Axis::linear(
+                format!("Unstarted pieces in {scope} at the grant"),
+                Unit::Count,
+                self.pieces as f64,
+                0.0,
+            ),
+            panels,
+            spots,
+            table,
+            ..Figure::default()
+        }
+    }
+}

@@ -1,0 +1,240 @@
+use serde_json::json;
+
+use super::curve::Spread;
+use super::*;
+use crate::chart::{self, Theme};
+use crate::figure::Mark;
+use crate::scenario::Document;
+use crate::sim;
+use crate::study::fixture::{chain, column, figure, oversized, regions, scenario, sweep_with};
+use crate::study::{answer, verdict};
+
+fn reclaimed(policy: &str) -> Scenario {
+    chain(json!([{ "at": 25, "reclaim": 2, "policy": policy, "grace": 10 }]))
+}
+
+/// Four waves of two pieces, and workers that take 5 s to start.
+fn waves(changes: serde_json::Value) -> Scenario {
+    let job = json!({ "rounds": [{ "name": "scan", "pieces": 8, "time": 10 }] });
+    scenario(json!({ "workers": 2, "startup": 5 }), job, changes)
+}
+
+#[test]
+fn even_pieces_make_a_staircase_that_ends_at_the_longest_chain() {
+    let figure = figure(&chain(json!([])), Kind::Workers);
+    // Three rounds of ceil(8 ÷ workers) waves.
+    let expected = json!([240, 120, 90, 60, 60, 60, 60, 30, 30, 30, 30, 30, 30, 30, 30, 30]);
+    assert_eq!(column(&figure, "elapsed", json!({})), expected);
+    assert_eq!(column(&figure, "worker_seconds", json!({ "workers": 16 })), json!([480]));
+    assert_eq!(
+        figure.finding,
+        "Doubling to 8 workers cuts 60 s to 30 s and costs the same. Past 8 workers, more save 5% at most."
+    );
+    let is_floor =
+        |mark: &Mark| matches!(mark, Mark::Line { label, .. } if label == "longest chain, 30 s");
+    assert!(figure.panels[0].marks.iter().any(is_floor));
+}
+
+#[test]
+fn the_first_few_trials_outline_the_curve() {
+    let sweep = sweep_with(&chain(json!([])), Kind::Workers, &Options::default());
+    let coarse: Vec<_> = (0..sweep.coarse_len()).map(|trial| Some(sweep.measure(trial))).collect();
+    assert_eq!(column(&sweep.figure(&coarse), "workers", json!({})), json!([1, 2, 4, 8, 16]));
+}
+
+#[test]
+fn under_autoscaling_the_axis_is_the_cap_with_a_fixed_fleet_beside_it() {
+    let mut scenario = chain(json!([]));
+    scenario.cluster.autoscale = Some(Default::default());
+    let figure = figure(&scenario, Kind::Workers);
+    assert!(figure.x.title.starts_with("Cap on workers"));
+    assert_eq!(column(&figure, "elapsed", json!({ "workers": 4, "fleet": "fixed" })), json!([60]));
+    let scaled = column(&figure, "elapsed", json!({ "workers": 4, "fleet": "autoscaling" }));
+    assert!(scaled[0].as_f64().unwrap() > 60.0);
+}
+
+#[test]
+fn a_failed_run_is_a_marked_region_and_never_a_fast_time() {
+    let figure = figure(&oversized(), Kind::Workers);
+    assert_eq!(column(&figure, "elapsed", json!({ "outcome": "failed" })), json!(vec![(); 16]));
+    assert_eq!(regions(&figure), [(0.0, figure.x.to, "fails")]);
+    assert_eq!(figure.finding, "The job fails at every count tried, up to 16 workers.");
+}
+
+#[test]
+fn a_deadline_is_met_by_the_fewest_workers_that_can_and_at_their_price() {
+    let mut scenario = chain(json!([]));
+    scenario.cluster.price = Some(40.0);
+    let finding = |deadline| {
+        let options = Options { deadline: Some(deadline), round: None };
+        sweep_with(&scenario, Kind::Workers, &options).complete().finding
+    };
+    // Three workers take 90 s: 270 worker-seconds, or 0.075 worker-hours.
+    let met =
+        "It takes 3 workers to meet a deadline of 100 s, for 4.5 worker-minutes (price 3.00).";
+    assert!(finding(100.0).starts_with(met));
+    assert!(finding(29.0).starts_with("No count tried meets a deadline of 29 s."));
+}
+
+#[test]
+fn nine_in_ten_is_the_ninth_of_ten_and_a_failure_counts_as_slowest() {
+    let over = |failures| {
+        Spread::of((1..11).map(|time| Some(f64::from(time)).filter(|_| time > failures)))
+    };
+    assert_eq!([over(0).low, over(0).median, over(0).high], [Some(2.0), Some(5.0), Some(9.0)]);
+    assert_eq!(over(1).high, Some(10.0));
+    assert_eq!(over(2).high, None);
+}
+
+#[test]
+fn chance_gives_a_band_over_seeds_and_the_table_keeps_the_scenarios_own_run() {
+    let mut scenario = chain(json!([]));
+    scenario.job.rounds[0].spread = Some(0.5);
+    let time = |seed| {
+        sim::summarize(&Scenario { seed, ..scenario.clone() }).unwrap().elapsed.unwrap().seconds()
+    };
+    let mut times: Vec<f64> = (0..10).map(time).collect();
+    times.sort_by(f64::total_cmp);
+    let figure = figure(&scenario, Kind::Workers);
+    let cells = ["elapsed", "elapsed_p10", "elapsed_median", "elapsed_p90"];
+    let cells =
+        cells.map(|name| column(&figure, name, json!({ "workers": 4 }))[0].as_f64().unwrap());
+    assert_eq!(cells, [time(0), times[1], times[4], times[8]]);
+    assert!(figure.panels[0].marks.iter().any(|mark| matches!(mark, Mark::Band { .. })));
+}
+
+#[test]
+fn a_late_grant_stops_repaying_its_startup() {
+    let figure = figure(&waves(json!([{ "at": 12, "add": 2 }])), Kind::Remaining);
+    assert_eq!(column(&figure, "elapsed", json!({ "grant": 0 })), json!([40]));
+    assert_eq!(column(&figure, "remaining", json!({ "grant": 2 })), json!([6, 4, 2, 0]));
+    assert_eq!(column(&figure, "elapsed", json!({ "grant": 2 })), json!([25, 30, 35, 40]));
+    // With two left it saves two workers 5 s each, which is just what the new two spend starting.
+    assert_eq!(regions(&figure), [(3.0, 0.0, "+2 no longer repays")]);
+}
+
+#[test]
+fn pieces_remaining_can_be_counted_in_one_round() {
+    let options = Options { round: Some("join".into()), deadline: None };
+    let figure = sweep_with(&chain(json!([])), Kind::Remaining, &options).complete();
+    assert_eq!(column(&figure, "at", json!({ "grant": 4 })), json!([20, 30]));
+    assert_eq!(column(&figure, "remaining", json!({ "grant": 4 })), json!([4, 0]));
+    assert_eq!(column(&figure, "elapsed", json!({ "grant": 4 })), json!([40, 50]));
+}
+
+#[test]
+fn the_four_policies_trade_work_destroyed_for_wait_saved() {
+    let figure = figure(&reclaimed("warn"), Kind::Policy);
+    let all = |name| column(&figure, name, json!({}));
+    assert_eq!(all("policy"), json!(["never", "boundary", "warn", "immediate"]));
+    assert_eq!(all("elapsed"), json!([60, 120, 120, 120]));
+    assert_eq!(all("owed_wait"), json!([35, 15, 5, 0]));
+    assert_eq!(all("wait_saved"), json!([0, 40, 60, 70]));
+    assert_eq!(all("work_destroyed"), json!([0, 80, 60, 50]));
+    assert_eq!(all("verdict"), json!([null, "unsound", "unsound", "sound"]));
+}
+
+#[test]
+fn the_verdict_is_on_the_policy_as_written() {
+    let verdict_on = |policy| json!(verdict(&reclaimed(policy)));
+    assert_eq!(
+        verdict_on("immediate"),
+        json!({ "wait_saved": 70.0, "work_destroyed": 50.0, "sound": true })
+    );
+    assert_eq!(verdict_on("boundary")["sound"], false);
+    assert_eq!(verdict(&chain(json!([]))), None);
+}
+
+#[test]
+fn a_reclaim_that_stalls_the_job_is_never_sound() {
+    assert!(!verdict(&chain(json!([{ "at": 1, "reclaim": 4 }]))).unwrap().sound);
+}
+
+#[test]
+fn an_early_reclaim_is_sound_and_a_late_one_is_not() {
+    let figure = figure(&reclaimed("immediate"), Kind::Moment);
+    let verdicts = column(&figure, "verdict", json!({ "policy": "immediate" }));
+    let verdicts = verdicts.as_array().unwrap();
+    assert_eq!([&verdicts[0], verdicts.last().unwrap()], ["sound", "unsound"]);
+    assert_eq!(column(&figure, "work_destroyed", json!({ "at": 25 })), json!([0, 80, 60, 50]));
+}
+
+#[test]
+fn with_no_grant_or_reclaim_a_sweep_tries_one_and_says_which() {
+    let scenario = chain(json!([]));
+    assert!(figure(&scenario, Kind::Policy).note.contains("tries a reclaim of 1 worker at 33 s"));
+    assert!(figure(&scenario, Kind::Remaining).note.contains("tries one of 2, 4 or 8 workers"));
+}
+
+#[test]
+fn time_against_piece_count_is_a_u() {
+    let round = json!({ "name": "sort", "pieces": 8, "data": { "bytes": "400m", "rate": "10m" } });
+    let job = json!({ "piece_cost": 1, "rounds": [round] });
+    let figure = figure(&scenario(json!({ "workers": 4 }), job, json!([])), Kind::Pieces);
+    // 40 s of work and 1 s a piece, in waves of four.
+    for (pieces, elapsed) in [(1, 41), (4, 11), (8, 12), (64, 26)] {
+        assert_eq!(column(&figure, "elapsed", json!({ "pieces": pieces })), json!([elapsed]));
+    }
+    assert!(
+        figure.finding.starts_with("With 4 pieces in 'sort' the job takes 11 s, against 12 s now.")
+    );
+    assert!(figure.spots.last().unwrap().text.contains("Fixed by the author"));
+}
+
+#[test]
+fn adopting_a_spot_gives_the_run_that_was_measured() {
+    let mut autoscaled = chain(json!([]));
+    autoscaled.cluster.autoscale = Some(Default::default());
+    for scenario in [autoscaled, reclaimed("warn"), waves(json!([{ "at": 12, "add": 2 }]))] {
+        for kind in [Kind::Workers, Kind::Remaining, Kind::Policy, Kind::Moment, Kind::Pieces] {
+            let figure = figure(&scenario, kind);
+            let measured = column(&figure, "elapsed", json!({}));
+            for (spot, elapsed) in figure.spots.iter().zip(measured.as_array().unwrap()) {
+                let mut document = Document::of(&scenario);
+                spot.patches
+                    .iter()
+                    .for_each(|(path, value)| document.set(path, value.clone()).unwrap());
+                let adopted = Measure::of(&document.scenario().unwrap());
+                assert_eq!(adopted.elapsed, elapsed.as_f64(), "{kind:?}: {}", spot.text);
+            }
+        }
+    }
+}
+
+#[test]
+fn any_part_of_any_sweep_draws_and_survives_json() {
+    let job = json!({ "rounds": [{ "name": "nothing", "pieces": 1, "time": 0 }] });
+    let instant = scenario(json!({ "workers": 1 }), job, json!([]));
+    for scenario in [instant, oversized(), chain(json!([{ "at": 0, "reclaim": 4 }]))] {
+        let run = sim::simulate(&scenario).unwrap();
+        for kind in Kind::offered(&scenario, &run).into_iter().filter(|kind| kind.is_sweep()) {
+            let sweep = sweep_with(&scenario, kind, &Options::default());
+            for every in [1, 3, usize::MAX] {
+                let measure = |trial| (trial % every == every - 1).then(|| sweep.measure(trial));
+                let figure = sweep.figure(&(0..sweep.len()).map(measure).collect::<Vec<_>>());
+                assert_eq!(serde_json::from_value::<Figure>(json!(figure)).unwrap(), figure);
+                let svg = chart::svg(&figure, &Theme::default(), 320.0);
+                assert!(!svg.contains("NaN") && !svg.contains("inf "), "{kind:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_answer_fits_what_the_scenario_holds() {
+    let answer = |scenario: Scenario| answer(&scenario, &sim::simulate(&scenario).unwrap());
+    assert_eq!(
+        answer(reclaimed("immediate")),
+        "Taking 2 of 4 workers at 25 s redoes 50 worker-seconds to save 70 of waiting."
+    );
+    // 2 × 25 s and 2 × 25 s more, against 2 × 40 s.
+    assert_eq!(
+        answer(waves(json!([{ "at": 0, "add": 2 }]))),
+        "Adding 2 workers at 0 s cuts 40 s to 25 s, for 20 worker-seconds more."
+    );
+    assert_eq!(
+        answer(chain(json!([]))),
+        "On 4 workers the job finishes in 60 s; on 8 it finishes in 30 s."
+    );
+    assert!(answer(oversized()).ends_with("; with 8 workers it fails all the same."));
+}

@@ -1,0 +1,154 @@
+//! Figures of one run, simulated or recorded, sized to the pixels that will show them.
+
+mod coverage;
+mod failure;
+mod lanes;
+mod memory;
+mod pins;
+mod spill;
+#[cfg(test)]
+mod tests;
+mod time;
+mod timeline;
+
+use std::cell::OnceCell;
+
+use serde::{Deserialize, Serialize};
+
+use super::Kind;
+use crate::figure::{Axis, Figure, Handle, Tone, Unit};
+use crate::run::Run;
+use crate::scenario::{Change, Scenario};
+use crate::units::Time;
+use crate::wording;
+
+const MOST_HANDLES: usize = 24;
+/// A view's table and labels list at most this many rounds or pins.
+const MOST_TABLE_ROWS: usize = 500;
+
+/// What is on screen. Times are seconds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Viewport {
+    /// In CSS pixels.
+    pub width: f64,
+    /// Default: the whole run.
+    pub from: Option<f64>,
+    pub to: Option<f64>,
+    /// Whose memory to show. Default: the worker that is in most trouble.
+    pub worker: Option<u32>,
+    pub playhead: Option<f64>,
+}
+
+impl Default for Viewport {
+    fn default() -> Self {
+        Self { width: 720.0, from: None, to: None, worker: None, playhead: None }
+    }
+}
+
+/// What is worked out once for a run, so that a later figure costs by its pixels.
+pub(crate) struct Views {
+    lanes: OnceCell<lanes::Lanes>,
+    window: Window,
+}
+
+impl Views {
+    pub fn new(run: &Run) -> Self {
+        let end = run.summary.end.seconds();
+        Self {
+            lanes: OnceCell::new(),
+            window: Window { from: 0.0, to: if end > 0.0 { end } else { 1.0 }, pixels: 0 },
+        }
+    }
+
+    /// `run` must be the one that these views were made for. A sweep's kind gives an empty figure.
+    pub fn figure(
+        &self,
+        scenario: &Scenario,
+        run: &Run,
+        kind: Kind,
+        viewport: &Viewport,
+    ) -> Figure {
+        let window = self.window.narrowed(viewport);
+        let playhead = viewport.playhead.filter(|playhead| playhead.is_finite());
+        match kind {
+            Kind::Timeline => {
+                let lanes = self.lanes.get_or_init(|| lanes::Lanes::of(run));
+                Figure {
+                    handles: handles(scenario),
+                    playhead,
+                    ..timeline::figure(run, lanes, window, playhead)
+                }
+            }
+            Kind::Memory => Figure { playhead, ..memory::figure(run, window, viewport.worker) },
+            Kind::Pins => Figure { playhead, ..pins::figure(run, window) },
+            Kind::Spill => spill::figure(run, window.pixels),
+            Kind::Failure => failure::figure(run),
+            Kind::Time => time::figure(run),
+            _ => Figure::default(),
+        }
+    }
+}
+
+/// A stretch of the run that is never empty, and the pixels across it.
+#[derive(Clone, Copy, Debug)]
+struct Window {
+    from: f64,
+    to: f64,
+    pixels: usize,
+}
+
+impl Window {
+    fn narrowed(self, viewport: &Viewport) -> Self {
+        let (from, to) = (viewport.from.unwrap_or(self.from), viewport.to.unwrap_or(self.to));
+        let pixels = (viewport.width as usize).clamp(160, 4000);
+        if from < to && (to - from).is_finite() {
+            Self { from, to, pixels }
+        } else {
+            Self { pixels, ..self }
+        }
+    }
+
+    /// The edges of columns `width` pixels wide.
+    fn edges(self, width: usize) -> Vec<f64> {
+        let columns = self.pixels / width;
+        (0..=columns)
+            .map(|edge| self.from + (self.to - self.from) * edge as f64 / columns as f64)
+            .collect()
+    }
+
+    fn pixel(self) -> f64 {
+        (self.to - self.from) / self.pixels as f64
+    }
+
+    fn shows(self, from: Time, to: Time) -> bool {
+        from.seconds() < self.to && to.seconds() > self.from
+    }
+
+    fn axis(self) -> Axis {
+        Axis::linear("", Unit::Seconds, self.from, self.to)
+    }
+}
+
+fn handles(scenario: &Scenario) -> Vec<Handle> {
+    let handle = |(place, change): (usize, &Change)| {
+        let count = |count: Option<u32>| u64::from(count.unwrap_or(0));
+        let (label, tone) = match change.add {
+            Some(_) => (format!("+{}", wording::plural(count(change.add), "worker")), Tone::Good),
+            None => {
+                let noun = if change.is_share_reclaim() { "worker" } else { "machine" };
+                (format!("−{}", wording::plural(count(change.reclaim), noun)), Tone::Abandoned)
+            }
+        };
+        Handle { path: format!("changes[{place}].at"), at: change.at.seconds(), label, tone }
+    };
+    scenario.changes.iter().enumerate().take(MOST_HANDLES).map(handle).collect()
+}
+
+/// A round's name, and what it does where that is known.
+fn round_title(round: &crate::run::RoundRecord) -> String {
+    match &round.description {
+        Some(description) => format!("{}: {description}", round.name),
+        None => round.name.clone(),
+    }
+}
