@@ -2,11 +2,13 @@
 //! the scenario was written.
 
 mod attempt;
+mod continuous;
 mod ledger;
 mod pin;
 mod worker;
 
 pub(crate) use attempt::*;
+pub(crate) use continuous::*;
 pub(crate) use ledger::*;
 pub(crate) use pin::*;
 use serde::{Deserialize, Serialize};
@@ -71,6 +73,8 @@ pub(crate) struct Run {
     pub holdings: Vec<Holding>,
     /// One worker's memory, where it is known.
     pub memory: Option<WorkerMemory>,
+    /// Only for a continuous job, whose `rounds` are its operators and which has no attempts.
+    pub continuous: Option<ContinuousRun>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

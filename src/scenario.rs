@@ -24,6 +24,7 @@ macro_rules! choice {
 mod change;
 mod cluster;
 mod column;
+mod continuous;
 mod document;
 pub(crate) mod graph;
 mod job;
@@ -38,6 +39,7 @@ mod validate;
 pub(crate) use change::*;
 pub(crate) use cluster::*;
 pub(crate) use column::Column;
+pub(crate) use continuous::*;
 pub(crate) use document::Document;
 pub(crate) use job::*;
 pub(crate) use pin::*;

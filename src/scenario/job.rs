@@ -1,6 +1,6 @@
 //! What is computed, and by which kind of engine.
 
-use super::{Pin, Round};
+use super::{InputRate, Operator, Pin, Reload, Round};
 use crate::units::{Bytes, Time};
 
 section! {
@@ -26,6 +26,28 @@ section! {
         pub rounds: Vec<Round>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub pins: Vec<Pin>,
+
+        /// How long a continuous job is followed. The fields from here on are for such a job.
+        pub until: Option<Time>,
+        pub input_rate: Option<InputRate>,
+        /// The units in which keys and their state are dealt to subtasks. Default: 128.
+        pub key_groups: Option<u32>,
+        /// A recovery point begins at each multiple of this. Default: there are none.
+        pub recovery_interval: Option<Time>,
+        /// How long each recovery point pauses the job.
+        pub recovery_cost: Option<Time>,
+        /// How long any restart takes, before state is loaded.
+        pub restart: Option<Time>,
+        /// Bytes a second at which each worker loads state in a restart. Default: at once.
+        pub state_rate: Option<Bytes>,
+        /// Which state a restart loads. Default: moved.
+        pub reload: Option<Reload>,
+        /// Whether a change of width takes a recovery point before it stops. Default: true.
+        pub tooling: Option<bool>,
+        /// Without tooling, how long the job stays down before someone restarts it.
+        pub outage: Option<Time>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub operators: Vec<Operator>,
     }
 
     /// Who fixes the piece count of rounds that do not state one.

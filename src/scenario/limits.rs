@@ -34,9 +34,15 @@ pub(crate) const EDGES: Limit = Limit::new(1_000_000, "1 million links among rou
 pub(crate) const THREADS: Limit = Limit::new(1_000_000, "1 million threads");
 pub(crate) const CHANGES: Limit = Limit::new(10_000, "10,000 changes");
 pub(crate) const ATTEMPTS_OF_A_PIECE: Limit = Limit::new(100, "100 attempts of a piece");
+pub(crate) const OPERATORS: Limit = Limit::new(100, "100 operators");
+pub(crate) const KEY_GROUPS: Limit = Limit::new(32_768, "32,768 key groups");
+pub(crate) const RATE_STEPS: Limit = Limit::new(100_000, "100,000 steps of the input rate");
+pub(crate) const RECOVERY_POINTS: Limit = Limit::new(1_000_000, "1 million recovery points");
 
 // These are met while running.
 pub(crate) const THREADS_EVER: Limit = Limit::new(2_000_000, "2 million threads granted in a run");
 pub(crate) const ATTEMPTS: Limit = Limit::new(10_000_000, "10 million attempts in a run");
 pub(crate) const PART_READS: Limit = Limit::new(20_000_000, "20 million reads of pins' parts");
+pub(crate) const RESTARTS: Limit = Limit::new(100_000, "100,000 restarts in a run");
+pub(crate) const SUBTASKS: Limit = Limit::new(50_000_000, "50 million subtasks started in a run");
 pub(crate) const CLOCK: Limit = Limit::new(100 * Time::YEAR.0, "100 years of simulated time");

@@ -21,8 +21,9 @@ impl Scenario {
         })?;
         require(workers > 0, "cluster.workers", "must be at least 1, unless a change adds some")?;
         if self.job.engine == Engine::Continuous {
-            return Ok(());
+            return super::continuous::validate(&self.job, &self.cluster);
         }
+        super::continuous::absent_from(&self.job)?;
         finite_job(&self.job).map_err(|error| error.within("job"))?;
         let graph = Graph::of(&self.job)?;
         let stated = graph.rounds.iter().filter_map(|round| stated_pieces(round.written));

@@ -1,0 +1,67 @@
+//! What became of a job that never ends. Amounts and rates are in records of its input.
+
+use crate::{
+    scenario::Policy,
+    units::{Bytes, Time},
+};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct ContinuousRun {
+    /// Records that have arrived and are not yet processed: the corners of a line from 0 to the
+    /// end. A rollback is two corners at one moment.
+    pub backlog: Vec<(Time, f64)>,
+    /// Records arriving a second, from each moment at which that changed.
+    pub input: Vec<(Time, f64)>,
+    /// Each stretch from a start to the next stop. Between them the capacity is 0.
+    pub stints: Vec<Stint>,
+    /// When each was complete.
+    pub recovery_points: Vec<Time>,
+    pub stops: Vec<Stop>,
+    /// From and to when it processed input for a second time.
+    pub replays: Vec<(Time, Time)>,
+    /// From and to when it was behind. The last one ends with the run if that stalled.
+    pub behind: Vec<(Time, Time)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Stint {
+    pub from: Time,
+    pub to: Time,
+    /// By operator.
+    pub widths: Vec<u32>,
+    /// Threads that have a subtask.
+    pub threads: u32,
+    /// Records a second that it can process between recovery points.
+    pub capacity: f64,
+    /// The same over time, with the pauses for recovery points taken off.
+    pub sustained: f64,
+    /// The operator that takes most of the busiest thread's time.
+    pub bottleneck: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Stop {
+    pub at: Time,
+    /// None if the run ended first.
+    pub resumed: Option<Time>,
+    /// What first stopped it. More may have happened before it resumed.
+    pub cause: StopCause,
+    /// Records processed since the last recovery point, which must be replayed.
+    pub rolled_back: f64,
+    /// The share of all operators' key groups that changed owner.
+    pub moved_share: f64,
+    /// The state that was loaded to resume.
+    pub loaded: Bytes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StopCause {
+    /// It had no worker to begin with.
+    NoWorkers,
+    /// New workers let it widen.
+    Grant,
+    /// A new width was declared.
+    Width,
+    Reclaim(Policy),
+    Provider,
+}
