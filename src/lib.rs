@@ -1,6 +1,7 @@
 //! Piecework simulates distributed data jobs.
 #![allow(dead_code)]
 
+mod api;
 mod chart;
 mod error;
 mod figure;
@@ -14,4 +15,6 @@ mod units;
 mod web;
 mod wording;
 
+pub use api::Scenario;
 pub use error::Error;
+pub use study::Report;

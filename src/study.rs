@@ -4,12 +4,14 @@ mod answer;
 #[cfg(test)]
 mod fixture;
 mod kind;
+mod report;
 mod sweep;
 mod verdict;
 mod views;
 
 pub(crate) use answer::answer;
 pub(crate) use kind::Kind;
+pub use report::Report;
 pub(crate) use sweep::{Measure, Options, Sweep};
 pub(crate) use verdict::{Verdict, verdict};
 pub(crate) use views::{Viewport, Views};

@@ -1,0 +1,45 @@
+//! What programs may call. Whatever is public here stays so in every later release.
+
+use std::fmt;
+
+use crate::{error::Error, scenario::Document, sim, study::Report};
+
+/// A job, its cluster and what happens to that cluster. It displays as its JSON text.
+///
+/// ```
+/// let mut scenario = piecework::Scenario::from_bytes(
+///     br#"{"version": 1, "cluster": {"workers": 4},
+///          "job": {"rounds": [{"name": "scan", "pieces": 8, "time": "10s"}]}}"#,
+/// )?;
+/// scenario.set("cluster.workers=8")?;
+/// assert_eq!(serde_json::to_value(scenario.run()?)?["elapsed"], 10.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Scenario {
+    document: Document,
+}
+
+impl Scenario {
+    /// Reads a scenario's text. Its fields are checked when it is run, after any [`Self::set`].
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Ok(Self { document: Document::from_bytes(bytes)? })
+    }
+
+    /// Applies `path=value`, where the value is JSON or bare text, and `null` removes the field.
+    pub fn set(&mut self, assignment: &str) -> Result<(), Error> {
+        self.document.assign(assignment)
+    }
+
+    /// Simulates it. A job that fails or stalls is a report, not an error.
+    pub fn run(&self) -> Result<Report, Error> {
+        let scenario = self.document.scenario()?;
+        Ok(Report::of(&scenario, &sim::simulate(&scenario)?))
+    }
+}
+
+impl fmt::Display for Scenario {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.document.text())
+    }
+}

@@ -1,0 +1,54 @@
+//! The command line.
+
+mod input;
+
+use std::{
+    io::{self, ErrorKind, Write},
+    process::ExitCode,
+};
+
+use clap::Parser;
+use input::Input;
+
+type Refusal = Box<dyn std::error::Error>;
+
+/// Simulates a distributed data job, from a scenario or a Spark event log.
+#[derive(Parser)]
+#[command(name = "piecework", version)]
+enum Command {
+    /// Simulate one run and report on it
+    Run {
+        #[command(flatten)]
+        input: Input,
+        /// Print the report as JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+fn output(command: Command) -> Result<String, Refusal> {
+    Ok(match command {
+        Command::Run { input, json } => {
+            let report = input.scenario()?.run()?;
+            if json { serde_json::to_string_pretty(&report)? } else { report.to_string() }
+        }
+    })
+}
+
+fn print(text: &str) -> Result<(), Refusal> {
+    match writeln!(io::stdout(), "{}", text.trim_end_matches('\n')) {
+        // Whoever was reading, such as `head`, has seen enough.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+fn main() -> ExitCode {
+    match output(Command::parse()).and_then(|text| print(&text)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(refusal) => {
+            eprintln!("piecework: {refusal}");
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! A run's figures, in the published form. Fields may be added, but never renamed or removed.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{Verdict, answer, verdict};
+use crate::{
+    run::{Lost, Outcome, Run},
+    scenario::{FixedBy, Scenario},
+    units::{Bytes, Time, TimeSum},
+    wording::{capitalized, duration, effort, percent, printable, worker_time},
+};
+
+/// What became of a job. It displays as text for people and serializes as the fields that the
+/// manual lists.
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    outcome: Outcome,
+    reason: Option<String>,
+    answer: String,
+    elapsed: Option<Time>,
+    worker_seconds: f64,
+    threads: u32,
+    peak_workers: u32,
+    useful: TimeSum,
+    starting: TimeSum,
+    idle: TimeSum,
+    overhead: TimeSum,
+    lost: Lost,
+    owed_wait: Option<Time>,
+    verdict: Option<Verdict>,
+    attempts: u64,
+    spill_bytes: Bytes,
+    rounds: Vec<RoundReport>,
+    pins: Vec<PinReport>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct RoundReport {
+    name: String,
+    pieces: u32,
+    fixed_by: FixedBy,
+    started: Option<Time>,
+    finished: Option<Time>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct PinReport {
+    name: String,
+    bytes: Bytes,
+    created: Option<Time>,
+    released: Option<Time>,
+    rebuilt_parts: u64,
+    refused_parts: u64,
+}
+
+impl Report {
+    pub(crate) fn of(scenario: &Scenario, run: &Run) -> Self {
+        let (summary, ledger) = (&run.summary, &run.summary.ledger);
+        let rounds = run.rounds.iter().map(|round| RoundReport {
+            name: round.name.clone(),
+            pieces: round.pieces,
+            fixed_by: round.fixed_by,
+            started: round.started,
+            finished: round.finished,
+        });
+        let pins = run.pins.iter().map(|pin| PinReport {
+            name: pin.name.clone(),
+            bytes: pin.size,
+            created: pin.created,
+            released: pin.released,
+            rebuilt_parts: pin.rebuilds,
+            refused_parts: pin.refused,
+        });
+        Self {
+            outcome: summary.outcome,
+            reason: summary.reason.clone(),
+            answer: answer(scenario, run),
+            elapsed: summary.elapsed,
+            worker_seconds: summary.worker_seconds(),
+            threads: summary.threads,
+            peak_workers: summary.peak_workers,
+            useful: ledger.useful,
+            starting: ledger.starting,
+            idle: ledger.idle,
+            overhead: ledger.overhead,
+            lost: ledger.lost,
+            owed_wait: summary.owed_wait,
+            verdict: verdict(scenario),
+            attempts: summary.attempts,
+            spill_bytes: summary.spill,
+            rounds: rounds.collect(),
+            pins: pins.collect(),
+        }
+    }
+
+    fn write_ledger(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let paid = self.worker_seconds * f64::from(self.threads);
+        let entries = [
+            ("useful", self.useful),
+            ("starting", self.starting),
+            ("idle", self.idle),
+            ("overhead", self.overhead),
+            ("lost in flight", self.lost.in_flight),
+            ("lost output", self.lost.held_output),
+            ("lost pins", self.lost.cached),
+            ("replayed", self.lost.replayed),
+            ("failed", self.lost.failed),
+        ];
+        for (label, time) in entries.into_iter().filter(|(_, time)| time.0 > 0) {
+            let (share, amount) =
+                (percent(time.seconds() / paid), effort(time.seconds(), "thread"));
+            writeln!(out, "  {label:<15}{share:>5}  {amount}")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let time =
+            |time: Option<Time>, none: &str| time.map_or(none.into(), |it| duration(it.seconds()));
+        writeln!(out, "{}\n", printable(&self.answer))?;
+        let reason = self.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+        let outcome = capitalized(&format!("{:?}", self.outcome));
+        writeln!(out, "Outcome    {outcome}{}", printable(&reason))?;
+        writeln!(out, "Elapsed    {}", time(self.elapsed, "never"))?;
+        if self.verdict.is_some() {
+            writeln!(out, "Owed wait  {}", time(self.owed_wait, "endless"))?;
+        }
+        writeln!(out, "Paid for   {}", worker_time(self.worker_seconds))?;
+        self.write_ledger(out)
+    }
+}
