@@ -3,6 +3,7 @@
 
 mod batch;
 mod cluster;
+mod continuous;
 mod index_set;
 mod observer;
 mod random;
@@ -14,7 +15,7 @@ use observer::Observer;
 use crate::{
     error::Error,
     run::{Run, Summary},
-    scenario::Scenario,
+    scenario::{Engine, Scenario},
 };
 
 /// The whole record of a run. An error is a limit that was met while running.
@@ -28,5 +29,8 @@ pub(crate) fn summarize(scenario: &Scenario) -> Result<Summary, Error> {
 }
 
 fn observe(scenario: &Scenario, observer: Observer) -> Result<Run, Error> {
-    batch::run(scenario, observer)
+    match scenario.job.engine {
+        Engine::Batch | Engine::DiskToDisk => batch::run(scenario, observer),
+        Engine::Continuous => continuous::run(scenario, observer),
+    }
 }

@@ -132,6 +132,10 @@ impl<'a> Cluster<'a> {
         self.life(worker).left == Time::NEVER
     }
 
+    pub fn present_lives(&self) -> impl Iterator<Item = &WorkerLife> {
+        self.lives.iter().filter(|life| life.left == Time::NEVER)
+    }
+
     pub fn present(&self) -> u32 {
         self.present
     }

@@ -1,0 +1,97 @@
+//! The step in which the run's outcome, ledger and record are made up.
+
+use super::{Phase, Simulation, flow::surplus};
+use crate::{
+    run::{ContinuousRun, Departure, Outcome, RoundRecord, Run},
+    scenario::{FixedBy, Policy},
+    units::{Time, TimeSum},
+    wording,
+};
+
+impl Simulation<'_> {
+    pub(super) fn close(mut self, mut run: Run) -> Run {
+        self.end_stint();
+        let summary = &mut run.summary;
+        summary.reason = self.why_stalled();
+        (summary.outcome, summary.elapsed) = match summary.reason {
+            Some(_) => (Outcome::Stalled, None),
+            None => (Outcome::Finished, Some(self.flow.last_caught_up)),
+        };
+        // Rounding must not let the work exceed the time that there was for it.
+        let work = self.work_per_record.iter().sum::<f64>();
+        let ledger = &mut summary.ledger;
+        ledger.lost.replayed = thread_time(self.flow.replayed * work).min(self.running);
+        ledger.useful =
+            thread_time(self.flow.processed_once * work).min(self.running - ledger.lost.replayed);
+        ledger.overhead = self.overhead;
+
+        if let Some(mut record) = self.record.take() {
+            record.behind.extend(self.flow.behind_since.map(|since| (since, self.now)));
+            run.rounds = self.operator_records(&record);
+            run.continuous = Some(record);
+        }
+        let endless = self.is_a_wait_endless();
+        self.cluster.close(self.now, endless, &mut run);
+        run
+    }
+
+    fn why_stalled(&self) -> Option<String> {
+        if self.is_hopeless() {
+            return Some("the provider takes workers faster than the job can recover".into());
+        }
+        self.flow.behind_since?;
+        let input = self.script.input;
+        let behind = format!(
+            "it is {} records behind after {}",
+            wording::number(self.flow.backlog),
+            wording::duration(self.now.seconds())
+        );
+        Some(match (self.phase, &self.deployment) {
+            (_, None) if self.ready.is_empty() => format!("{behind}, with no worker to run on"),
+            (Phase::Restarting { .. }, _) | (_, None) => {
+                format!("{behind}, and has yet to restart")
+            }
+            (_, Some(deployment)) => match surplus(deployment.sustained, input) {
+                surplus if surplus > 0.0 => format!(
+                    "{behind}, and needs about {} more to catch up",
+                    wording::duration(self.flow.backlog / surplus)
+                ),
+                _ => format!(
+                    "{behind}, and cannot catch up: {} arrive a second, and it can process {}",
+                    wording::number(input),
+                    wording::number(deployment.sustained)
+                ),
+            },
+        })
+    }
+
+    /// Whether a worker is owed that the job would not give up however long it were followed.
+    fn is_a_wait_endless(&self) -> bool {
+        let has_boundaries = self.job.recovery_interval.is_some();
+        self.cluster.present_lives().any(|life| match life.departure {
+            Departure::Reclaimed(Policy::Never) => true,
+            Departure::Reclaimed(Policy::Boundary) => !has_boundaries,
+            _ => false,
+        })
+    }
+
+    /// Each operator as a round whose pieces are the subtasks that it first ran with.
+    fn operator_records(&self, record: &ContinuousRun) -> Vec<RoundRecord> {
+        let first = record.stints.first();
+        let operators = self.job.operators.iter().zip(&self.work_per_record).enumerate();
+        let records = operators.map(|(place, (operator, work))| RoundRecord {
+            name: operator.name.clone(),
+            pieces: first.map_or(0, |stint| stint.widths[place]),
+            fixed_by: FixedBy::Width,
+            due: Some(Time::ZERO),
+            started: first.map(|stint| stint.from),
+            work: thread_time(self.flow.processed_once * work),
+            ..RoundRecord::default()
+        });
+        records.collect()
+    }
+}
+
+fn thread_time(seconds: f64) -> TimeSum {
+    TimeSum((seconds * 1e6 + 0.5) as u128)
+}

@@ -1,0 +1,94 @@
+//! Which subtask owns which key groups, which thread runs it, and how fast that is.
+
+use std::ops::Range;
+
+use crate::scenario::Job;
+
+/// The thread-seconds that each operator spends on one record of the job's input.
+pub(super) fn work_per_record(job: &Job) -> Vec<f64> {
+    let mut volume = 1.0;
+    let work = job.operators.iter().map(|operator| {
+        let work = volume / operator.rate;
+        volume *= operator.output_ratio.unwrap_or(1.0);
+        work
+    });
+    work.collect()
+}
+
+/// Subtasks are dealt to threads in turn, each operator going on where the last left off.
+pub(super) struct Layout {
+    key_groups: u32,
+    pub widths: Vec<u32>,
+    /// Threads that have a subtask.
+    pub threads: u32,
+    /// The workers of those threads, in order of number.
+    pub workers: Vec<u32>,
+    threads_per_worker: u32,
+}
+
+impl Layout {
+    /// `ready` must hold a thread for each subtask of the widest operator.
+    pub fn new(
+        key_groups: u32,
+        widths: Vec<u32>,
+        ready: impl Iterator<Item = u32>,
+        threads_per_worker: u32,
+    ) -> Self {
+        let subtasks: u32 = widths.iter().sum();
+        let workers: Vec<_> = ready.take(subtasks.div_ceil(threads_per_worker) as usize).collect();
+        let threads = subtasks.min(workers.len() as u32 * threads_per_worker);
+        Self { key_groups, widths, threads, workers, threads_per_worker }
+    }
+
+    pub fn uses(&self, worker: u32) -> bool {
+        self.workers.binary_search(&worker).is_ok()
+    }
+
+    /// Flink gives group g to subtask floor(g × width ÷ groups); this is the inverse.
+    fn groups(&self, operator: usize, subtask: u32) -> Range<u32> {
+        let first = |subtask: u32| (subtask * self.key_groups).div_ceil(self.widths[operator]);
+        first(subtask)..first(subtask + 1)
+    }
+
+    /// An operator's subtasks, each with its thread.
+    fn subtasks(&self, operator: usize) -> impl Iterator<Item = (u32, u32)> {
+        let (before, threads) = (self.widths[..operator].iter().sum::<u32>(), self.threads);
+        (0..self.widths[operator]).map(move |subtask| (subtask, (before + subtask) % threads))
+    }
+
+    /// Records a second, which the busiest thread decides, and the operator that it spends most on.
+    pub fn capacity(&self, work_per_record: &[f64]) -> (f64, usize) {
+        #[derive(Clone, Copy, Default)]
+        struct Load {
+            total: f64,
+            heaviest: f64,
+            operator: usize,
+        }
+        let mut loads = vec![Load::default(); self.threads as usize];
+        for (operator, work) in work_per_record.iter().enumerate() {
+            for (subtask, thread) in self.subtasks(operator) {
+                let part = work * self.groups(operator, subtask).len() as f64;
+                let load = &mut loads[thread as usize];
+                load.total += part;
+                if part > load.heaviest {
+                    (load.heaviest, load.operator) = (part, operator);
+                }
+            }
+        }
+        let busiest = loads.into_iter().max_by(|a, b| a.total.total_cmp(&b.total));
+        let busiest = busiest.unwrap_or_default();
+        (f64::from(self.key_groups) / busiest.total, busiest.operator)
+    }
+
+    /// The share of an operator's key groups that change subtask, or whose worker has gone.
+    pub fn moved_share(&self, next: &Self, operator: usize, stays: impl Fn(u32) -> bool) -> f64 {
+        let kept = self.subtasks(operator).take(next.widths[operator] as usize);
+        let kept = kept
+            .filter(|(_, thread)| stays(self.workers[(thread / self.threads_per_worker) as usize]))
+            .map(|(subtask, _)| {
+                let (old, new) = (self.groups(operator, subtask), next.groups(operator, subtask));
+                old.end.min(new.end).saturating_sub(old.start.max(new.start))
+            });
+        f64::from(self.key_groups - kept.sum::<u32>()) / f64::from(self.key_groups)
+    }
+}

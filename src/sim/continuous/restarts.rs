@@ -1,0 +1,132 @@
+//! The steps in which the job stops, moves its state and starts again.
+
+use super::{Deployment, Layout, Phase, Simulation};
+use crate::{
+    error::Error,
+    run::{Stint, Stop, StopCause},
+    scenario::{Reload, limits},
+    units::{Bytes, Time},
+};
+
+impl Simulation<'_> {
+    pub(super) fn stop_if_needed(&mut self) {
+        if !matches!(self.phase, Phase::Running | Phase::Restarting { .. }) {
+            return;
+        }
+        let current = self.deployment.as_ref().map(|deployment| &deployment.layout.widths);
+        self.rescale = self.rescale.filter(|_| current != Some(&self.widths()));
+        let (is_saved, can_save) = (self.flow.is_saved(), self.job.recovery_interval.is_some());
+        match (self.leaving.first(), self.rescale) {
+            (Some(&worker), _) if is_saved => self.stop(self.cause(worker), Time::ZERO),
+            _ if self.is_warned && can_save => self.begin_recovery_point(),
+            (_, Some(cause)) if !self.job.has_tooling() => {
+                self.stop(cause, self.job.outage.unwrap_or_default());
+            }
+            (_, Some(cause)) if is_saved || !can_save => self.stop(cause, Time::ZERO),
+            (_, Some(_)) => self.begin_recovery_point(),
+            (_, None) => {}
+        }
+    }
+
+    fn widths(&self) -> Vec<u32> {
+        self.script.widths(self.ready.len() as u32 * self.scenario.cluster.threads)
+    }
+
+    /// Stops the job, or abandons a restart, for at least `down`.
+    pub(super) fn stop(&mut self, cause: StopCause, down: Time) {
+        let deployment = self.deployment.take();
+        if !matches!(self.phase, Phase::Restarting { .. }) {
+            self.last_ran = deployment.map(|deployment| deployment.layout);
+            self.end_stint();
+            let rolled_back = self.flow.roll_back(self.now, self.record.as_mut());
+            let (at, resumed, moved_share, loaded) = (self.now, None, 0.0, Bytes::ZERO);
+            if let Some(record) = &mut self.record {
+                record.stops.push(Stop { at, resumed, cause, rolled_back, moved_share, loaded });
+            }
+        }
+        self.phase = Phase::Down { until: self.now + down };
+        self.is_warned = false;
+        for worker in std::mem::take(&mut self.leaving) {
+            self.depart(worker);
+        }
+    }
+
+    pub(super) fn end_stint(&mut self) {
+        let stint = self.record.as_mut().and_then(|record| record.stints.last_mut());
+        if let Some(stint) = stint.filter(|stint| stint.to == Time::NEVER) {
+            stint.to = self.now;
+        }
+    }
+
+    pub(super) fn restart_if_possible(&mut self) -> Result<(), Error> {
+        // A replacement that comes at this very instant should not cost a second restart.
+        let is_settled = self.cluster.next_time() > self.now;
+        if !is_settled || !matches!(self.phase, Phase::Down { until } if until <= self.now) {
+            return Ok(());
+        }
+        let is_first_chance = self.now == Time::ZERO && self.restarts == 0;
+        if self.ready.is_empty() {
+            if is_first_chance {
+                self.stop(StopCause::NoWorkers, Time::ZERO);
+            }
+            return Ok(());
+        }
+        let deployment = self.deploy();
+        self.restarts += 1;
+        self.subtasks_started += u64::from(deployment.layout.widths.iter().sum::<u32>());
+        limits::RESTARTS.check(self.restarts - 1, "")?;
+        limits::SUBTASKS.check(self.subtasks_started, "")?;
+        self.phase = Phase::Restarting { until: self.now + self.restart_time(&deployment) };
+        (self.deployment, self.rescale) = (Some(deployment), None);
+        if is_first_chance {
+            self.resume();
+        }
+        Ok(())
+    }
+
+    fn deploy(&self) -> Deployment {
+        let (job, threads) = (self.job, self.scenario.cluster.threads);
+        let ready = self.ready.iter().copied();
+        let layout = Layout::new(job.key_groups(), self.widths(), ready, threads);
+        let (capacity, bottleneck) = layout.capacity(&self.work_per_record);
+        let sustained = job.recovery_interval.map_or(capacity, |interval| {
+            let working = interval - job.recovery_cost.unwrap_or_default();
+            capacity * working.seconds() / interval.seconds()
+        });
+        let (mut moved_share, mut loaded) = (0.0, Bytes::ZERO);
+        if let Some(last) = &self.last_ran {
+            for (place, operator) in job.operators.iter().enumerate() {
+                let moved =
+                    last.moved_share(&layout, place, |worker| self.cluster.is_present(worker));
+                let share = if job.reload == Some(Reload::All) { 1.0 } else { moved };
+                moved_share += moved / job.operators.len() as f64;
+                loaded += operator.state.unwrap_or_default().scaled(share);
+            }
+        }
+        Deployment { layout, capacity, sustained, bottleneck, moved_share, loaded }
+    }
+
+    fn restart_time(&self, deployment: &Deployment) -> Time {
+        let workers = deployment.layout.workers.len() as f64;
+        let loading = |rate: Bytes| Time::to_move(deployment.loaded, rate.scaled(workers));
+        self.job.restart.unwrap_or_default() + self.job.state_rate.map_or(Time::ZERO, loading)
+    }
+
+    pub(super) fn resume(&mut self) {
+        self.phase = Phase::Running;
+        let (Some(record), Some(deployment)) = (&mut self.record, &self.deployment) else { return };
+        if let Some(stop) = record.stops.last_mut() {
+            stop.resumed = Some(self.now);
+            (stop.moved_share, stop.loaded) = (deployment.moved_share, deployment.loaded);
+        }
+        record.stints.push(Stint {
+            from: self.now,
+            to: Time::NEVER,
+            widths: deployment.layout.widths.clone(),
+            threads: deployment.layout.threads,
+            capacity: deployment.capacity,
+            sustained: deployment.sustained,
+            bottleneck: deployment.bottleneck,
+        });
+    }
+}

@@ -1,0 +1,59 @@
+//! What the scenario sets at stated times: the input rate and the declared widths.
+
+use std::collections::VecDeque;
+
+use crate::{
+    scenario::{InputRate, Job, RateStep},
+    units::Time,
+};
+
+pub(super) struct Script {
+    pub input: f64,
+    /// The most subtasks that each operator may have.
+    declared: Vec<u32>,
+    rate_steps: VecDeque<RateStep>,
+    /// When, which operator and how wide.
+    width_changes: VecDeque<(Time, usize, u32)>,
+}
+
+impl Script {
+    pub fn new(job: &Job) -> Self {
+        let operators = job.operators.iter();
+        let changes = operators.clone().enumerate().flat_map(|(place, operator)| {
+            operator.width_changes.iter().map(move |change| (change.at, place, change.width))
+        });
+        let mut width_changes: Vec<_> = changes.collect();
+        width_changes.sort_unstable();
+        Self {
+            input: 0.0,
+            declared: operators.map(|written| written.width.unwrap_or(job.key_groups())).collect(),
+            rate_steps: job.input_rate.as_ref().map(InputRate::steps).unwrap_or_default().into(),
+            width_changes: width_changes.into(),
+        }
+    }
+
+    pub fn next_time(&self) -> Time {
+        let rate = self.rate_steps.front().map_or(Time::NEVER, |step| step.at);
+        self.width_changes.front().map_or(rate, |&(at, ..)| at.min(rate))
+    }
+
+    /// Whether the input rate was set.
+    pub fn follow_input(&mut self, now: Time) -> bool {
+        let step = self.rate_steps.pop_front_if(|step| step.at <= now);
+        step.map(|step| self.input = step.rate).is_some()
+    }
+
+    /// Whether a width was declared.
+    pub fn follow_widths(&mut self, now: Time) -> bool {
+        let waiting = self.width_changes.len();
+        while let Some((_, place, width)) = self.width_changes.pop_front_if(|(at, ..)| *at <= now) {
+            self.declared[place] = width;
+        }
+        self.width_changes.len() < waiting
+    }
+
+    /// Each operator's width on this many threads.
+    pub fn widths(&self, threads: u32) -> Vec<u32> {
+        self.declared.iter().map(|&declared| declared.min(threads)).collect()
+    }
+}
