@@ -26,11 +26,15 @@ mod cluster;
 mod column;
 mod continuous;
 mod document;
+#[cfg(any(test, target_arch = "wasm32"))]
+pub(crate) mod fields;
 pub(crate) mod graph;
 mod job;
 pub(crate) mod limits;
 mod path;
 mod pin;
+#[cfg(any(test, target_arch = "wasm32"))]
+mod presets;
 mod reader;
 mod round;
 mod syntax;
