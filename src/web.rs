@@ -1,11 +1,58 @@
 //! The wasm-bindgen boundary: the only module that knows of a browser.
 //!
-//! Its exports serve the scripts in `www/` alone, and are no public interface.
+//! Its exports serve the scripts in `www/` alone, and are no public interface. Whatever a user
+//! wrote arrives as JSON text, and a refusal is thrown as a plain `{ path, message }`.
 
+mod account;
+mod blob;
+mod plot;
+mod study;
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use wasm_bindgen::prelude::*;
+
+use crate::{error::Error, study::Kind, units::Time, wording};
 
 /// A seed for the "new seed" button, short enough to read aloud.
 #[wasm_bindgen(js_name = newSeed)]
-pub fn new_seed() -> Result<u32, JsError> {
-    Ok(getrandom::u32().map_err(|error| JsError::new(&error.to_string()))? % 1_000_000)
+pub fn new_seed() -> Result<u32, Error> {
+    Ok(getrandom::u32().map_err(|error| Error::new(error.to_string()))? % 1_000_000)
+}
+
+#[wasm_bindgen(js_name = sayDuration)]
+pub fn say_duration(seconds: f64) -> String {
+    wording::duration(seconds)
+}
+
+/// Reads a time as a scenario's field would.
+#[wasm_bindgen(js_name = readSeconds)]
+pub fn read_seconds(text: &str) -> Result<f64, Error> {
+    let time = Time::deserialize(serde_json::Value::from(text));
+    time.map(Time::seconds).map_err(|error| Error::new(error.to_string()))
+}
+
+/// The view that the `view` attribute names.
+#[wasm_bindgen(js_name = viewNamed)]
+pub fn view_named(name: &str) -> Result<JsValue, Error> {
+    let kind: Kind = name.parse().map_err(|error: Error| error.within("view"))?;
+    Ok(to_js(&account::View::of(kind)))
+}
+
+impl From<Error> for JsValue {
+    fn from(error: Error) -> Self {
+        to_js(&error)
+    }
+}
+
+fn to_js(value: &impl Serialize) -> JsValue {
+    value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).unwrap_throw()
+}
+
+/// For what only passes through the page on its way to another instance of this module.
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_throw()
+}
+
+fn from_json<Value: DeserializeOwned>(json: &str) -> Result<Value, Error> {
+    serde_json::from_str(json).map_err(|error| Error::new(error.to_string()))
 }

@@ -1,5 +1,7 @@
 // The entry point of dist/piecework.js.
 
-import { loadModule } from "./element/module.ts";
+import { Explorer } from "./element/explorer.ts";
 
-void loadModule();
+// A site that swaps pages without reloading may run this script again.
+if (!customElements.get("piecework-explorer"))
+  customElements.define("piecework-explorer", Explorer);

@@ -95,6 +95,11 @@ impl Report {
         }
     }
 
+    #[cfg(target_arch = "wasm32")]
+    pub(crate) fn answer(&self) -> &str {
+        &self.answer
+    }
+
     fn write_ledger(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let paid = self.worker_seconds * f64::from(self.threads);
         let entries = [

@@ -1,0 +1,99 @@
+//! A figure on the main thread, where the canvas is.
+
+use plotters_canvas::CanvasBackend;
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+use web_sys::HtmlCanvasElement;
+
+use super::{from_json, to_js};
+use crate::{
+    chart::{self, Layout},
+    error::Error,
+    figure::Figure,
+};
+
+#[wasm_bindgen]
+pub struct Plot {
+    figure: Figure,
+    /// From the latest drawing.
+    layout: Layout,
+}
+
+/// What the page sets as HTML around the canvas.
+#[derive(Serialize)]
+struct Words<'a> {
+    title: &'a str,
+    finding: &'a str,
+    note: &'a str,
+    legend: Vec<LegendEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct LegendEntry<'a> {
+    label: &'a str,
+    swatch: String,
+}
+
+#[wasm_bindgen]
+impl Plot {
+    #[wasm_bindgen(constructor)]
+    pub fn new(figure: &str) -> Result<Self, Error> {
+        Ok(Self { figure: from_json(figure)?, layout: Layout::default() })
+    }
+
+    pub fn words(&self, theme: &str) -> Result<JsValue, Error> {
+        let theme = from_json(theme)?;
+        let Figure { title, finding, note, legend, .. } = &self.figure;
+        let legend = legend
+            .iter()
+            .map(|key| LegendEntry { label: &key.label, swatch: chart::swatch(key, &theme) });
+        Ok(to_js(&Words { title, finding, note, legend: legend.collect() }))
+    }
+
+    pub fn height(&self, width: f64) -> f64 {
+        chart::height(&self.figure, width)
+    }
+
+    /// Returns the layout without its spots, which are many and are fetched one at a time.
+    pub fn draw(
+        &mut self,
+        canvas: HtmlCanvasElement,
+        theme: &str,
+        pixel_ratio: f64,
+    ) -> Result<JsValue, Error> {
+        let backend = CanvasBackend::with_canvas_object(canvas)
+            .ok_or_else(|| Error::new("the browser gave no canvas to draw on"))?;
+        let mut layout = chart::draw(backend, &self.figure, &from_json(theme)?, pixel_ratio);
+        let spots = std::mem::take(&mut layout.spots);
+        let outline = to_js(&layout);
+        self.layout = Layout { spots, ..layout };
+        Ok(outline)
+    }
+
+    #[wasm_bindgen(js_name = spotCount)]
+    pub fn spot_count(&self) -> usize {
+        self.layout.spots.len()
+    }
+
+    #[wasm_bindgen(js_name = spotAt)]
+    pub fn spot_at(&self, x: f64, y: f64) -> Option<usize> {
+        self.layout.spot_at(x, y)
+    }
+
+    pub fn spot(&self, index: usize) -> JsValue {
+        self.layout.spots.get(index).map_or(JsValue::UNDEFINED, to_js)
+    }
+
+    /// The table in words, headings first.
+    pub fn rows(&self) -> JsValue {
+        to_js(&self.figure.table.worded())
+    }
+
+    pub fn csv(&self) -> String {
+        self.figure.table.csv()
+    }
+
+    pub fn svg(&self, theme: &str, width: f64) -> Result<String, Error> {
+        Ok(chart::svg(&self.figure, &from_json(theme)?, width))
+    }
+}

@@ -1,0 +1,100 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { test } from "node:test";
+import { chain, reclaimed } from "./support/scenarios.js";
+import { embed, explorer, reportWith, settled } from "./support/site.js";
+
+async function saved(page, name) {
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("button", { name }).click(),
+  ]);
+  return readFile(await download.path(), "utf8");
+}
+
+test("the keyboard reads a point's figures and adopts it", async (t) => {
+  const page = await embed(t, explorer(chain, "view=workers"));
+  await settled(page);
+  await page.locator("canvas").press("Home");
+  assert.match(await page.locator(".tooltip").textContent(), /1 worker.*4 min/s);
+  await page.keyboard.press("ArrowRight");
+  await page.keyboard.press("Enter");
+  await reportWith(page, { elapsed: 120, worker_seconds: 240 });
+});
+
+test("a click adopts the point under the pointer", async (t) => {
+  const page = await embed(t, explorer(chain, "view=workers"), { deviceScaleFactor: 2 });
+  await settled(page);
+  await page.locator("canvas").press("Home");
+  const { x, y, width, height } = await page.locator(".marker").evaluate((marker) => {
+    return marker.getBoundingClientRect().toJSON();
+  });
+  await page.keyboard.press("Escape");
+  await page.mouse.click(x + width / 2, y + height / 2);
+  await reportWith(page, { elapsed: 240 });
+  const density = await page.locator("canvas").evaluate((c) => c.width / c.clientWidth);
+  assert.equal(density, 2);
+});
+
+test("a plot is also a table, a CSV file and an SVG file", async (t) => {
+  const page = await embed(t, explorer(chain, "view=workers"));
+  await settled(page);
+  await page.getByRole("button", { name: "Table" }).click();
+  const cells = await page.locator("tbody tr").nth(1).locator("td").allTextContents();
+  assert.deepEqual(cells.slice(0, 1), ["2"]);
+  assert.ok(cells.includes("2 min"), String(cells));
+  assert.match(await saved(page, "Save as CSV"), /^3,(.*,)?90,/m);
+  assert.match(await saved(page, "Save as SVG"), /^<svg[\s\S]*<\/svg>\s*$/);
+});
+
+test("a reclaim moves along the timeline by pointer and by keyboard", async (t) => {
+  const never = { ...chain, changes: [{ at: 25, reclaim: 2, policy: "never" }] };
+  const page = await embed(t, explorer(never, "view=timeline"));
+  await reportWith(page, { owed_wait: 35 });
+  await settled(page);
+  const grip = page.locator(".grip");
+  await grip.press("PageUp");
+  await reportWith(page, { owed_wait: 34 });
+  await settled(page);
+  const { x, y } = await grip.boundingBox();
+  await grip.hover();
+  await page.mouse.down();
+  await page.mouse.move(x + 300, y, { steps: 3 });
+  await page.mouse.up();
+  await page.waitForFunction(() => window.reports.at(-1).owed_wait < 25);
+});
+
+test("the timeline zooms, pans, scrubs and plays", async (t) => {
+  const page = await embed(t, explorer(reclaimed, "view=timeline"));
+  await settled(page);
+  const canvas = page.locator("canvas");
+  const picture = () => canvas.evaluate((element) => element.toDataURL());
+  const whole = await picture();
+  async function changes(action) {
+    const before = await picture();
+    await action();
+    for (let turn = 0; turn < 200 && (await picture()) === before; turn++) {
+      await page.waitForTimeout(20);
+    }
+    assert.notEqual(await picture(), before);
+  }
+  await changes(() => page.getByRole("button", { name: "Zoom in" }).click());
+  await changes(() => canvas.press("a"));
+  await changes(() => canvas.press("0"));
+  assert.equal(await picture(), whole);
+  await changes(() => page.getByLabel("Moment shown").fill("100"));
+  await changes(() => page.getByRole("button", { name: "Play" }).click());
+  await page.getByRole("button", { name: "Pause" }).click();
+});
+
+test("a name is only ever text", async (t) => {
+  const name = "<img src=x onerror=alert(1)>";
+  const scenario = { ...chain, name, job: { rounds: [{ name, pieces: 8, time: 10 }] } };
+  const page = await embed(t, explorer(scenario));
+  await settled(page);
+  assert.equal(await page.locator(".eyebrow").textContent(), name);
+  const timeline = page.locator("figure[data-view=timeline]");
+  await timeline.getByRole("button", { name: "Table" }).click();
+  await timeline.locator("canvas").press("Home");
+  assert.equal(await page.locator("img").count(), 0);
+});

@@ -1,0 +1,115 @@
+// Serves the built site to real Chromium, and watches every page for errors and outside requests.
+
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { extname } from "node:path";
+import { after, before } from "node:test";
+import { chromium } from "playwright-core";
+import { chromiumPath } from "./chromium.js";
+
+/** The strictest policy under which the element is meant to work. */
+export const STRICT_POLICY =
+  "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; connect-src 'self'; img-src 'self' data:";
+
+const TYPES = {
+  ".html": "text/html; charset=utf-8",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".json": "application/json",
+  ".svg": "image/svg+xml",
+};
+
+/** Pages and files that tests add beside those of dist/, by path. */
+const extras = new Map();
+let browser;
+let origin;
+
+const server = createServer(async (request, response) => {
+  const path = new URL(request.url, origin).pathname.replace(/\/$/, "/index.html");
+  const body = extras.get(path) ?? (await readFile(`dist${path}`).catch(() => undefined));
+  response.writeHead(body === undefined ? 404 : 200, {
+    "content-type": TYPES[extname(path)] ?? "application/octet-stream",
+    ...(extras.has(path) && { "content-security-policy": STRICT_POLICY }),
+  });
+  response.end(body);
+});
+
+before(async () => {
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  origin = `http://127.0.0.1:${server.address().port}`;
+  browser = await chromium.launch({ executablePath: chromiumPath });
+});
+
+after(async () => {
+  await browser?.close();
+  server.close();
+});
+
+export function serve(path, body) {
+  extras.set(path, body);
+}
+
+/**
+ * Opens a path of the site, or a file: address. When the test ends, it fails if the page logged an
+ * error that `expectedError` does not match, or asked for anything from elsewhere.
+ */
+export async function visit(test, path, { expectedError, ...options } = {}) {
+  const context = await browser.newContext({ viewport: { width: 1400, height: 900 }, ...options });
+  const page = await context.newPage();
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  context.on("request", (request) => {
+    const address = request.url();
+    if (!address.startsWith(origin) && !/^(blob|data|file):/.test(address)) faults.push(address);
+  });
+  test.after(async () => {
+    await context.close();
+    assert.deepEqual(
+      faults.filter((fault) => !expectedError?.test(fault)),
+      [],
+    );
+  });
+  await page.addInitScript(() => {
+    window.reports = [];
+    document.addEventListener("piecework-result", (event) => window.reports.push(event.detail));
+  });
+  await page.goto(new URL(path, origin).href);
+  return page;
+}
+
+/** Opens a host page with this body, under the strict policy. */
+export function embed(test, body, options) {
+  const path = `/docs/${extras.size}/page.html`;
+  const head = `<title>Host</title><link rel="icon" href="data:,"><script src="/piecework.js"></script>`;
+  serve(path, `<!doctype html><html lang="en">${head}<body>${body}</body></html>`);
+  return visit(test, path, options);
+}
+
+/** The markup of an element that holds this scenario. */
+export function explorer(scenario, attributes = "") {
+  const text = JSON.stringify(scenario).replaceAll("<", "\\u003c");
+  return `<piecework-explorer ${attributes}><script type="application/json">${text}</script></piecework-explorer>`;
+}
+
+/** Waits until the latest report has these values, and returns it. */
+export async function reportWith(page, expected = {}) {
+  const matches = (expected) =>
+    window.reports.length > 0 &&
+    Object.entries(expected).every(([name, value]) => window.reports.at(-1)[name] === value);
+  const deadline = Date.now() + 20_000;
+  while (!(await page.evaluate(matches, expected)) && Date.now() < deadline) {
+    await page.waitForTimeout(20);
+  }
+  const report = await page.evaluate(() => window.reports.at(-1));
+  assert.ok(report, "no report came");
+  for (const [name, value] of Object.entries(expected)) assert.equal(report[name], value, name);
+  return report;
+}
+
+/** Waits until there are plots and all are complete. */
+export async function settled(page) {
+  await page.locator("figure").first().waitFor();
+  await page.locator("figure[aria-busy=true]").first().waitFor({ state: "detached" });
+}

@@ -1,0 +1,221 @@
+// The <piecework-explorer> element: its attributes and its life in the host page.
+
+import { viewNamed } from "#wasm";
+import type { Problem, View } from "../worker/protocol.ts";
+import { Controls } from "./controls.ts";
+import { make, setChildren } from "./dom.ts";
+import { acceptDrops, createPickers } from "./files.ts";
+import { Gallery } from "./gallery.ts";
+import { LogPanel } from "./log-panel.ts";
+import { loadModule } from "./module.ts";
+import { attribute, patchesOf, sourceOf } from "./opening.ts";
+import { Refusal } from "./pool.ts";
+import { type Change, type Result, Session } from "./session.ts";
+import { Status } from "./status.ts";
+import { sharedStyles } from "./styles.ts";
+import { Summary } from "./summary.ts";
+import { type Theme, ThemeProbe } from "./theme.ts";
+
+const sessions = new WeakMap<Element, Session>();
+
+/** The way in for scripts in the same bundle. The element itself publishes nothing of it. */
+export function sessionOf(explorer: Element): Session {
+  const session = sessions.get(explorer) ?? new Session();
+  sessions.set(explorer, session);
+  return session;
+}
+
+export class Explorer extends HTMLElement {
+  static observedAttributes = ["lesson", "src", "set", "view", "controls", "theme"];
+
+  readonly #session = sessionOf(this);
+  readonly #probe = new ThemeProbe(() => this.#followTheme());
+  readonly #status = new Status(this.#session);
+  readonly #summary = new Summary();
+  readonly #controls = new Controls(this.#session);
+  readonly #log = new LogPanel(this.#session);
+  readonly #pickers = createPickers(this.#session);
+  readonly #gallery = new Gallery(this.#session, {
+    theme: () => this.#theme,
+    patch: (patches) => this.#session.patch(patches),
+    ask: (options) =>
+      this.#session.set({ options: { ...this.#session.state?.options, ...options } }),
+  });
+  readonly #side = make("div", { class: "side" });
+  readonly #main = make("div", { class: "main" });
+  readonly #body = make("div", { class: "body" });
+  readonly #fallback = make("slot");
+  readonly #frame = make("div", { class: "frame waiting" });
+  #theme: Theme = { dark: false, font: "sans-serif" };
+  /** Ends when the element leaves the page. */
+  #connection: AbortController | undefined;
+  #loading: AbortController | undefined;
+  #drops: AbortController | undefined;
+  #started = false;
+  /** Whether the attributes name a scenario other than the one that is open. */
+  #reopen = false;
+
+  constructor() {
+    super();
+    const root = this.attachShadow({ mode: "open" });
+    root.adoptedStyleSheets = [sharedStyles()];
+    root.append(this.#probe.element, this.#frame, this.#fallback);
+    this.#frame.append(this.#body, this.#status.element);
+    this.#session.subscribe((change) => this.#onChange(change));
+    this.#fallback.addEventListener("slotchange", () => {
+      this.#frame.classList.toggle("has-fallback", this.querySelector("img, svg") !== null);
+    });
+    // Outside the shadow root a field looks like any element, so a host would take its keys.
+    for (const type of ["keydown", "keypress", "keyup"]) {
+      root.addEventListener(type, (event) => {
+        const inField = (event.target as Element).matches("input, select, .table");
+        const { key, ctrlKey, metaKey } = event as KeyboardEvent;
+        if (inField && !ctrlKey && !metaKey && key !== "Tab" && key !== "Escape") {
+          event.stopPropagation();
+        }
+      });
+    }
+  }
+
+  connectedCallback(): void {
+    this.#connection = new AbortController();
+    const { signal } = this.#connection;
+    this.#reserveRoom();
+    const sighting = new IntersectionObserver(
+      (entries) => {
+        if (!entries.some((entry) => entry.isIntersecting)) return;
+        sighting.disconnect();
+        void this.#start(signal);
+      },
+      { rootMargin: "200px" },
+    );
+    signal.addEventListener("abort", () => sighting.disconnect());
+    // While the page is being parsed, a child script may not be there yet.
+    if (document.readyState !== "loading") sighting.observe(this);
+    else document.addEventListener("DOMContentLoaded", () => sighting.observe(this), { signal });
+  }
+
+  disconnectedCallback(): void {
+    this.#started = false;
+    for (const work of [this.#connection, this.#loading, this.#drops]) work?.abort();
+    this.#gallery.clear();
+  }
+
+  attributeChangedCallback(name: string, previous: string | null, value: string | null): void {
+    if (previous === value) return;
+    this.#reserveRoom();
+    if (["lesson", "src", "set"].includes(name) && this.#session.result) this.#reopen = true;
+    if (!this.#started) return;
+    if (name === "theme") this.#followTheme();
+    else void this.#load(name !== "view" && name !== "controls");
+  }
+
+  get #isFull(): boolean {
+    return (attribute(this, "view")?.trim() || "all") === "all";
+  }
+
+  #reserveRoom(): void {
+    this.#frame.classList.toggle("full", this.#isFull);
+    this.#frame.dataset.view = attribute(this, "view") ?? "all";
+    this.#frame.classList.toggle("has-controls", Boolean(attribute(this, "controls")));
+  }
+
+  async #start(signal: AbortSignal): Promise<void> {
+    try {
+      await loadModule();
+    } catch (error) {
+      this.#session.fail(new Error(`Piecework could not start WebAssembly here. ${error}`));
+      return;
+    }
+    if (signal.aborted) return;
+    this.#started = true;
+    this.#followTheme();
+    this.#followPixelRatio(signal);
+    this.#readControls();
+    this.#session.activate(signal);
+    await this.#load(this.#reopen || !this.#session.state);
+  }
+
+  #readControls(): void {
+    const paths = attribute(this, "controls") ?? (this.#isFull ? undefined : "");
+    this.#session.controls = paths?.split(/[\s,]+/).filter(Boolean);
+  }
+
+  async #load(reopen: boolean): Promise<void> {
+    this.#readControls();
+    this.#drops?.abort();
+    this.#drops = new AbortController();
+    if (this.#isFull) acceptDrops(this.#frame, this.#session, this.#drops.signal);
+    if (!reopen) return this.#session.refresh();
+    this.#reopen = false;
+    this.#loading?.abort();
+    this.#loading = new AbortController();
+    const { signal } = this.#loading;
+    const { state } = this.#session;
+    try {
+      const patches = patchesOf(attribute(this, "set") ?? "");
+      const source = await sourceOf(this, signal);
+      if (!signal.aborted && this.#session.state === state) this.#session.open(source, { patches });
+    } catch (error) {
+      this.#session.fail(error);
+    }
+  }
+
+  #onChange(change: Change): void {
+    const { result, problem } = this.#session;
+    if (change === "result" && result) this.#show(result);
+    this.#frame.classList.toggle("failed", !result && Boolean(problem));
+    this.#status.update();
+    this.#controls.showStatus();
+  }
+
+  #show(result: Result): void {
+    const gallery = this.#gallery;
+    const full = this.#isFull;
+    const only = full ? undefined : this.#onlyView();
+    if (!full && !only) return;
+    this.#frame.classList.remove("waiting");
+    this.#controls.show(result.overview);
+    if (full) {
+      this.#summary.show(result);
+      this.#log.show(result);
+      setChildren(this.#side, [this.#log.choices, this.#controls.element, this.#pickers]);
+      const { runs, sweeps, chooser, extras } = gallery;
+      setChildren(this.#main, [runs, this.#log.caveats, sweeps, chooser, extras]);
+      setChildren(this.#body, [this.#summary.element, this.#side, this.#main]);
+    } else {
+      // Above the figure, a control stays under the pointer while the sentence changes length.
+      setChildren(this.#body, [this.#controls.element, gallery.runs]);
+    }
+    gallery.show(result, only);
+    const detail = result.overview.report;
+    this.dispatchEvent(
+      new CustomEvent("piecework-result", { detail, bubbles: true, composed: true }),
+    );
+  }
+
+  #onlyView(): View | undefined {
+    try {
+      return viewNamed(attribute(this, "view") ?? "");
+    } catch (refusal) {
+      this.#session.fail(new Refusal(refusal as Problem));
+      return undefined;
+    }
+  }
+
+  #followTheme(): void {
+    this.#theme = this.#probe.read(this);
+    this.#frame.classList.toggle("dark", this.#theme.dark);
+    this.#gallery.redraw();
+  }
+
+  /** The ratio changes when the page is zoomed or moved to another screen. */
+  #followPixelRatio(signal: AbortSignal): void {
+    const onChange = (): void => {
+      this.#gallery.redraw();
+      this.#followPixelRatio(signal);
+    };
+    const query = matchMedia(`(resolution: ${window.devicePixelRatio}dppx)`);
+    query.addEventListener("change", onChange, { once: true, signal });
+  }
+}

@@ -1,0 +1,79 @@
+// Files from a drop or a picker.
+
+import type { LogFile } from "../worker/protocol.ts";
+import { button, make } from "./dom.ts";
+import type { Session } from "./session.ts";
+
+export function createPickers(session: Session): HTMLElement {
+  const picker = (label: string, attributes: Record<string, string>): HTMLElement[] => {
+    const input = make("input", { type: "file", hidden: "", ...attributes });
+    input.addEventListener("change", () => {
+      const files = [...(input.files ?? [])];
+      input.value = "";
+      if (files.length === 0) return;
+      void session.openFiles(
+        files.map((file) => ({ path: file.webkitRelativePath || file.name, content: file })),
+      );
+    });
+    return [button(label, () => input.click()), input];
+  };
+  return make(
+    "div",
+    { class: "pickers" },
+    make("p", {}, "Drop a Spark event log or a scenario here. It never leaves this page."),
+    ...picker("Open files", { multiple: "" }),
+    ...picker("Open a folder", { webkitdirectory: "" }),
+  );
+}
+
+/** Opens what is dropped on the target, which has the class `dropping` meanwhile. */
+export function acceptDrops(target: HTMLElement, session: Session, signal: AbortSignal): void {
+  const carriesFiles = (event: DragEvent): boolean =>
+    !event.defaultPrevented && Boolean(event.dataTransfer?.types.includes("Files"));
+  const onDragOver = (event: DragEvent): void => {
+    if (!carriesFiles(event)) return;
+    event.preventDefault();
+    target.classList.add("dropping");
+  };
+  const onDrop = (event: DragEvent): void => {
+    target.classList.remove("dropping");
+    if (!event.dataTransfer || !carriesFiles(event)) return;
+    event.preventDefault();
+    filesOf(event.dataTransfer).then(
+      (files) => session.openFiles(files),
+      (error) => session.fail(error),
+    );
+  };
+  target.addEventListener("dragover", onDragOver, { signal });
+  target.addEventListener("dragleave", () => target.classList.remove("dropping"), { signal });
+  target.addEventListener("drop", onDrop, { signal });
+}
+
+async function filesOf(transfer: DataTransfer): Promise<LogFile[]> {
+  // The items must be taken before the first await, after which the browser empties the list.
+  const found = [...transfer.items].map((item) => {
+    const entry = item.webkitGetAsEntry();
+    if (entry?.isDirectory) return filesUnder(entry);
+    const file = item.getAsFile();
+    return file ? [{ path: file.name, content: file }] : [];
+  });
+  return (await Promise.all(found)).flat();
+}
+
+async function filesUnder(entry: FileSystemEntry): Promise<LogFile[]> {
+  if (entry.isFile) {
+    const content = await new Promise<File>((resolve, reject) =>
+      (entry as FileSystemFileEntry).file(resolve, reject),
+    );
+    return [{ path: entry.fullPath.slice(1), content }];
+  }
+  const reader = (entry as FileSystemDirectoryEntry).createReader();
+  const files: LogFile[] = [];
+  for (;;) {
+    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) =>
+      reader.readEntries(resolve, reject),
+    );
+    if (batch.length === 0) return files;
+    for (const child of batch) files.push(...(await filesUnder(child)));
+  }
+}

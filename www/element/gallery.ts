@@ -1,0 +1,119 @@
+// Which plots are shown, and where each gets its data.
+
+import type { View } from "../worker/protocol.ts";
+import { button, keep, make, setChildren } from "./dom.ts";
+import type { Surroundings } from "./figure.ts";
+import { foreground } from "./pool.ts";
+import { RunFigure } from "./run-figure.ts";
+import type { OpenLog, Result, Session } from "./session.ts";
+import { simulationTag } from "./summary.ts";
+import { SweepFigure } from "./sweep-figure.ts";
+
+/** Shown at once, in this order, where they suit the scenario. The others wait to be asked for. */
+const RUN_VIEWS = ["timeline", "backlog", "failure", "memory"];
+const LOG_VIEWS = ["time", "timeline", "failure"];
+const SWEEPS = ["workers", "remaining", "policy", "moment", "interval"];
+
+const RECORDED = "recorded ";
+
+export class Gallery {
+  /** The main views of the run itself. */
+  readonly runs = make("div", { class: "plots" });
+  readonly sweeps = make("div", { class: "plots" });
+  readonly extras = make("div", { class: "plots" });
+  readonly chooser = make("div", { class: "chooser", role: "group", "aria-label": "More plots" });
+  readonly #chooserLabel = make("span", {}, "More plots");
+  readonly #figures = new Map<string, RunFigure | SweepFigure>();
+  readonly #chips = new Map<string, HTMLButtonElement>();
+
+  constructor(
+    readonly session: Session,
+    readonly surroundings: Surroundings,
+  ) {}
+
+  /** Shows the one view, or else all that suit the result. */
+  show(result: Result, only?: View): void {
+    const { log, views: added } = result.state;
+    const recorded = log?.summary.recorded.views ?? [];
+    const offered = only ? [only] : [...result.overview.account.views, ...recorded];
+    /** The keys of these views' figures, each recorded one before its simulated twin. */
+    const keysOf = (kinds: readonly string[]): string[] =>
+      kinds.flatMap((kind) => [
+        ...(recorded.some((view) => view.kind === kind) ? [RECORDED + kind] : []),
+        ...(result.overview.account.views.some((view) => view.kind === kind) ? [kind] : []),
+      ]);
+    const main = log ? LOG_VIEWS : RUN_VIEWS;
+    const others = only ? [] : offered.filter(({ kind }) => ![...main, ...SWEEPS].includes(kind));
+    const chosen = added.filter((kind) => others.some((view) => view.kind === kind));
+    const groups = only ? [[only.kind], [], []] : [main, SWEEPS, chosen].map(keysOf);
+
+    const viewOf = (key: string): View | undefined =>
+      offered.find((view) => view.kind === key.replace(RECORDED, ""));
+    const create = (key: string): RunFigure | SweepFigure =>
+      new (viewOf(key)?.sweep ? SweepFigure : RunFigure)(
+        key.replace(RECORDED, ""),
+        this.surroundings,
+      );
+    keep(this.#figures, groups.flat(), create, (figure) => figure.dispose());
+    this.runs.classList.toggle("paired", Boolean(log));
+    [this.runs, this.sweeps, this.extras].forEach((container, index) => {
+      const figures = (groups[index] ?? []).flatMap((key) => this.#figures.get(key) ?? []);
+      setChildren(
+        container,
+        figures.map((figure) => figure.element),
+      );
+    });
+    this.#showChooser(others, added);
+
+    for (const [key, figure] of this.#figures) {
+      const label = viewOf(key)?.label ?? "";
+      figure.tag = key.startsWith(RECORDED) ? "Recorded" : simulationTag(result);
+      if (figure instanceof SweepFigure) void figure.follow(result, label);
+      else if (log && key.startsWith(RECORDED)) followRecorded(figure, log, label);
+      else followSimulated(figure, result, label);
+    }
+  }
+
+  redraw(): void {
+    for (const figure of this.#figures.values()) figure.draw();
+  }
+
+  clear(): void {
+    for (const figure of this.#figures.values()) figure.dispose();
+    this.#figures.clear();
+  }
+
+  #showChooser(views: View[], added: readonly string[]): void {
+    const labels = new Map(views.map((view) => [view.kind, view.label]));
+    const chips = keep(this.#chips, [...labels.keys()], (kind) =>
+      button(labels.get(kind) ?? kind, () => this.#toggle(kind)),
+    );
+    for (const [kind, chip] of this.#chips) chip.ariaPressed = String(added.includes(kind));
+    setChildren(this.chooser, chips.length > 0 ? [this.#chooserLabel, ...chips] : []);
+  }
+
+  #toggle(kind: string): void {
+    const added = this.session.state?.views ?? [];
+    const views = added.includes(kind) ? added.filter((other) => other !== kind) : [...added, kind];
+    this.session.set({ views });
+  }
+}
+
+function followSimulated(figure: RunFigure, { job, overview }: Result, label: string): void {
+  figure.follow({
+    origin: job.source,
+    label,
+    workers: overview.account.workers,
+    fetch: (viewport) => foreground.call("view", [job, figure.kind, viewport]),
+  });
+}
+
+function followRecorded(figure: RunFigure, log: OpenLog, label: string): void {
+  if (figure.origin === log) return;
+  figure.follow({
+    origin: log,
+    label,
+    workers: log.summary.recorded.workers,
+    fetch: (viewport) => log.reader.call("recordedView", [log.choice, figure.kind, viewport]),
+  });
+}

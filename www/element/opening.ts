@@ -1,0 +1,59 @@
+// What an element opens with, from its attributes and children.
+
+import type { Patch } from "../worker/protocol.ts";
+import example from "./example.json";
+
+/** A lesson's scenario, and the attributes that it stands for unless the element has its own. */
+export interface Lesson {
+  text: string;
+  view?: string;
+  controls?: string;
+  set?: string;
+}
+
+let findLesson: (id: string) => Lesson | undefined = () => undefined;
+
+/** Says where the `lesson` attribute finds its lessons. */
+export function provideLessons(find: typeof findLesson): void {
+  findLesson = find;
+}
+
+export function attribute(host: Element, name: "view" | "controls" | "set"): string | undefined {
+  return host.getAttribute(name) ?? findLesson(host.getAttribute("lesson") ?? "")?.[name];
+}
+
+export async function sourceOf(host: Element, signal: AbortSignal): Promise<Blob | string> {
+  const id = host.getAttribute("lesson");
+  if (id !== null) {
+    const lesson = findLesson(id);
+    if (!lesson) throw new Error(`There is no lesson named '${id}'.`);
+    return lesson.text;
+  }
+  const address = host.getAttribute("src");
+  if (address !== null) return fetchSource(address, signal);
+  const child = host.querySelector(":scope > script[type='application/json']");
+  return child?.textContent ?? JSON.stringify(example, null, 2);
+}
+
+async function fetchSource(address: string, signal: AbortSignal): Promise<Blob> {
+  const response = await fetch(address, { signal }).catch((error: Error) => {
+    signal.throwIfAborted();
+    throw new Error(`Could not load ${address} (${error.message}).`);
+  });
+  if (!response.ok) throw new Error(`Could not load ${address} (status ${response.status}).`);
+  return response.blob();
+}
+
+/** Reads `path=value` pairs set apart by commas, semicolons or spaces. A value is JSON or text. */
+export function patchesOf(overrides: string): Patch[] {
+  const pairs = overrides.replace(/[,;\s]+$/, "").split(/[,;\s]+(?=[\w.[\]]+\s*=)/);
+  return pairs.filter(Boolean).map((pair) => {
+    const [, path, value] = /^\s*([^=]+?)\s*=\s*(.*)$/s.exec(pair) ?? [];
+    if (!path || !value) throw new Error(`set: '${pair}' needs a value, as in cluster.workers=8`);
+    try {
+      return [path, JSON.parse(value)];
+    } catch {
+      return [path, value];
+    }
+  });
+}

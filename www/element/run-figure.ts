@@ -1,0 +1,99 @@
+// A view of one run. The run stays in its worker, which sends a figure sized to the pixels.
+
+import type { Viewport } from "../worker/protocol.ts";
+import { clamp, make } from "./dom.ts";
+import { Figure, type Surroundings } from "./figure.ts";
+import { Handles } from "./handles.ts";
+import { problemOf } from "./session.ts";
+import { Transport } from "./transport.ts";
+
+/** Views whose x axis is the run's time. */
+const OVER_TIME = ["timeline", "backlog", "memory"];
+
+export interface Feed {
+  /** Changes when the job is another one, and not the same one altered. */
+  origin: object;
+  label: string;
+  workers: number;
+  fetch(viewport: Viewport): Promise<string>;
+}
+
+export class RunFigure extends Figure {
+  readonly #transport: Transport | undefined;
+  readonly #handles: Handles;
+  readonly #worker = make("input", { type: "number", min: "0", placeholder: "auto" });
+  #feed: Feed | undefined;
+  #viewport: Viewport = { width: 0 };
+  #fetching = false;
+  #outdated = false;
+
+  constructor(kind: string, surroundings: Surroundings) {
+    super(kind, surroundings);
+    const refresh = (): void => void this.#refresh();
+    this.#handles = new Handles((patches) => surroundings.patch(patches), refresh);
+    this.stage.element.append(this.#handles.element);
+    if (OVER_TIME.includes(kind)) {
+      this.#transport = new Transport(this.stage.canvas, refresh);
+      this.options.append(this.#transport.element);
+    }
+    if (kind === "memory") this.options.append(make("label", {}, "Worker", this.#worker));
+    this.#worker.addEventListener("input", refresh);
+    this.onResize = refresh;
+    this.onDrawn = (layout): void => {
+      this.#transport?.show(layout, this.#viewport);
+      this.#handles.show(layout);
+    };
+  }
+
+  get origin(): object | undefined {
+    return this.#feed?.origin;
+  }
+
+  follow(feed: Feed): void {
+    if (feed.origin !== this.origin) this.#transport?.reset();
+    this.#feed = feed;
+    this.#worker.max = String(feed.workers - 1);
+    this.busy = true;
+    this.element.classList.add("stale");
+    void this.#refresh();
+  }
+
+  override dispose(): void {
+    super.dispose();
+    this.#transport?.pause();
+    this.#feed = undefined;
+  }
+
+  /** One request is out at a time, and the next asks for whatever is wanted by then. */
+  async #refresh(): Promise<void> {
+    const feed = this.#feed;
+    this.#outdated = this.#fetching;
+    if (!feed || this.#fetching) return;
+    this.#fetching = true;
+    const viewport = this.#wanted(feed);
+    try {
+      const figure = await feed.fetch(viewport);
+      if (feed === this.#feed) {
+        this.#viewport = viewport;
+        this.show(figure);
+        this.busy = false;
+      }
+    } catch (error) {
+      const problem = problemOf(error);
+      if (problem && feed === this.#feed) this.showMessage(feed.label, problem.message);
+    }
+    this.#fetching = false;
+    if (this.#outdated) await this.#refresh();
+  }
+
+  #wanted(feed: Feed): Viewport {
+    const held = this.#handles.heldAxis;
+    const worker = Math.floor(this.#worker.valueAsNumber);
+    return {
+      width: this.width,
+      ...this.#transport?.viewport(),
+      ...(held && { from: held.from, to: held.to }),
+      worker: Number.isNaN(worker) ? undefined : clamp(worker, 0, Math.max(0, feed.workers - 1)),
+    };
+  }
+}

@@ -1,0 +1,145 @@
+// A figure's canvas, and reading exact values off it by pointer or keyboard.
+
+import type { Plot } from "#wasm";
+import type { Patch } from "../worker/protocol.ts";
+import { clamp, handleKey, make } from "./dom.ts";
+import type { Theme } from "./theme.ts";
+
+/** Where things were drawn, in CSS pixels. `from` and `to` are x at `left` and `right`. */
+export interface Layout {
+  left: number;
+  right: number;
+  top: number;
+  bottom: number;
+  from: number;
+  to: number;
+  handles: { x: number; y: number; path: string; at: number; label: string }[];
+}
+
+interface Spot {
+  x: number;
+  y: number;
+  left: number;
+  top: number;
+  width: number;
+  height: number;
+  text: string;
+  patches: Patch[];
+}
+
+const TOOLTIP_GAP = 12;
+
+export class Stage {
+  readonly canvas = make("canvas", { tabindex: "0", role: "application" });
+  readonly #marker = make("div", { class: "marker", hidden: "" });
+  readonly #tooltip = make("div", { class: "tooltip", role: "status" });
+  readonly element = make("div", { class: "stage" }, this.canvas, this.#marker, this.#tooltip);
+  #plot: Plot | undefined;
+  #index: number | undefined;
+  #spot: Spot | undefined;
+
+  constructor(readonly adopt: (patches: Patch[]) => void) {
+    const { canvas } = this;
+    let shownBeforePress: number | undefined;
+    let touched = false;
+    canvas.addEventListener("pointermove", (event) => {
+      if (event.pointerType !== "touch" && event.buttons === 0) this.#point(event);
+    });
+    canvas.addEventListener("pointerleave", (event) => {
+      if (event.pointerType !== "touch") this.select(undefined);
+    });
+    canvas.addEventListener("pointerdown", (event) => {
+      touched = event.pointerType === "touch";
+      shownBeforePress = this.#index;
+    });
+    canvas.addEventListener("click", (event) => {
+      this.#point(event);
+      // A finger cannot hover, so its first tap only shows the figures.
+      if (!touched || shownBeforePress === this.#index) this.#adoptSpot();
+    });
+    canvas.addEventListener("blur", () => this.select(undefined));
+    canvas.addEventListener("keydown", (event) => this.#onKey(event));
+  }
+
+  draw(plot: Plot, theme: Theme, width: number): Layout {
+    const ratio = window.devicePixelRatio;
+    const height = plot.height(width);
+    // Setting the size also clears the canvas.
+    this.canvas.width = Math.round(width * ratio);
+    this.canvas.height = Math.round(height * ratio);
+    this.canvas.style.height = `${height}px`;
+    this.element.classList.add("drawn");
+    const layout: Layout = plot.draw(this.canvas, JSON.stringify(theme), ratio);
+    this.#plot = plot;
+    this.select(this.canvas.matches(":focus-visible") ? this.#index : undefined);
+    return layout;
+  }
+
+  clear(): void {
+    this.#plot = undefined;
+    this.select(undefined);
+  }
+
+  select(index: number | undefined): void {
+    const spot: Spot | undefined = index === undefined ? undefined : this.#plot?.spot(index);
+    this.#index = spot && index;
+    this.#spot = spot;
+    this.#marker.hidden = !spot;
+    this.canvas.classList.toggle("adoptable", Boolean(spot?.patches.length));
+    if (spot) this.#describe(spot);
+    else this.#tooltip.replaceChildren();
+  }
+
+  #point(event: MouseEvent): void {
+    const index = this.#plot?.spotAt(event.offsetX, event.offsetY);
+    if (index !== this.#index) this.select(index);
+  }
+
+  #adoptSpot(): void {
+    if (this.#spot?.patches.length) this.adopt(this.#spot.patches);
+  }
+
+  #onKey(event: KeyboardEvent): void {
+    const last = (this.#plot?.spotCount() ?? 0) - 1;
+    const step = (by: number) => (): void => {
+      this.select(this.#index === undefined ? 0 : clamp(this.#index + by, 0, last));
+    };
+    if (event.shiftKey || last < 0) return;
+    handleKey(event, {
+      ArrowRight: step(1),
+      ArrowLeft: step(-1),
+      ArrowDown: step(10),
+      ArrowUp: step(-10),
+      Home: () => this.select(0),
+      End: () => this.select(last),
+      ...(this.#spot && { Enter: () => this.#adoptSpot(), Escape: () => this.select(undefined) }),
+    });
+  }
+
+  #describe(spot: Spot): void {
+    const [heading = "", ...lines] = spot.text.split("\n");
+    const tooltip = this.#tooltip;
+    tooltip.replaceChildren(
+      make("strong", {}, heading),
+      ...lines.map((line) => make("div", {}, line)),
+    );
+    if (spot.patches.length > 0) tooltip.append(make("em", {}, "Click or Enter adopts this"));
+
+    this.#marker.classList.toggle("point", spot.width === 0 && spot.height === 0);
+    place(this.#marker, spot.left, spot.top);
+    this.#marker.style.width = `${spot.width}px`;
+    this.#marker.style.height = `${spot.height}px`;
+
+    const { clientWidth, clientHeight } = this.element;
+    const { offsetWidth: width, offsetHeight: height } = tooltip;
+    const above = spot.top - TOOLTIP_GAP - height;
+    const below = Math.min(spot.top + spot.height + TOOLTIP_GAP, clientHeight - height / 2);
+    const left = clamp(spot.x - width / 2, 0, Math.max(0, clientWidth - width));
+    place(tooltip, left, above > -3 * TOOLTIP_GAP ? above : below);
+  }
+}
+
+export function place(element: HTMLElement, left: number, top: number): void {
+  element.style.left = `${left}px`;
+  element.style.top = `${top}px`;
+}

@@ -1,0 +1,43 @@
+// Messages, and the progress of a file being read.
+
+import { button, make, setText } from "./dom.ts";
+import type { Session } from "./session.ts";
+
+export class Status {
+  readonly #problem = make("p", { role: "alert" });
+  readonly #notice = make("p", { role: "status" });
+  readonly #bar = make("progress", { "aria-label": "Share read" });
+  readonly #undo = button("Undo", () => this.session.undo());
+  readonly #dismiss = button("Dismiss", () => this.session.dismiss());
+  readonly #message = make(
+    "div",
+    { class: "message quiet" },
+    make("div", {}, this.#problem, this.#notice),
+    this.#undo,
+    this.#dismiss,
+  );
+  readonly #reading = make(
+    "div",
+    { class: "message reading", hidden: "" },
+    "Reading…",
+    this.#bar,
+    button("Cancel", () => this.session.cancelReading()),
+  );
+  readonly element = make("div", { class: "status" }, this.#message, this.#reading);
+
+  constructor(readonly session: Session) {}
+
+  update(): void {
+    const { problem, notice, progress, result, state } = this.session;
+    const field = problem?.path ? `${problem.path}: ` : "";
+    setText(this.#problem, problem ? field + problem.message : "");
+    setText(this.#notice, notice);
+    this.#message.classList.toggle("problem", Boolean(problem));
+    this.#message.classList.toggle("quiet", !problem && !notice);
+    const refused = Boolean(problem && result && result.state !== state);
+    this.#undo.hidden = !refused;
+    this.#dismiss.hidden = refused || !result || (!problem && !notice);
+    this.#reading.hidden = progress === undefined;
+    this.#bar.value = progress ?? 0;
+  }
+}

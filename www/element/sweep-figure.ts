@@ -1,0 +1,94 @@
+// A plot over many runs, with the questions that belong to it: a deadline, or one round.
+
+import { readSeconds, sayDuration } from "#wasm";
+import type { Problem, SweepOptions } from "../worker/protocol.ts";
+import { make, setChildren } from "./dom.ts";
+import { Figure, type Surroundings } from "./figure.ts";
+import { problemOf, type Result } from "./session.ts";
+import { runSweep } from "./sweep.ts";
+
+const BY_ROUND = ["remaining", "pieces"];
+
+export class SweepFigure extends Figure {
+  readonly #round = make("select");
+  readonly #deadline = make("input", { type: "text", placeholder: "such as 10 min" });
+  readonly #roundField = make("label", {}, "Pieces of", this.#round);
+  readonly #deadlineField = make("label", {}, "Deadline", this.#deadline);
+  #running: AbortController | undefined;
+  /** What the plot shows or is about to, so that nothing is swept twice. */
+  #subject = "";
+
+  constructor(kind: string, surroundings: Surroundings) {
+    super(kind, surroundings);
+    this.#round.addEventListener("change", () =>
+      surroundings.ask({ round: this.#round.value || undefined }),
+    );
+    this.#deadline.addEventListener("input", () => this.#deadline.setCustomValidity(""));
+    this.#deadline.addEventListener("change", () => this.#askDeadline());
+  }
+
+  async follow(result: Result, label: string): Promise<void> {
+    const options = this.#showOptions(result);
+    const { job } = result;
+    const subject = JSON.stringify([job.sourceId, job.patches, options]);
+    if (subject === this.#subject) return;
+    this.#subject = subject;
+    this.#running?.abort();
+    this.#running = new AbortController();
+    this.busy = true;
+    this.element.classList.add("stale");
+    try {
+      await runSweep({
+        job,
+        kind: this.kind,
+        options,
+        signal: this.#running.signal,
+        isVisible: () => this.visible,
+        onFigure: (figure) => this.show(figure),
+      });
+      this.busy = false;
+    } catch (error) {
+      const problem = problemOf(error);
+      if (problem && subject === this.#subject) this.showMessage(label, problem.message);
+    }
+  }
+
+  override dispose(): void {
+    super.dispose();
+    this.#running?.abort();
+  }
+
+  /** Returns the options that bear on this plot. */
+  #showOptions({ overview, state }: Result): SweepOptions {
+    const { deadline, round = "" } = state.options;
+    const { rounds, hasChance } = overview;
+    const fields: HTMLElement[] = [];
+    const options: SweepOptions = {};
+    if (BY_ROUND.includes(this.kind) && rounds.length > 1) {
+      const choices = rounds.map((name) => new Option(name, name));
+      this.#round.replaceChildren(new Option("the whole job", ""), ...choices);
+      if (rounds.includes(round)) options.round = round;
+      this.#round.value = options.round ?? "";
+      fields.push(this.#roundField);
+    }
+    if (this.kind === "workers" && (hasChance || state.log || deadline !== undefined)) {
+      if (!this.#deadline.matches(":focus")) {
+        this.#deadline.value = deadline === undefined ? "" : sayDuration(deadline);
+      }
+      options.deadline = deadline;
+      fields.push(this.#deadlineField);
+    }
+    setChildren(this.options, fields);
+    return options;
+  }
+
+  #askDeadline(): void {
+    const text = this.#deadline.value.trim();
+    try {
+      this.surroundings.ask({ deadline: text ? readSeconds(text) : undefined });
+    } catch (refusal) {
+      this.#deadline.setCustomValidity((refusal as Problem).message);
+      this.#deadline.reportValidity();
+    }
+  }
+}

@@ -1,0 +1,88 @@
+// What a worker can be asked. Each request says all that it needs, and the caches make it cheap.
+
+import { Source, type Study, type Sweep } from "#wasm";
+import type {
+  Job,
+  LogChoice,
+  LogSummary,
+  Overview,
+  Problem,
+  SweepOptions,
+  Viewport,
+} from "./protocol.ts";
+import { Recent } from "./recent.ts";
+
+/** A batch of a sweep's runs ends after this long, so that a newer request soon gets its turn. */
+const BATCH_MS = 15;
+
+const sources = new Recent<Source>(3);
+const studies = new Recent<Study>(2);
+const sweeps = new Recent<Sweep>(8);
+const NO_IMPORT: Problem = { path: "", message: "Event logs cannot be imported yet." };
+
+function sourceOf(job: Job): Source {
+  return sources.get(job.sourceId, () => new Source(job.source));
+}
+
+function studyOf(job: Job): Study {
+  const patches = JSON.stringify(job.patches);
+  return studies.get([job.sourceId, patches], () => sourceOf(job).study(patches));
+}
+
+function sweepOf(job: Job, kind: string, options: SweepOptions): Sweep {
+  const key = [job.sourceId, job.patches, kind, options];
+  return sweeps.get(key, () => studyOf(job).sweep(kind, JSON.stringify(options)));
+}
+
+export const operations = {
+  /** Throws the refusal, if the scenario has one. */
+  check(job: Job): void {
+    sourceOf(job).check(JSON.stringify(job.patches));
+  },
+
+  text(job: Job): Blob {
+    return new Blob([sourceOf(job).text(JSON.stringify(job.patches))]);
+  },
+
+  /** `controls` names the only fields to give controls for. */
+  overview(job: Job, controls: string[] | undefined): Overview {
+    return studyOf(job).overview(controls);
+  },
+
+  view(job: Job, kind: string, viewport: Viewport): string {
+    return studyOf(job).view(kind, JSON.stringify(viewport));
+  },
+
+  /** Measures every `stride`th point from `first`, for as long as a batch lasts. */
+  measure(job: Job, kind: string, options: SweepOptions, first: number, stride: number) {
+    const sweep = sweepOf(job, kind, options);
+    const points = sweep.points();
+    const until = performance.now() + BATCH_MS;
+    const measures: string[] = [];
+    for (let point = first; point < points; point += stride) {
+      measures.push(sweep.measure(point));
+      if (performance.now() > until) break;
+    }
+    return { points, coarse: sweep.coarsePoints(), measures };
+  },
+
+  sweepFigure(job: Job, kind: string, options: SweepOptions, measures: (string | undefined)[]) {
+    const list = Array.from(measures, (measure) => measure ?? "null");
+    return sweepOf(job, kind, options).figure(`[${list}]`);
+  },
+
+  /** Opens a scenario or a log. Either way the result is a scenario's text in UTF-8. */
+  open(choice: LogChoice): { source: Blob; log?: LogSummary } {
+    const [first, ...others] = choice.files;
+    if (first && others.length === 0 && !Source.isLog(first.content)) {
+      return { source: new Blob([Source.checkedText(first.content)]) };
+    }
+    throw NO_IMPORT;
+  },
+
+  recordedView(_choice: LogChoice, _kind: string, _viewport: Viewport): string {
+    throw NO_IMPORT;
+  },
+};
+
+export type Operations = typeof operations;

@@ -1,0 +1,158 @@
+// What passes between the page and its workers. The shapes mirror those in src/web/.
+
+/** A field's path and its new value. Null removes the field. */
+export type Patch = readonly [path: string, value: unknown];
+
+/** A scenario. Its text may be large, so the page holds it only as a Blob. */
+export interface Job {
+  /** Equal for equal sources, so that a worker parses each once. */
+  sourceId: number;
+  source: Blob;
+  patches: readonly Patch[];
+}
+
+export interface LogFile {
+  path: string;
+  content: Blob;
+}
+
+/** Which part of which log to import. */
+export interface LogChoice {
+  filesId: number;
+  files: LogFile[];
+  application: number;
+  /** The `id` of one of the log's scopes. */
+  scope: string;
+}
+
+export interface SweepOptions {
+  /** Seconds. */
+  deadline?: number | undefined;
+  round?: string | undefined;
+}
+
+export interface Viewport {
+  width: number;
+  from?: number | undefined;
+  to?: number | undefined;
+  worker?: number | undefined;
+  playhead?: number | undefined;
+}
+
+/** The report that `piecework run --json` prints. */
+export interface Report {
+  outcome: "finished" | "failed" | "stalled";
+  elapsed: number | null;
+  worker_seconds: number;
+  [field: string]: unknown;
+}
+
+export interface KeyFigure {
+  label: string;
+  value: string;
+}
+
+export interface View {
+  kind: string;
+  label: string;
+  sweep: boolean;
+}
+
+export interface Finding {
+  id: string;
+  /** Tells it from the run's other findings. */
+  key: string;
+  title: string;
+  explanation: string;
+  evidence: KeyFigure[];
+}
+
+export interface Remedies {
+  headings: string[];
+  /** Best first. */
+  rows: { label: string; note: string; cells: string[]; helps: boolean; patches: Patch[] }[];
+}
+
+/** What can be said of one run, simulated or recorded. */
+export interface Account {
+  answer: string;
+  figures: KeyFigure[];
+  findings: Finding[];
+  views: View[];
+  workers: number;
+}
+
+export interface Overview {
+  account: Account;
+  name: string | null;
+  report: Report;
+  rounds: string[];
+  hasChance: boolean;
+  panel: Panel;
+}
+
+export interface Action {
+  label: string;
+  patches: Patch[];
+}
+
+export type Input =
+  | { type: "slider"; min: number; max: number; step: number }
+  | { type: "stops"; values: number[] }
+  | { type: "choice"; choices: [value: string, label: string][] }
+  | { type: "toggle"; on: unknown; off: unknown };
+
+export interface Control {
+  path: string;
+  label: string;
+  unit: string;
+  /** The real engine's name for it. */
+  setting: string;
+  value: unknown;
+  /** The value as one would type it. */
+  text: string;
+  input: Input;
+}
+
+export interface Topic {
+  id: string;
+  title: string;
+  folded: boolean;
+  controls: Control[];
+  actions: Action[];
+}
+
+export interface Panel {
+  topics: Topic[];
+  presets: Action[];
+}
+
+export interface Assumption {
+  text: string;
+  /** Present if the visitor can switch it. */
+  toggle?: { label: string; on: boolean; patches: Patch[] } | null;
+}
+
+/** What a log holds, beside the scenario made from it. */
+export interface LogSummary {
+  applications: string[];
+  scopes: { id: string; label: string }[];
+  gaps: string[];
+  assumptions: Assumption[];
+  recorded: Account;
+}
+
+/** Why input was refused. `path` is empty where no one field is at fault. */
+export interface Problem {
+  path: string;
+  message: string;
+}
+
+export type Request = { module: WebAssembly.Module } | { operation: string; parameters: unknown[] };
+
+export type Reply =
+  | { result: unknown }
+  | { progress: number }
+  | { lock: string }
+  | { refusal: Problem }
+  | { crash: string };
