@@ -93,7 +93,7 @@ build_module() {
 }
 
 build_site() {
-  build_module web web
+  build_module page page
   node_modules/.bin/wasm-opt -O2 --strip-debug --strip-producers \
     target/web/piecework_bg.wasm -o target/web/piecework_bg.wasm
   node www/tools/bundle.js
