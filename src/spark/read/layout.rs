@@ -67,6 +67,7 @@ struct File<'a> {
     unreadable: u64,
     /// Lines since the last event.
     stray: u64,
+    /// The latest line is a broken event, which is a cut unless more follows.
     cut: bool,
 }
 
@@ -99,18 +100,21 @@ impl<'m> Applications<'m> {
     }
 
     fn line(&mut self, line: Line, file: &mut File) -> Result<(), LogError> {
-        let (text, last) = match line {
-            Line::Whole { text, last } => (text, last),
+        let text = match line {
+            Line::Whole(text) => text,
             Line::Enormous(start) => return pass_over(start, file),
         };
         let name = lines::event_name(text);
         file.stray = if name.is_some() { 0 } else { file.stray + 1 };
         self.meter.check(Limit::StrayLines, file.stray)?;
+        if !text.is_empty() {
+            file.unreadable += u64::from(std::mem::take(&mut file.cut));
+        }
         match name.map(|name| self.event(Kind::named(name), text, file)) {
             Some(Ok(())) => {}
             Some(Err(Rejection::Refused(refusal))) => return Err(refusal),
             None if text.is_empty() => {}
-            _ if last && text.starts_with(b"{") => file.cut = true,
+            _ if text.starts_with(b"{") => file.cut = true,
             _ => file.unreadable += 1,
         }
         Ok(())

@@ -8,8 +8,7 @@ use super::meter::Meter;
 use super::{Limit, LogError};
 
 pub(super) enum Line<'a> {
-    /// `last` if no line break follows, so that it may have been cut.
-    Whole { text: &'a [u8], last: bool },
+    Whole(&'a [u8]),
     /// Too long to hold: this is its start.
     Enormous(&'a [u8]),
 }
@@ -38,7 +37,7 @@ pub(super) fn each_line(
         if was_held && length > most_held {
             take(Line::Enormous(text))?;
         } else if was_held && (end.is_some() || last) {
-            take(Line::Whole { text, last })?;
+            take(Line::Whole(text))?;
         }
         if last {
             return Ok(());
