@@ -54,10 +54,10 @@ def scaled(workload: str, *counts: int) -> list[Run]:
     return [Run(f"{workload}-w{n}", workload, n, f"{workload}-w4") for n in counts]
 
 
-def warmed(workload: str) -> list[Run]:
-    name = f"{workload}-warm"
-    others = [Run(f"{name}-w{n}", workload, n, f"{name}-w4", settings=WARM) for n in (2, 8)]
-    return [Run(f"{name}-w4", workload, 4, settings=WARM), *others]
+def series(name: str, workload: str, settings: dict[str, str], *counts: int) -> list[Run]:
+    """A baseline on four executors, and the same on each other count."""
+    others = [Run(f"{name}-w{n}", workload, n, f"{name}-w4", settings=settings) for n in counts]
+    return [Run(f"{name}-w4", workload, 4, settings=settings), *others]
 
 
 def changed(
@@ -83,14 +83,11 @@ RUNS = [
     *scaled("diamond", 2, 8),
     *scaled("iterative", 2, 8),
     *scaled("chain", 3, 6),
-    Run("coldstart-w4", "coldstart", 4),
-    *scaled("coldstart", 2, 8),
-    Run("cliff-w4", "cliff", 4),
-    *scaled("cliff", 1, 2, 8),
-    Run("cliff-blocks-w4", "cliff", 4, settings=BLOCKS),
-    Run("cliff-blocks-w2", "cliff", 2, "cliff-blocks-w4", settings=BLOCKS),
+    *series("coldstart", "coldstart", WARM, 2, 8),
+    *series("cliff", "cliff", WARM, 1, 2, 8),
+    *series("cliff-blocks", "cliff", WARM | BLOCKS, 2),
     Run("chain-w4-repeat", "chain", 4, "chain-w4"),
-    *(run for name in TIMED for run in warmed(name)),
+    *(run for name in TIMED for run in series(f"{name}-warm", name, WARM, 2, 8)),
     changed("chain", 4, "take2-early", Change("take", 2, 6)),
     changed("chain", 4, "take2-mid", Change("take", 2, 14)),
     changed("chain", 4, "take2-late", Change("take", 2, 22)),
