@@ -99,6 +99,8 @@ pub(crate) enum Scale {
     #[default]
     Linear,
     Logarithmic,
+    /// Has nothing to measure, and so no tick but its first.
+    Bare,
     /// Linear, with these names in place of ticks and no grid.
     Named(Vec<(f64, String)>),
 }
@@ -110,7 +112,8 @@ impl Axis {
 
     /// From zero to a little above `most`, which leaves room for a label.
     pub fn up_to(title: impl Into<String>, unit: Unit, most: f64) -> Self {
-        Self::linear(title, unit, 0.0, if most > 0.0 { most * 1.12 } else { 1.0 })
+        let axis = Self::linear(title, unit, 0.0, most * 1.12);
+        if most > 0.0 { axis } else { Self { to: 1.0, scale: Scale::Bare, ..axis } }
     }
 
     /// Categories centred on 0, 1, 2 and so on.

@@ -56,7 +56,9 @@ fn document(sketch: &Sketch, width: f64, height: f64) -> String {
     );
     let in_units = format!(r#"width="{}" height="{}""#, size.0, size.1);
     let in_pixels = format!(r#"width="{width}" height="{height}" stroke-linejoin="round""#);
+    // Smoothed edges would leave seams between neighbouring bars.
     text.replacen(&in_units, &in_pixels, 1)
+        .replace("<rect ", r#"<rect shape-rendering="crispEdges" "#)
 }
 
 /// Sets wrapped text from `top` down, and returns where it ends.

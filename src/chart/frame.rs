@@ -59,7 +59,7 @@ pub(super) fn lay_out(
     let (left, right) =
         (whole.left + margin.min(whole.width() / 3.0).ceil(), whole.right - RIGHT_MARGIN);
     let x = Mapping::new(&figure.x, left, right);
-    let x_ticks = ticks::ticks(&figure.x, &x, 56.0);
+    let x_ticks = ticks::ticks(&figure.x, &x, 48.0);
 
     let mut planes = Vec::new();
     for (panel, (top, bottom, y, y_ticks)) in figure.panels.iter().zip(y_axes) {

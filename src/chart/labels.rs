@@ -1,5 +1,7 @@
 //! Places direct labels inside a panel, clear of each other and, where it can, of the lines.
 
+use std::ops::Range;
+
 use super::sketch::{Align, Area, Font, Position, Sketch, between, distance};
 use crate::figure::{Anchor, Tone};
 
@@ -23,6 +25,8 @@ struct Request {
     font: Font,
     /// Where the text may go, best first.
     places: Vec<(Position, Align)>,
+    /// The part of the ink that is the labelled line's own.
+    own_ink: Range<usize>,
 }
 
 pub(super) struct Labels {
@@ -31,11 +35,13 @@ pub(super) struct Labels {
     /// Positions along every line drawn, a few pixels apart.
     ink: Vec<Position>,
     taken: Vec<Area>,
+    /// Bars, over which text needs a patch of paper.
+    pub filled: Vec<Area>,
 }
 
 impl Labels {
     pub fn new(panel: Area) -> Self {
-        Self { panel, requests: Vec::new(), ink: Vec::new(), taken: Vec::new() }
+        Self { panel, requests: Vec::new(), ink: Vec::new(), taken: Vec::new(), filled: Vec::new() }
     }
 
     fn request(
@@ -48,7 +54,7 @@ impl Labels {
     ) {
         let text = font.fit(text, self.panel.width());
         if !text.is_empty() {
-            self.requests.push(Request { rank, text, tone, font, places });
+            self.requests.push(Request { rank, text, tone, font, places, own_ink: 0..0 });
         }
     }
 
@@ -70,7 +76,11 @@ impl Labels {
             places.extend([([x, y - 10.0], Align::Right), ([x, y + 11.0], Align::Right)]);
             places.push(([x + 4.0, y - 10.0], Align::Left));
         }
+        let (earlier, own_ink) = (self.requests.len(), start..self.ink.len());
         self.request(Rank::Line, text, tone, Font::LABEL, places);
+        if let Some(request) = self.requests.get_mut(earlier) {
+            request.own_ink = own_ink;
+        }
     }
 
     pub fn around_point(&mut self, [x, y]: Position, text: &str, tone: Tone, strong: bool) {
@@ -121,7 +131,10 @@ impl Labels {
 
     pub fn at(&mut self, [x, y]: Position, anchor: Anchor, text: &str, tone: Tone) {
         let (text, places) = match anchor {
-            Anchor::Above => (text.into(), vec![([x, y - 9.0], Align::Center)]),
+            Anchor::Above => (
+                text.into(),
+                [9.0, 16.0, 23.0, 30.0].map(|rise| ([x, y - rise], Align::Center)).into(),
+            ),
             Anchor::Start => {
                 (Font::LABEL.fit(text, self.panel.right - x), vec![([x, y], Align::Left)])
             }
@@ -151,8 +164,13 @@ impl Labels {
             ranks.iter().flat_map(|&rank| requests.iter().filter(move |one| one.rank == rank))
         {
             let Some((at, align, area)) = self.best_place(request) else { continue };
-            if self.crossings(area) > 0 {
-                sketch.rectangle(area, sketch.theme.paper().faded(0.8));
+            let is_over_bar =
+                request.rank != Rank::Fixed && self.filled.iter().any(|bar| bar.overlaps(&area));
+            if is_over_bar || self.crossings(area) > 0 {
+                sketch.rectangle(
+                    Area { left: area.left - 2.0, right: area.right + 2.0, ..area },
+                    sketch.theme.paper().faded(0.85),
+                );
             }
             sketch.text(&request.text, at, align, request.font, sketch.theme.text(request.tone));
             self.taken.push(area);
@@ -161,7 +179,7 @@ impl Labels {
 
     fn best_place(&self, request: &Request) -> Option<(Position, Align, Area)> {
         let width = request.font.width(&request.text);
-        let bounds = Area { top: self.panel.top - 8.0, ..self.panel.grown(2.0) };
+        let bounds = Area { top: self.panel.top - 10.0, ..self.panel.grown(2.0) };
         let places = request.places.iter().map(|&([x, y], align)| {
             let left = match align {
                 Align::Left => x,
@@ -176,9 +194,22 @@ impl Labels {
             inside && !self.taken.iter().any(|other| other.overlaps(area))
         };
         let free = places.enumerate().filter(|(_, place)| is_free(&place.2));
-        let best =
-            free.min_by_key(|(order, place)| order + CROSSING_COST * self.crossings(place.2));
+        let best = free.min_by_key(|(order, place)| order + self.cost(request, place.2));
         best.map(|(_, place)| place)
+    }
+
+    /// A line's label also keeps away from other lines, which it might be taken to name.
+    fn cost(&self, request: &Request, area: Area) -> usize {
+        let near = area.grown(7.0);
+        let is_rival = |(place, position): &(usize, &Position)| {
+            !request.own_ink.contains(place) && near.holds(**position)
+        };
+        let rivals = if request.rank == Rank::Line {
+            self.ink.iter().enumerate().filter(is_rival).count()
+        } else {
+            0
+        };
+        CROSSING_COST * self.crossings(area) + rivals
     }
 
     fn crossings(&self, area: Area) -> usize {

@@ -30,6 +30,7 @@ fn draw_one(sketch: &mut Sketch, labels: &mut Labels, mark: &Mark, plane: &Plane
         Mark::Bars { areas, paint, apart } => {
             for area in areas.iter().filter_map(|&area| plane.rectangle(area)) {
                 bar(sketch, area, *paint, *apart);
+                labels.filled.push(area);
             }
         }
         Mark::Rule { x, tone, stroke, label } => {

@@ -16,6 +16,7 @@ pub(super) fn ticks(axis: &Axis, mapping: &Mapping, spacing: f64) -> Vec<(f64, S
     let room = (mapping.length() / spacing).max(2.0);
     match &axis.scale {
         Scale::Named(names) => names.clone(),
+        Scale::Bare => vec![(low, wording::number(low))],
         _ if mapping.logarithmic => logarithmic(axis.unit, low, high, room),
         _ => linear(axis.unit, low, high, (high - low) / room),
     }

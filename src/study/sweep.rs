@@ -5,6 +5,7 @@
 
 mod curve;
 mod edit;
+mod interval;
 mod measure;
 mod moment;
 mod pieces;
@@ -87,6 +88,7 @@ impl Sweep {
                 Box::new(remaining::Grants::new(scenario, run, options)?)
             }
             Kind::Pieces if !continuous => Box::new(pieces::Counts::new(scenario, run, options)?),
+            Kind::Interval if continuous => Box::new(interval::Intervals::new(scenario, run)),
             _ => return Err(unsuited(scenario, run, kind)),
         };
         let points = subject.points();

@@ -1,5 +1,6 @@
 //! Figures of one run, simulated or recorded, sized to the pixels that will show them.
 
+mod backlog;
 mod coverage;
 mod failure;
 mod lanes;
@@ -32,7 +33,7 @@ const MOST_TABLE_ROWS: usize = 500;
 pub(crate) struct Viewport {
     /// In CSS pixels.
     pub width: f64,
-    /// Default: the whole run.
+    /// Default: the whole run, or a continuous one until well after it has caught up.
     pub from: Option<f64>,
     pub to: Option<f64>,
     /// Whose memory to show. Default: the worker that is in most trouble.
@@ -54,7 +55,11 @@ pub(crate) struct Views {
 
 impl Views {
     pub fn new(run: &Run) -> Self {
-        let end = run.summary.end.seconds();
+        let mut end = run.summary.end.seconds();
+        // A continuous job may be followed for long after the last thing that happens to it.
+        if let Some(&(_, caught_up)) = run.continuous.as_ref().and_then(|flow| flow.behind.last()) {
+            end = end.min(caught_up.seconds() * 2.0);
+        }
         Self {
             lanes: OnceCell::new(),
             window: Window { from: 0.0, to: if end > 0.0 { end } else { 1.0 }, pixels: 0 },
@@ -72,7 +77,7 @@ impl Views {
         let window = self.window.narrowed(viewport);
         let playhead = viewport.playhead.filter(|playhead| playhead.is_finite());
         match kind {
-            Kind::Timeline => {
+            Kind::Timeline if run.continuous.is_none() => {
                 let lanes = self.lanes.get_or_init(|| lanes::Lanes::of(run));
                 Figure {
                     handles: handles(scenario),
@@ -80,6 +85,11 @@ impl Views {
                     ..timeline::figure(run, lanes, window, playhead)
                 }
             }
+            Kind::Timeline | Kind::Backlog => Figure {
+                handles: handles(scenario),
+                playhead,
+                ..backlog::figure(run, window, playhead)
+            },
             Kind::Memory => Figure { playhead, ..memory::figure(run, window, viewport.worker) },
             Kind::Pins => Figure { playhead, ..pins::figure(run, window) },
             Kind::Spill => spill::figure(run, window.pixels),

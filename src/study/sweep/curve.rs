@@ -1,7 +1,9 @@
 //! What every sweep does with its measured points: lines, bands over seeds, regions and cells.
 
 use super::{Edit, Measure, Point, Status};
-use crate::figure::{Cell, Column, Figure, Key, Mark, Paint, Spot, Stroke, Table, Tone, Unit};
+use crate::figure::{
+    Axis, Cell, Column, Figure, Key, Mark, Paint, Spot, Stroke, Table, Tone, Unit,
+};
 use crate::scenario::{Engine, Scenario};
 use crate::wording;
 
@@ -126,17 +128,31 @@ pub(super) fn most(values: impl IntoIterator<Item = Option<f64>>) -> f64 {
     values.into_iter().flatten().fold(0.0, f64::max)
 }
 
+/// An axis that just holds the spreads, for lines that differ by little.
+pub(super) fn axis_around(title: &str, unit: Unit, spreads: &[Spread]) -> Axis {
+    let least = spreads.iter().filter_map(|spread| spread.low).reduce(f64::min).unwrap_or(0.0);
+    let most = most(spreads.iter().map(|spread| spread.high.or(spread.median)));
+    let margin = ((most - least) * 0.22).max(most * 0.04);
+    if least <= margin * 2.0 {
+        Axis::up_to(title, unit, most)
+    } else {
+        Axis::linear(title, unit, least - margin, most + margin)
+    }
+}
+
 /// One line of a figure.
 #[derive(Clone, Copy)]
 pub(super) struct Curve<'a> {
     pub tone: Tone,
     pub stroke: Stroke,
     pub label: &'a str,
+    /// Of several lines that run close together, only one can show its band.
+    pub banded: bool,
 }
 
 impl Curve<'_> {
     pub fn solid(tone: Tone, label: &str) -> Curve<'_> {
-        Curve { tone, stroke: Stroke::Solid, label }
+        Curve { tone, stroke: Stroke::Solid, label, banded: true }
     }
 
     pub fn through(self, samples: &[&Sample], value: fn(&Measure) -> Option<f64>) -> Vec<Mark> {
@@ -147,10 +163,10 @@ impl Curve<'_> {
 
     /// The median's line in its band, broken wherever there is no median.
     pub fn marks(self, spreads: &[(f64, Spread)]) -> Vec<Mark> {
-        let Self { tone, stroke, mut label } = self;
+        let Self { tone, stroke, mut label, banded } = self;
         let mut marks = Vec::new();
         for stretch in spreads.rsplit(|(_, spread)| spread.median.is_none()) {
-            if stretch.iter().any(|(_, spread)| spread.low != spread.high) {
+            if banded && stretch.iter().any(|(_, spread)| spread.low != spread.high) {
                 let edges = |&(x, spread): &(f64, Spread)| {
                     [x, spread.low.unwrap_or(0.0), spread.high.unwrap_or(ENDLESS)]
                 };

@@ -11,6 +11,11 @@ pub(super) enum Edit {
     Workers(u32),
     /// Switches autoscaling off.
     FixedFleet,
+    /// Lets an operator be as wide as the cluster.
+    FreeWidth {
+        operator: usize,
+    },
+    Interval(Time),
     /// Appends a change to a list that has `place` of them.
     Append {
         place: usize,
@@ -44,6 +49,11 @@ impl Edit {
         match *self {
             Self::Workers(workers) => scenario.cluster.workers = workers,
             Self::FixedFleet => scenario.cluster.autoscale = None,
+            Self::FreeWidth { operator } => {
+                let operator = &mut scenario.job.operators[operator];
+                (operator.width, operator.width_changes) = (None, Vec::new());
+            }
+            Self::Interval(interval) => scenario.job.recovery_interval = Some(interval),
             Self::Append { ref change, .. } => scenario.changes.push(change.clone()),
             Self::Remove { change } => drop(scenario.changes.remove(change)),
             Self::Move { change, at } => scenario.changes[change].at = at,
@@ -61,6 +71,11 @@ impl Edit {
         let (path, value) = match self {
             Self::Workers(workers) => ("cluster.workers".into(), json!(workers)),
             Self::FixedFleet => ("cluster.autoscale".into(), Value::Null),
+            Self::FreeWidth { operator } => {
+                let path = |field| format!("job.operators[{operator}].{field}");
+                return vec![(path("width"), Value::Null), (path("width_changes"), Value::Null)];
+            }
+            Self::Interval(interval) => ("job.recovery_interval".into(), json!(interval)),
             Self::Append { place, change } => {
                 let mut written = json!(change);
                 written

@@ -43,18 +43,17 @@ impl Moments {
         height: f64,
         value: &dyn Fn(&Sample) -> Spread,
     ) -> Panel {
-        let (mut marks, mut most) = (Vec::new(), 0.0);
+        let mut marks = Vec::new();
         for (series, (_, tone)) in POLICIES.into_iter().enumerate() {
             let spreads: Vec<_> = curve::series(samples, series)
                 .iter()
                 .map(|sample| (sample.x(), value(sample)))
                 .collect();
-            most = curve::most(
-                spreads.iter().map(|(_, spread)| spread.high.or(spread.median)).chain([Some(most)]),
-            );
-            marks.extend(Curve { tone, stroke: stroke(series), label: "" }.marks(&spreads));
+            let banded = series == self.reclaim.current().unwrap_or(POLICIES.len() - 1);
+            marks.extend(Curve { tone, stroke: stroke(series), label: "", banded }.marks(&spreads));
         }
-        Panel { y: Axis::up_to(title, unit, most), height, marks }
+        let spreads: Vec<_> = samples.iter().map(value).collect();
+        Panel { y: curve::axis_around(title, unit, &spreads), height, marks }
     }
 
     /// For each policy but `never`, the stretches of the run with one verdict.
@@ -199,7 +198,7 @@ impl Subject for Moments {
                 reclaim::verdict_cells(sample.own(), verdict),
             ));
             let heading = format!("{} at {}", wording::capitalized(name), duration(sample.x()));
-            let y = sample.elapsed().median.unwrap_or(panels[0].y.to * 0.9);
+            let y = sample.elapsed().median.unwrap_or(panels[0].y.to);
             spots.push(sample.spot(
                 scenario,
                 y,

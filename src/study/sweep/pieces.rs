@@ -3,7 +3,7 @@
 use super::curve::{self, Curve, Sample};
 use super::{Edit, Measure, Options, Point, Status, Subject, chosen_round};
 use crate::error::Error;
-use crate::figure::{Anchor, Axis, Figure, Mark, Panel, Scale, Spot, Stroke, Tone, Unit};
+use crate::figure::{Anchor, Axis, Figure, Key, Mark, Panel, Scale, Spot, Stroke, Tone, Unit};
 use crate::run::{RoundRecord, Run};
 use crate::scenario::{FixedBy, Scenario, graph::Graph, limits};
 use crate::units::TimeSum;
@@ -20,8 +20,7 @@ struct Written {
     places: Vec<usize>,
     /// Its work is given as times, which must be divided anew.
     recut: bool,
-    /// Its count is tied to a pin's parts.
-    is_tied: bool,
+
     turns: u64,
     work: TimeSum,
     /// As its first turn ran.
@@ -41,14 +40,14 @@ pub(super) struct Counts {
 impl Counts {
     pub fn new(scenario: &Scenario, run: &Run, options: &Options) -> Result<Self, Error> {
         let (rounds, written_as) = written_rounds(scenario, run)?;
-        let free: Vec<usize> = (0..rounds.len()).filter(|&place| !rounds[place].is_tied).collect();
+        let all: Vec<usize> = (0..rounds.len()).collect();
         let single = |place: usize| (rounds[place].name.clone(), vec![place]);
-        let series = match (chosen_round(run, options)?, &free[..]) {
+        let series = match (chosen_round(run, options)?, &all[..]) {
             (Some(round), _) => vec![single(written_as[round])],
             (None, [only]) => vec![single(*only)],
             (None, _) => {
-                let singles = costliest(&rounds, &free, MOST_SINGLE_ROUNDS).into_iter().map(single);
-                std::iter::once(("all rounds".into(), free.clone())).chain(singles).collect()
+                let singles = costliest(&rounds, &all, MOST_SINGLE_ROUNDS).into_iter().map(single);
+                std::iter::once(("all rounds".into(), all.clone())).chain(singles).collect()
             }
         };
         let threads = scenario.cluster.workers.saturating_mul(scenario.cluster.threads);
@@ -83,10 +82,9 @@ impl Counts {
             Stroke::Dotted,
             &plural(self.threads.into(), "thread"),
         ));
-        for (series, (name, _)) in self.series.iter().enumerate().rev() {
-            let label = if series == 0 { name.clone() } else { format!("{name} alone") };
+        for series in (0..self.series.len()).rev() {
             marks.extend(
-                Curve::solid(Tone::series(series), &label)
+                Curve { banded: series == 0, ..Curve::solid(Tone::series(series), "") }
                     .through(&curve::series(samples, series), |run| run.elapsed),
             );
         }
@@ -109,7 +107,7 @@ impl Counts {
         // The arms of the U may leave the panel, so that its floor can be read.
         let slowest = curve::most(samples.iter().map(|sample| sample.elapsed().median));
         let most = curve::most([
-            Some(slowest.min(best.map_or(slowest, |best| best[1] * 4.0))),
+            Some(slowest.min(best.map_or(slowest, |best| best[1] * 2.5))),
             self.now.elapsed,
         ]);
         Panel {
@@ -193,6 +191,15 @@ impl Counts {
         ))
     }
 
+    fn legend(&self) -> Vec<Key> {
+        let key = |(series, (name, _)): (usize, &(String, _))| {
+            let label =
+                if series == 0 { wording::capitalized(name) } else { format!("Only {name}") };
+            Key::line(label, Tone::series(series), Stroke::Solid)
+        };
+        self.series.iter().enumerate().filter(|_| self.series.len() > 1).map(key).collect()
+    }
+
     /// What it costs to change a count, for each regime in the job.
     fn note(&self, scenario: &Scenario) -> String {
         let mut sentences: Vec<String> = Vec::new();
@@ -264,7 +271,7 @@ fn written_rounds(scenario: &Scenario, run: &Run) -> Result<(Vec<Written>, Vec<u
                 name: node.written.name.clone(),
                 places: node.path.split(['[', ']']).filter_map(|step| step.parse().ok()).collect(),
                 recut: node.written.data.is_none(),
-                is_tied: false,
+
                 turns: 0,
                 work: TimeSum(0),
                 pieces,
@@ -325,6 +332,7 @@ impl Subject for Counts {
             title: "Elapsed time against piece count".into(),
             finding: self.finding(scenario, &curve::series(samples, 0)).unwrap_or_default(),
             note: self.note(scenario),
+            legend: self.legend(),
             x: self.axis(),
             panels: vec![time, self.rounds_panel(&mut spots)],
             spots,

@@ -166,6 +166,10 @@ fn finding(scenario: &Scenario, samples: &[Sample], never: Option<&Sample>) -> S
             format!("delays the job by {}", duration(with - without))
         }
         (Some(_), _) => "does not delay the job".into(),
+        (None, None) => format!(
+            "changes little, since the job {} anyway",
+            curve::fate(scenario, yardstick.own().status)
+        ),
         (None, _) => {
             format!("means that the job {}", curve::fate(scenario, immediate.own().status))
         }

@@ -41,6 +41,10 @@ impl Reclaim {
         if let Some(&first) = places.first() {
             return Self { first: scenario.changes[first].clone(), places, is_tried: false };
         }
+        Self::tried(scenario, run)
+    }
+
+    pub fn tried(scenario: &Scenario, run: &Run) -> Self {
         // Not half way, which in a job of even pieces is too often the very end of a wave.
         let share = if scenario.job.engine == Engine::Continuous { 0.11 } else { 0.55 };
         let reclaim = Some((scenario.cluster.workers / 4).max(1));

@@ -1,6 +1,6 @@
 //! Elapsed time against the pieces still unstarted when more workers are granted.
 
-use super::curve::{self, Curve, Sample};
+use super::curve::{self, Curve, Sample, Spread};
 use super::{Edit, Measure, Options, Point, Subject, chosen_round};
 use crate::error::Error;
 use crate::figure::{Axis, Cell, Figure, Mark, Panel, Stroke, Tone, Unit};
@@ -117,12 +117,15 @@ impl Grants {
         samples: &[Sample],
         value: fn(&Measure) -> Option<f64>,
         labelled: bool,
-    ) -> (Vec<Mark>, f64) {
+    ) -> (Vec<Mark>, Vec<Spread>) {
         let mut marks = Vec::new();
         for sample in curve::series(samples, NO_GRANT) {
             let level = [self.pieces as f64, 0.0].map(|x| (x, sample.spread(value)));
             let label = if labelled { "no grant" } else { "" };
-            marks.extend(Curve { tone: Tone::Muted, stroke: Stroke::Dashed, label }.marks(&level));
+            marks.extend(
+                Curve { tone: Tone::Muted, stroke: Stroke::Dashed, label, banded: false }
+                    .marks(&level),
+            );
         }
         for (place, size) in self.sizes.iter().enumerate().rev() {
             let label = if labelled {
@@ -131,7 +134,7 @@ impl Grants {
                 String::new()
             };
             marks.extend(
-                Curve::solid(TONES[place], &label)
+                Curve { banded: place == 0, ..Curve::solid(TONES[place], &label) }
                     .through(&curve::series(samples, place + 1), value),
             );
         }
@@ -142,15 +145,12 @@ impl Grants {
                 if labelled { "now" } else { "" },
             ));
         }
-        let highs = samples
-            .iter()
-            .map(|sample| sample.spread(value))
-            .map(|spread| spread.high.or(spread.median));
-        (marks, curve::most(highs.chain([value(&self.now)])))
+        let now = Spread::of([value(&self.now)].into_iter());
+        (marks, samples.iter().map(|sample| sample.spread(value)).chain([now]).collect())
     }
 
     fn time_panel(&self, scenario: &Scenario, samples: &[Sample], without: Option<f64>) -> Panel {
-        let (lines, most) = self.panel(samples, |run| run.elapsed, true);
+        let (lines, spreads) = self.panel(samples, |run| run.elapsed, true);
         let (main, ends) = (curve::series(samples, 1), [self.pieces as f64, 0.0]);
         let mut marks = curve::unfinished(scenario, &main, ends, "");
         let repaying: Vec<_> = main
@@ -163,7 +163,7 @@ impl Grants {
             let label = format!("+{} no longer repays", wording::count(self.sizes[0].into()));
             marks.push(Mark::region(from, to, Tone::Abandoned, &label));
         }
-        let y = Axis::up_to(curve::elapsed_title(scenario), Unit::Seconds, most * 1.06);
+        let y = curve::axis_around(curve::elapsed_title(scenario), Unit::Seconds, &spreads);
         let edge = |at: Time| {
             self.pieces.saturating_sub(self.starts.partition_point(|&start| start < at)) as f64
         };
@@ -174,7 +174,7 @@ impl Grants {
             marks.push(Mark::Caption {
                 from,
                 to,
-                y: y.to * 0.045,
+                y: y.from + (y.to - y.from) * 0.045,
                 tone: Tone::Muted,
                 text: name.clone(),
             });
@@ -277,8 +277,12 @@ impl Subject for Grants {
     fn figure(&self, scenario: &Scenario, samples: &[Sample]) -> Figure {
         let baseline = curve::series(samples, NO_GRANT).first().copied();
         let without = baseline.and_then(|sample| sample.elapsed().median);
-        let (marks, most) = self.panel(samples, Measure::cost, false);
-        let cost = Panel { y: Axis::up_to("Cost", Unit::WorkerSeconds, most), height: 84.0, marks };
+        let (marks, spreads) = self.panel(samples, Measure::cost, false);
+        let cost = Panel {
+            y: curve::axis_around("Cost", Unit::WorkerSeconds, &spreads),
+            height: 84.0,
+            marks,
+        };
         let panels = vec![self.time_panel(scenario, samples, without), cost];
         let before = [("grant", Unit::Count), ("remaining", Unit::Count), ("at", Unit::Seconds)];
         let mut table = curve::table(&before, &[("saved", Unit::Seconds)]);
@@ -289,7 +293,7 @@ impl Subject for Grants {
                 baseline.and_then(|baseline| Some(baseline.own().elapsed? - sample.own().elapsed?));
             let cells = vec![f64::from(size).into(), at.map(|_| sample.x()).into(), at.into()];
             table.rows.push(sample.row(cells, vec![Cell::from(saved)]));
-            let y = sample.elapsed().median.unwrap_or(panels[0].y.to / 2.0);
+            let y = sample.elapsed().median.unwrap_or((panels[0].y.from + panels[0].y.to) / 2.0);
             let mut spot = sample.spot(scenario, y, "No grant", &[]);
             spot.area[..2].fill(self.pieces as f64);
             if let Some(at) = at {

@@ -11,13 +11,43 @@ use crate::wording::{self, duration, plural};
 /// More workers have stopped paying once all of them together save no more than this share.
 const WORTHWHILE: f64 = 0.05;
 const AS_WRITTEN: usize = 0;
-const FIXED_FLEET: usize = 1;
+const ALTERNATIVE: usize = 1;
+
+/// Another way to use the same workers, shown beside the scenario's own.
+struct Alternative {
+    edits: Vec<Edit>,
+    /// The table's column, and by series its values and the lines' labels.
+    column: &'static str,
+    values: [&'static str; 2],
+    labels: [&'static str; 2],
+}
+
+impl Alternative {
+    fn of(scenario: &Scenario) -> Option<Self> {
+        if scenario.cluster.autoscale.is_some() {
+            let (values, labels) =
+                (["autoscaling", "fixed"], ["Autoscaling up to the cap", "Fixed fleet"]);
+            return Some(Self { edits: vec![Edit::FixedFleet], column: "fleet", values, labels });
+        }
+        let declared = scenario
+            .job
+            .operators
+            .iter()
+            .enumerate()
+            .filter(|(_, operator)| operator.width.is_some());
+        let edits: Vec<_> = declared.map(|(operator, _)| Edit::FreeWidth { operator }).collect();
+        let (values, labels) =
+            (["declared", "all threads"], ["Widths as declared", "As wide as the cluster"]);
+        (!edits.is_empty()).then_some(Self { edits, column: "width", values, labels })
+    }
+}
 
 pub(super) struct Workers {
     current: u32,
     now: Measure,
     most: u32,
     autoscales: bool,
+    alternative: Option<Alternative>,
     deadline: Option<f64>,
     /// The job's own work in thread-seconds, and its longest chain. Known for a finished job.
     bounds: Option<(f64, f64)>,
@@ -40,6 +70,7 @@ impl Workers {
             now: Measure::from(&run.summary),
             most: most.max(cluster.workers),
             autoscales: cluster.autoscale.is_some(),
+            alternative: Alternative::of(scenario),
             deadline: options.deadline,
             bounds: (finite && run.summary.outcome == Outcome::Finished)
                 .then(|| (work, run.longest_chain().seconds())),
@@ -93,7 +124,8 @@ impl Workers {
                 .filter_map(|sample| sample.own().elapsed)
                 .all(|elapsed| elapsed >= chain)
             {
-                let label = format!("longest chain, {}", duration(chain));
+                let whose = if scenario.has_chance() { "this run's " } else { "" };
+                let label = format!("{whose}longest chain, {}", duration(chain));
                 marks.push(Mark::line(
                     ends.map(|x| [x, chain]).into(),
                     Tone::Muted,
@@ -117,12 +149,10 @@ impl Workers {
                     Mark::ring(point, Tone::Good, &plural(point[0] as u64, "worker"))
                 }));
         }
-        marks.extend(self.curves(samples, |run| run.elapsed, true));
+        marks.extend(curves(samples, |run| run.elapsed));
         marks.push(self.current_mark(
             self.now.elapsed,
-            &self.now.elapsed.map_or("now".into(), |elapsed| {
-                format!("now: {}, {}", wording::count(self.current.into()), duration(elapsed))
-            }),
+            &self.now.elapsed.map_or("now".into(), |elapsed| format!("now: {}", duration(elapsed))),
         ));
         marks.extend(recorded.map(|point| Mark::ring(point, Tone::Ink, "recorded")));
         Panel {
@@ -133,7 +163,7 @@ impl Workers {
     }
 
     fn cost_panel(&self, scenario: &Scenario, samples: &[Sample]) -> Panel {
-        let mut marks = self.curves(samples, Measure::cost, false);
+        let mut marks = curves(samples, Measure::cost);
         marks.push(self.current_mark(self.now.cost(), ""));
         let title = if scenario.job.engine == Engine::Continuous {
             "Cost of the whole run"
@@ -143,20 +173,6 @@ impl Workers {
         let most =
             curve::most(samples.iter().map(|sample| sample.cost().median).chain([self.now.cost()]));
         Panel { y: Axis::up_to(title, Unit::WorkerSeconds, most), height: 84.0, marks }
-    }
-
-    fn curves(
-        &self,
-        samples: &[Sample],
-        value: fn(&Measure) -> Option<f64>,
-        labelled: bool,
-    ) -> Vec<Mark> {
-        let label = |label| if labelled && self.autoscales { label } else { "" };
-        let fixed = Curve::solid(Tone::Redone, label("fixed fleet"));
-        let mut marks = fixed.through(&curve::series(samples, FIXED_FLEET), value);
-        let written = Curve::solid(Tone::Primary, label("autoscaling"));
-        marks.extend(written.through(&curve::series(samples, AS_WRITTEN), value));
-        marks
     }
 
     fn current_mark(&self, y: Option<f64>, label: &str) -> Mark {
@@ -184,6 +200,12 @@ impl Workers {
         };
         let first = match (self.deadline, self.now.status) {
             (Some(deadline), _) => deadline_finding(scenario, line, deadline),
+            (None, Status::Finished) if self.now.elapsed == Some(0.0) => {
+                format!(
+                    "The fewest workers with which the job keeps up is {}.",
+                    wording::number(fewest.x())
+                )
+            }
             (None, Status::Finished) => self.doubling(line).unwrap_or_default(),
             (None, status) => format!(
                 "With {} the job {}. The fewest with which it {} is {}.",
@@ -238,39 +260,38 @@ impl Subject for Workers {
         counts.retain(|count| (1..=self.most).contains(count));
         counts.sort_unstable();
         counts.dedup();
-        let point = |series, count: u32| Point {
-            series,
-            x: count.into(),
-            coarse: series == AS_WRITTEN && coarse.contains(&count),
-            edits: [Edit::Workers(count), Edit::FixedFleet][..=series].into(),
-        };
-        let series = AS_WRITTEN..=if self.autoscales { FIXED_FLEET } else { AS_WRITTEN };
-        series
-            .flat_map(|series| counts.iter().map(move |&count| (series, count)))
-            .map(|(series, count)| point(series, count))
-            .collect()
+        let variants =
+            std::iter::once(&[][..]).chain(self.alternative.as_ref().map(|other| &other.edits[..]));
+        let mut points = Vec::new();
+        for (series, edits) in variants.enumerate() {
+            points.extend(counts.iter().map(|&count| Point {
+                series,
+                x: count.into(),
+                coarse: series == AS_WRITTEN && coarse.contains(&count),
+                edits: [&[Edit::Workers(count)], edits].concat(),
+            }));
+        }
+        points
     }
 
     fn figure(&self, scenario: &Scenario, samples: &[Sample]) -> Figure {
         let panels = vec![self.time_panel(scenario, samples), self.cost_panel(scenario, samples)];
-        let fleet_column = [("fleet", Unit::Number)];
-        let mut table =
-            curve::table(&[("workers", Unit::Count)], &fleet_column[..self.autoscales.into()]);
+        let column = self.alternative.as_ref().map(|other| (other.column, Unit::Number));
+        let mut table = curve::table(&[("workers", Unit::Count)], column.as_slice());
         let mut spots = Vec::new();
         for sample in samples {
-            let capped = self.autoscales && sample.point.series == AS_WRITTEN;
-            let fleet =
-                self.autoscales.then(|| if capped { "autoscaling" } else { "fixed" }.into());
-            table.rows.push(sample.row(vec![sample.x().into()], fleet.into_iter().collect()));
-            let heading = format!("{}{}", if capped { "At most " } else { "" }, workers(sample));
+            let way = self.alternative.as_ref().map(|other| other.values[sample.point.series]);
+            table.rows.push(
+                sample.row(vec![sample.x().into()], way.into_iter().map(Into::into).collect()),
+            );
+            let heading = workers(sample) + &way.map_or(String::new(), |way| format!(", {way}"));
             let y = sample.elapsed().median.map_or(panels[0].y.to / 2.0, |y| y.min(panels[0].y.to));
             spots.push(sample.spot(scenario, y, &heading, &[]));
         }
-        let mut legend = Vec::new();
-        if self.autoscales {
-            legend.push(Key::line("Autoscaling up to the cap", Tone::Primary, Stroke::Solid));
-            legend.push(Key::line("Fixed fleet", Tone::Redone, Stroke::Solid));
-        }
+        let labels = self.alternative.iter().flat_map(|other| other.labels).enumerate();
+        let legend = labels
+            .map(|(series, label)| Key::line(label, Tone::series(series), Stroke::Solid))
+            .collect();
         let against = match scenario.job.engine {
             _ if self.autoscales => "the cap on workers",
             Engine::Continuous => "width",
@@ -287,6 +308,13 @@ impl Subject for Workers {
             ..Figure::default()
         }
     }
+}
+
+fn curves(samples: &[Sample], value: fn(&Measure) -> Option<f64>) -> Vec<Mark> {
+    let curve = |series| {
+        Curve::solid(Tone::series(series), "").through(&curve::series(samples, series), value)
+    };
+    [ALTERNATIVE, AS_WRITTEN].into_iter().flat_map(curve).collect()
 }
 
 fn workers(sample: &Sample) -> String {

@@ -153,7 +153,7 @@ impl Lane {
     }
 
     /// What shows in each column between `edges`, with like neighbours merged.
-    pub fn merged(&self, edges: &[f64]) -> Vec<(Activity, f64, f64)> {
+    pub fn merged(&self, edges: &[f64], threads: usize) -> Vec<Stretch> {
         let mut columns = vec![[0.0; ACTIVITIES.len()]; edges.len() - 1];
         for (activity, coverage) in
             self.activities.iter().enumerate().filter(|(_, coverage)| !coverage.is_empty())
@@ -164,23 +164,50 @@ impl Lane {
                 column[activity] = through - std::mem::replace(&mut before, through);
             }
         }
-        let mut merged: Vec<(Activity, f64, f64)> = Vec::new();
-        for (times, edge) in columns.into_iter().zip(edges.windows(2)) {
-            let Some(activity) = prevailing(times, edge[1] - edge[0]) else { continue };
-            match merged.last_mut() {
-                Some(last) if last.0 == activity && last.2 == edge[0] => last.2 = edge[1],
-                _ => merged.push((activity, edge[0], edge[1])),
+        let mut merged: Vec<Stretch> = Vec::new();
+        for layer in [presence, work] {
+            for (times, edge) in columns.iter().zip(edges.windows(2)) {
+                let Some((activity, fill)) = layer(times, (edge[1] - edge[0]) * threads as f64)
+                else {
+                    continue;
+                };
+                match merged.last_mut() {
+                    Some(last)
+                        if (last.activity, last.fill, last.to) == (activity, fill, edge[0]) =>
+                    {
+                        last.to = edge[1]
+                    }
+                    _ => merged.push(Stretch { activity, fill, from: edge[0], to: edge[1] }),
+                }
             }
         }
         merged
     }
 }
 
-/// The activity that stands for a column. Lost time counts threefold, so that it is not hidden.
-fn prevailing(mut times: [f64; ACTIVITIES.len()], length: f64) -> Option<Activity> {
-    let present = times[Activity::Present as usize];
-    times[Activity::Present as usize] -= times[1..].iter().sum::<f64>();
-    times[Activity::Redone as usize..].iter_mut().for_each(|time| *time *= 3.0);
-    let most = ACTIVITIES.iter().zip(times).max_by(|a, b| a.1.total_cmp(&b.1))?;
-    (present > length / 4.0).then_some(most.0.0)
+/// Neighbouring columns of a lane that look the same.
+pub(super) struct Stretch {
+    pub activity: Activity,
+    /// The share of the lane's height.
+    pub fill: f64,
+    pub from: f64,
+    pub to: f64,
+}
+
+/// A share of a column's thread time in quarters, of which anything over a trace gets one.
+fn quarters(time: f64, room: f64) -> Option<f64> {
+    (time > room / 1000.0).then(|| (time / room * 4.0).round().clamp(1.0, 4.0) / 4.0)
+}
+
+fn presence(times: &[f64; ACTIVITIES.len()], room: f64) -> Option<(Activity, f64)> {
+    Some((Activity::Present, quarters(times[Activity::Present as usize], room)?))
+}
+
+/// The activity that stands for a column's busy time. Lost time counts threefold, so that it is
+/// not hidden.
+fn work(times: &[f64; ACTIVITIES.len()], room: f64) -> Option<(Activity, f64)> {
+    let weight =
+        |place: usize| times[place] * if place >= Activity::Redone as usize { 3.0 } else { 1.0 };
+    let most = (1..times.len()).max_by(|&a, &b| weight(a).total_cmp(&weight(b)))?;
+    Some((ACTIVITIES[most].0, quarters(times[1..].iter().sum(), room)?))
 }

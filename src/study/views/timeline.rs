@@ -1,6 +1,6 @@
 //! The run itself: pieces remaining, the rounds, and a lane for each thread.
 
-use super::lanes::{self, ACTIVITIES, Activity, Lanes};
+use super::lanes::{self, ACTIVITIES, Activity, Lanes, Stretch};
 use super::{MOST_TABLE_ROWS, Window, round_title};
 use crate::figure::{
     Axis, Figure, Key, Mark, Paint, Panel, Scale, Spot, Stroke, Table, Tone, Unit,
@@ -187,22 +187,23 @@ fn lanes_panel(run: &Run, lanes: &Lanes, window: Window, spots: &mut Vec<Spot>) 
     let count = lanes.lanes.len().max(1);
     let pitch = (260 / count).clamp(3, 18) as f64;
     let extent =
-        |row: usize| [row as f64, row as f64 + 1.0 - if pitch > 3.0 { 1.0 / pitch } else { 0.0 }];
+        |row: usize| [row as f64, row as f64 + 1.0 - if pitch > 4.0 { 1.0 / pitch } else { 0.0 }];
     let in_view: usize = lanes.lanes.iter().map(|lane| lane.attempts_in(run, window).len()).sum();
     let singly = lanes.threads_per_lane == 1 && in_view <= MOST_DRAWN_SINGLY;
     let mut areas: [Vec<[f64; 4]>; ACTIVITIES.len()] = Default::default();
     let edges = window.edges(COLUMN_PIXELS);
     for (row, lane) in lanes.lanes.iter().enumerate() {
         let [top, bottom] = extent(row);
+        if !singly {
+            for Stretch { activity, fill, from, to } in lane.merged(&edges, lanes.threads_per_lane)
+            {
+                areas[activity as usize].push([from, to, bottom - (bottom - top) * fill, bottom]);
+            }
+            continue;
+        }
         let mut add = |activity: Activity, from: f64, to: f64| {
             areas[activity as usize].extend((from < to).then_some([from, to, top, bottom]));
         };
-        if !singly {
-            lane.merged(&edges)
-                .into_iter()
-                .for_each(|(activity, from, to)| add(activity, from, to));
-            continue;
-        }
         let worker = &run.workers[lane.worker as usize];
         add(Activity::Present, worker.granted.seconds(), worker.left.seconds());
         add(Activity::Starting, worker.granted.seconds(), worker.ready.min(worker.left).seconds());
