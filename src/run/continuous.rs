@@ -62,6 +62,8 @@ pub(crate) enum StopCause {
     Grant,
     /// A new width was declared.
     Width,
+    /// Autoscaling handed workers back.
+    Release,
     Reclaim(Policy),
     Provider,
 }

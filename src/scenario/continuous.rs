@@ -123,6 +123,17 @@ impl Job {
         self.key_groups.unwrap_or(128)
     }
 
+    pub fn utilization(&self) -> f64 {
+        self.utilization.unwrap_or(0.7)
+    }
+
+    /// The share of the time that routine recovery points leave for records.
+    pub fn working_share(&self) -> f64 {
+        let cost = self.recovery_cost.unwrap_or_default();
+        self.recovery_interval
+            .map_or(1.0, |interval| (interval - cost).seconds() / interval.seconds())
+    }
+
     pub fn has_tooling(&self) -> bool {
         self.tooling.unwrap_or(true)
     }
@@ -142,6 +153,7 @@ pub(super) fn absent_from(job: &Job) -> Result<(), Error> {
         ("job.reload", job.reload.is_some()),
         ("job.tooling", job.tooling.is_some()),
         ("job.outage", job.outage.is_some()),
+        ("job.utilization", job.utilization.is_some()),
     ];
     none_of(&given, "belongs to a continuous job; remove it, or set job.engine to continuous")
 }
@@ -160,7 +172,10 @@ pub(super) fn validate(job: &Job, cluster: &Cluster) -> Result<(), Error> {
     ];
     none_of(&finite, "belongs to a batch or disk-to-disk job, not to a continuous one")?;
     let unmodelled = [
-        ("cluster.autoscale", cluster.autoscale.is_some()),
+        (
+            "cluster.autoscale.keep_holders",
+            cluster.autoscale.as_ref().is_some_and(|written| written.keep_holders),
+        ),
         ("cluster.memory", cluster.memory.is_some()),
         ("cluster.faults", cluster.faults.is_some()),
         ("cluster.cold_start", cluster.cold_start.is_some()),
@@ -182,6 +197,7 @@ fn continuous_job(job: &Job) -> Result<(), Error> {
     require(job.key_groups() > 0, "key_groups", "must be at least 1")?;
     limits::KEY_GROUPS.check(job.key_groups().into(), "key_groups")?;
     require(job.state_rate != Some(Bytes::ZERO), "state_rate", "must be more than 0")?;
+    between(job.utilization, 0.01, 1.0, "utilization")?;
     if let Some(interval) = job.recovery_interval {
         let advice = "must be more than 0; leave it out for no recovery points";
         require(interval > Time::ZERO, "recovery_interval", advice)?;

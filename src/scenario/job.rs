@@ -46,6 +46,8 @@ section! {
         pub tooling: Option<bool>,
         /// Without tooling, how long the job stays down before someone restarts it.
         pub outage: Option<Time>,
+        /// How busy autoscaling aims to keep the busiest thread. Default: 0.7.
+        pub utilization: Option<f64>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub operators: Vec<Operator>,
     }

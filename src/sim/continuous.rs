@@ -4,13 +4,14 @@
 //! it stops, rolls back to its last recovery point, and restarts on what it then has. Policies
 //! and tooling differ only in whether a recovery point comes first.
 //!
-//! The loop's steps are here, in `restarts` and in `closing`. `flow`, `layout` and `script` are
-//! mechanisms, which own their state and are never handed the simulation.
+//! The loop's steps are here, in `restarts` and in `closing`. `flow`, `layout`, `scaling` and
+//! `script` are mechanisms, which own their state and are never handed the simulation.
 
 mod closing;
 mod flow;
 mod layout;
 mod restarts;
+mod scaling;
 mod script;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ use std::collections::BTreeSet;
 use self::{
     flow::{Flow, Pace},
     layout::Layout,
+    scaling::Scaler,
     script::Script,
 };
 use super::{
@@ -28,12 +30,12 @@ use super::{
 };
 use crate::{
     error::Error,
-    run::{ContinuousRun, Departure, Run, StopCause},
+    run::{ContinuousRun, Departure, Origin, Run, StopCause},
     scenario::{Job, Policy, Scenario},
     units::{Bytes, Time, TimeSum},
 };
 
-/// With the fleet taken this many times over and nothing saved, the job is going nowhere.
+/// With the fleet taken this many times over and no new record processed, the job is going nowhere.
 const HOPELESS_TURNOVER: u64 = 1000;
 
 pub(super) fn run(scenario: &Scenario, observer: Observer) -> Result<Run, Error> {
@@ -85,6 +87,8 @@ struct Simulation<'a> {
     leaving: Vec<u32>,
     /// One of them cannot wait for a routine recovery point.
     is_warned: bool,
+    /// Workers in use that the job will hand back when it stops to narrow.
+    spare: Vec<u32>,
     /// Why the widths may have to change.
     rescale: Option<StopCause>,
 
@@ -100,6 +104,7 @@ struct Simulation<'a> {
     cluster: Cluster<'a>,
     script: Script,
     flow: Flow,
+    scaler: Option<Scaler<'a>>,
 }
 
 impl<'a> Simulation<'a> {
@@ -107,10 +112,13 @@ impl<'a> Simulation<'a> {
         let job = &scenario.job;
         let origin = || vec![(Time::ZERO, 0.0)];
         let record = || ContinuousRun { backlog: origin(), input: origin(), ..Default::default() };
+        let work_per_record = layout::work_per_record(job);
+        let (work, threads) = (work_per_record.iter().sum(), scenario.cluster.threads);
+        let autoscale = scenario.cluster.autoscale.as_ref();
         Ok(Self {
             scenario,
             job,
-            work_per_record: layout::work_per_record(job),
+            work_per_record,
             now: Time::ZERO,
             phase: Phase::Down { until: Time::ZERO },
             deployment: None,
@@ -119,6 +127,7 @@ impl<'a> Simulation<'a> {
             ready: BTreeSet::new(),
             leaving: Vec::new(),
             is_warned: false,
+            spare: Vec::new(),
             rescale: None,
             running: TimeSum::default(),
             overhead: TimeSum::default(),
@@ -129,6 +138,7 @@ impl<'a> Simulation<'a> {
             cluster: Cluster::new(scenario)?,
             script: Script::new(job),
             flow: Flow::default(),
+            scaler: autoscale.map(|written| Scaler::new(written, job, work, threads)),
         })
     }
 
@@ -138,8 +148,11 @@ impl<'a> Simulation<'a> {
             self.keep_time();
             self.follow_script();
             self.follow_cluster()?;
+            self.autoscale();
             self.stop_if_needed();
             self.restart_if_possible()?;
+            // Again, since a stop or a start changes what the job is short of or can spare.
+            self.autoscale();
             self.advance(self.next_time().min(until));
         }
         Ok(())
@@ -236,13 +249,38 @@ impl<'a> Simulation<'a> {
         }
     }
 
-    /// Every departure goes through here.
+    /// Every departure goes through here. A worker that nobody marked is being handed back.
     fn depart(&mut self, worker: u32) {
         if self.cluster.is_present(worker) {
-            let departure = self.cluster.life(worker).departure;
+            let departure = match self.cluster.life(worker).departure {
+                Departure::JobEnded => Departure::Released,
+                marked => marked,
+            };
             self.taken_in_vain += u64::from(departure == Departure::Provider);
             self.ready.remove(&worker);
             self.cluster.depart(self.now, worker, departure);
+        }
+    }
+
+    fn autoscale(&mut self) {
+        let Some(scaler) = &mut self.scaler else { return };
+        let wanted = scaler.workers_wanted(self.script.input, self.script.widest());
+        let shortfall = wanted.min(self.cluster.cap()).saturating_sub(self.cluster.expected());
+        if scaler.is_time_to_request(self.now, shortfall > 0) {
+            self.cluster.request(self.now, shortfall, Origin::Autoscale);
+        }
+        // Operators side by side can use more threads than would widen any of them.
+        let kept = scaler.workers_wanted(self.script.input, self.script.subtasks()) as usize;
+        let is_calm = matches!(self.phase, Phase::Running | Phase::Saving { .. })
+            && self.flow.behind_since.is_none()
+            && self.leaving.is_empty()
+            && self.rescale.is_none();
+        if scaler.is_time_to_release(self.now, is_calm && self.ready.len() > kept) {
+            let extra = self.ready.iter().copied().skip(kept);
+            let (used, unused): (Vec<_>, _) = extra.partition(|&worker| self.uses(worker));
+            unused.into_iter().for_each(|worker| self.depart(worker));
+            self.rescale = (!used.is_empty()).then_some(StopCause::Release);
+            self.spare = used;
         }
     }
 
@@ -262,7 +300,8 @@ impl<'a> Simulation<'a> {
             Phase::Saving { until } | Phase::Down { until } | Phase::Restarting { until } => until,
         };
         let set_times = self.next_recovery_point.min(self.script.next_time());
-        phase_end.min(set_times).min(self.cluster.next_time())
+        let scaler = self.scaler.as_ref().map_or(Time::NEVER, Scaler::next_time);
+        phase_end.min(set_times).min(scaler).min(self.cluster.next_time())
     }
 
     fn advance(&mut self, to: Time) {

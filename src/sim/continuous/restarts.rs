@@ -14,7 +14,8 @@ impl Simulation<'_> {
             return;
         }
         let current = self.deployment.as_ref().map(|deployment| &deployment.layout.widths);
-        self.rescale = self.rescale.filter(|_| current != Some(&self.widths()));
+        self.rescale =
+            self.rescale.filter(|_| !self.spare.is_empty() || current != Some(&self.widths()));
         let (is_saved, can_save) = (self.flow.is_saved(), self.job.recovery_interval.is_some());
         match (self.leaving.first(), self.rescale) {
             (Some(&worker), _) if is_saved => self.stop(self.cause(worker), Time::ZERO),
@@ -46,7 +47,10 @@ impl Simulation<'_> {
         }
         self.phase = Phase::Down { until: self.now + down };
         self.is_warned = false;
-        for worker in std::mem::take(&mut self.leaving) {
+        // After any other stop the job is behind, and may need them.
+        let spare =
+            std::mem::take(&mut self.spare).into_iter().filter(|_| cause == StopCause::Release);
+        for worker in std::mem::take(&mut self.leaving).into_iter().chain(spare) {
             self.depart(worker);
         }
     }
@@ -89,10 +93,7 @@ impl Simulation<'_> {
         let ready = self.ready.iter().copied();
         let layout = Layout::new(job.key_groups(), self.widths(), ready, threads);
         let (capacity, bottleneck) = layout.capacity(&self.work_per_record);
-        let sustained = job.recovery_interval.map_or(capacity, |interval| {
-            let working = interval - job.recovery_cost.unwrap_or_default();
-            capacity * working.seconds() / interval.seconds()
-        });
+        let sustained = capacity * job.working_share();
         let (mut moved_share, mut loaded) = (0.0, Bytes::ZERO);
         if let Some(last) = &self.last_ran {
             for (place, operator) in job.operators.iter().enumerate() {

@@ -52,6 +52,14 @@ impl Script {
         self.width_changes.len() < waiting
     }
 
+    pub fn subtasks(&self) -> u32 {
+        self.declared.iter().sum()
+    }
+
+    pub fn widest(&self) -> u32 {
+        self.declared.iter().copied().max().unwrap_or_default()
+    }
+
     /// Each operator's width on this many threads.
     pub fn widths(&self, threads: u32) -> Vec<u32> {
         self.declared.iter().map(|&declared| declared.min(threads)).collect()

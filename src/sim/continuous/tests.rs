@@ -4,6 +4,7 @@ mod growth;
 mod ledger;
 mod reclaims;
 mod refusals;
+mod scaling;
 
 use serde_json::json;
 

@@ -224,6 +224,7 @@ fn stop_text(stop: &Stop) -> String {
         StopCause::NoWorkers => "for want of workers",
         StopCause::Grant => "to widen",
         StopCause::Width => "for a new width",
+        StopCause::Release => "to hand workers back",
         StopCause::Reclaim(_) => "by a reclaim",
         StopCause::Provider => "by the provider",
     };

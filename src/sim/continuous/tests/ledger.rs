@@ -29,6 +29,7 @@ fn random_scenario(seed: u32) -> Scenario {
         "cluster": {
             "workers": 1 + below(8), "threads": 1 + below(3), "workers_per_machine": 1 + below(2),
             "startup": below(3) * 15, "detection": below(2) * 10,
+            "autoscale": (below(3) == 0).then(|| json!({ "initial": below(8), "idle": 45 })),
             "provider": { "rate": below(3) * 2, "notice": below(3) * 3, "replace": below(3) > 0 },
         },
         "job": {
