@@ -24,6 +24,17 @@ pub fn say_duration(seconds: f64) -> String {
     wording::duration(seconds)
 }
 
+/// Time summed over workers or threads, whichever `of` names.
+#[wasm_bindgen(js_name = sayEffort)]
+pub fn say_effort(seconds: f64, of: &str) -> String {
+    wording::effort(seconds, of)
+}
+
+#[wasm_bindgen(js_name = sayBytes)]
+pub fn say_bytes(bytes: f64) -> String {
+    wording::bytes(bytes)
+}
+
 /// Reads a time as a scenario's field would.
 #[wasm_bindgen(js_name = readSeconds)]
 pub fn read_seconds(text: &str) -> Result<f64, Error> {
