@@ -1,6 +1,10 @@
 //! What programs may call. Whatever is public here stays so in every later release.
 
+mod plot;
+
 use std::fmt;
+
+pub use plot::{Plot, SweepOptions};
 
 use crate::{error::Error, scenario::Document, sim, study::Report};
 

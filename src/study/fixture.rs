@@ -65,3 +65,12 @@ pub(super) fn regions(figure: &Figure) -> Vec<(f64, f64, &str)> {
     });
     regions.collect()
 }
+
+/// 1,000 records a second into four workers of 500 each, one of which is taken at 100 s.
+pub(super) fn streaming() -> Scenario {
+    let job = json!({
+        "engine": "continuous", "until": "1h", "input_rate": 1000, "key_groups": 120,
+        "recovery_interval": 60, "restart": 20, "operators": [{ "name": "count", "rate": 500 }],
+    });
+    scenario(json!({ "workers": 4 }), job, json!([{ "at": 100, "reclaim": 1 }]))
+}

@@ -75,6 +75,16 @@ impl Kind {
         };
         KINDS.iter().map(|entry| entry.0).filter(suits).collect()
     }
+
+    /// Says that this kind has nothing to show, and which have.
+    pub fn refusal(self, scenario: &Scenario, run: &Run) -> Error {
+        let names: Vec<_> = Self::offered(scenario, run).into_iter().map(Self::name).collect();
+        Error::new(format!(
+            "this job has no plot of {}; choose from {}",
+            self.name(),
+            names.join(", ")
+        ))
+    }
 }
 
 impl FromStr for Kind {

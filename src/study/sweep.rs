@@ -19,7 +19,7 @@ mod workers;
 use serde::{Deserialize, Serialize};
 
 use super::Kind;
-use crate::error::Error;
+use crate::error::{Error, quoted, suggestion};
 use crate::figure::Figure;
 use crate::run::Run;
 use crate::scenario::{Engine, Scenario};
@@ -89,7 +89,7 @@ impl Sweep {
             }
             Kind::Pieces if !continuous => Box::new(pieces::Counts::new(scenario, run, options)?),
             Kind::Interval if continuous => Box::new(interval::Intervals::new(scenario, run)),
-            _ => return Err(unsuited(scenario, run, kind)),
+            _ => return Err(kind.refusal(scenario, run)),
         };
         let points = subject.points();
         let places =
@@ -155,19 +155,8 @@ impl Sweep {
     }
 }
 
-fn unsuited(scenario: &Scenario, run: &Run, kind: Kind) -> Error {
-    let sweeps = Kind::offered(scenario, run).into_iter().filter(|kind| kind.is_sweep());
-    let names: Vec<_> = sweeps.map(Kind::name).collect();
-    Error::new(format!(
-        "this job has no sweep over {}; choose from {}",
-        kind.name(),
-        names.join(", ")
-    ))
-}
-
 /// The place among the run's rounds of the one that the options name.
 fn chosen_round(run: &Run, options: &Options) -> Result<Option<usize>, Error> {
-    use crate::error::{quoted, suggestion};
     let Some(name) = &options.round else { return Ok(None) };
     let names = || run.rounds.iter().map(|round| round.name.as_str());
     let place = names().position(|other| other == name).ok_or_else(|| {

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod input;
+mod sweep;
 
 use std::{
     io::{self, ErrorKind, Write},
@@ -24,6 +25,8 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Run it many times with one thing varied, and print the table or the figure
+    Sweep(sweep::Sweep),
 }
 
 fn output(command: Command) -> Result<String, Refusal> {
@@ -32,6 +35,7 @@ fn output(command: Command) -> Result<String, Refusal> {
             let report = input.scenario()?.run()?;
             if json { serde_json::to_string_pretty(&report)? } else { report.to_string() }
         }
+        Command::Sweep(sweep) => sweep.output()?,
     })
 }
 

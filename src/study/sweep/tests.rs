@@ -6,7 +6,9 @@ use crate::chart::{self, Theme};
 use crate::figure::Mark;
 use crate::scenario::Document;
 use crate::sim;
-use crate::study::fixture::{chain, column, figure, oversized, regions, scenario, sweep_with};
+use crate::study::fixture::{
+    chain, column, figure, oversized, regions, scenario, streaming, sweep_with,
+};
 use crate::study::{answer, verdict};
 
 fn reclaimed(policy: &str) -> Scenario {
@@ -185,8 +187,13 @@ fn time_against_piece_count_is_a_u() {
 fn adopting_a_spot_gives_the_run_that_was_measured() {
     let mut autoscaled = chain(json!([]));
     autoscaled.cluster.autoscale = Some(Default::default());
-    for scenario in [autoscaled, reclaimed("warn"), waves(json!([{ "at": 12, "add": 2 }]))] {
-        for kind in [Kind::Workers, Kind::Remaining, Kind::Policy, Kind::Moment, Kind::Pieces] {
+    let mut declared = streaming();
+    declared.job.operators[0].width = Some(3);
+    for scenario in
+        [autoscaled, declared, reclaimed("warn"), waves(json!([{ "at": 12, "add": 2 }]))]
+    {
+        let offered = Kind::offered(&scenario, &sim::simulate(&scenario).unwrap());
+        for kind in offered.into_iter().filter(|kind| kind.is_sweep()) {
             let figure = figure(&scenario, kind);
             let measured = column(&figure, "elapsed", json!({}));
             for (spot, elapsed) in figure.spots.iter().zip(measured.as_array().unwrap()) {
@@ -205,7 +212,7 @@ fn adopting_a_spot_gives_the_run_that_was_measured() {
 fn any_part_of_any_sweep_draws_and_survives_json() {
     let job = json!({ "rounds": [{ "name": "nothing", "pieces": 1, "time": 0 }] });
     let instant = scenario(json!({ "workers": 1 }), job, json!([]));
-    for scenario in [instant, oversized(), chain(json!([{ "at": 0, "reclaim": 4 }]))] {
+    for scenario in [instant, oversized(), streaming(), chain(json!([{ "at": 0, "reclaim": 4 }]))] {
         let run = sim::simulate(&scenario).unwrap();
         for kind in Kind::offered(&scenario, &run).into_iter().filter(|kind| kind.is_sweep()) {
             let sweep = sweep_with(&scenario, kind, &Options::default());
@@ -237,4 +244,38 @@ fn the_answer_fits_what_the_scenario_holds() {
         "On 4 workers the job finishes in 60 s; on 8 it finishes in 30 s."
     );
     assert!(answer(oversized()).ends_with("; with 8 workers it fails all the same."));
+}
+
+#[test]
+fn a_continuous_job_too_narrow_to_catch_up_is_a_marked_region() {
+    let figure = figure(&streaming(), Kind::Workers);
+    // 60,000 records behind at 120 s, worked off at 500 a second by three and 1,000 by four.
+    assert_eq!(
+        column(&figure, "elapsed", json!({})).as_array().unwrap()[2..5],
+        [json!(null), json!(240), json!(180)]
+    );
+    assert_eq!(regions(&figure)[0], (0.0, 3.5, "never catches up"));
+}
+
+#[test]
+fn behind_a_continuous_job_never_is_an_endless_wait() {
+    let figure = figure(&streaming(), Kind::Policy);
+    assert_eq!(column(&figure, "elapsed", json!({})), json!([0, 180, 160, 240]));
+    assert_eq!(column(&figure, "owed_wait", json!({})), json!([null, 20, 0, 0]));
+    assert_eq!(column(&figure, "wait_saved", json!({})), json!([0, null, null, null]));
+}
+
+#[test]
+fn a_reclaim_replays_half_an_interval_on_average_so_there_is_a_best_interval() {
+    let mut scenario = streaming();
+    let free = figure(&scenario, Kind::Interval);
+    // 30 s of input at two threads' worth of work.
+    assert_eq!(column(&free, "replayed", json!({ "interval": 60 })), json!([60]));
+    // 3,600 ÷ I pauses of 1 s on three or four threads, against I: least near I = 105.
+    scenario.job.recovery_cost = Some(crate::units::Time::from_whole_seconds(1));
+    assert!(
+        figure(&scenario, Kind::Interval)
+            .finding
+            .starts_with("A recovery point every 2 min costs least")
+    );
 }

@@ -3,7 +3,7 @@ use serde_json::json;
 use super::*;
 use crate::chart::{self, Theme};
 use crate::figure::{Mark, Paint};
-use crate::study::fixture::{chain, column, figure, oversized, scenario, view};
+use crate::study::fixture::{chain, column, figure, oversized, scenario, streaming, view};
 
 const GIB: u64 = 1 << 30;
 
@@ -122,7 +122,9 @@ fn every_view_of_any_run_draws_through_any_viewport() {
         playhead: Some(-1.0),
     };
     let beyond = Viewport { from: Some(1e6), to: Some(2e6), ..Viewport::default() };
-    for scenario in [instant, pinned(), oversized(), chain(json!([{ "at": 0, "reclaim": 4 }]))] {
+    for scenario in
+        [instant, pinned(), streaming(), oversized(), chain(json!([{ "at": 0, "reclaim": 4 }]))]
+    {
         for kind in [
             Kind::Timeline,
             Kind::Backlog,
@@ -139,4 +141,14 @@ fn every_view_of_any_run_draws_through_any_viewport() {
             }
         }
     }
+}
+
+#[test]
+fn the_backlog_jumps_at_a_rollback_and_falls_after_the_restart() {
+    let figure = figure(&streaming(), Kind::Backlog);
+    assert_eq!(column(&figure, "backlog", json!({ "time": 100 })), json!([0, 40_000]));
+    assert_eq!(
+        figure.finding,
+        "The job falls 60,000 records behind and has caught up at 4 min. It stops once, with 40,000 records to replay."
+    );
 }

@@ -1,0 +1,94 @@
+//! Plots for programs: as a table, CSV, JSON or SVG.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::Scenario;
+use crate::chart::{self, Theme};
+use crate::error::{Error, require};
+use crate::figure::Figure;
+use crate::study::{Kind, Options, Sweep, Viewport, Views};
+use crate::units::Time;
+use crate::{sim, wording};
+
+/// What narrows a sweep.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SweepOptions {
+    /// For `workers`: a time to meet, written as in a scenario.
+    pub deadline: Option<String>,
+    /// For `remaining` and `pieces`: the one round to vary.
+    pub round: Option<String>,
+}
+
+/// A plot and its table. It displays as text, and serializes as `title`, `finding`, `note` and
+/// `rows`.
+#[derive(Clone, Debug)]
+pub struct Plot(Figure);
+
+impl Scenario {
+    /// Runs the sweep named `over`, such as `workers`, or takes the view of one run of that name,
+    /// such as `timeline`.
+    pub fn sweep(&self, over: &str, options: &SweepOptions) -> Result<Plot, Error> {
+        let kind: Kind = over.parse()?;
+        let options = options.for_kind(kind)?;
+        let scenario = self.document.scenario()?;
+        let run = sim::simulate(&scenario)?;
+        if !Kind::offered(&scenario, &run).contains(&kind) {
+            return Err(kind.refusal(&scenario, &run));
+        }
+        Ok(Plot(if kind.is_sweep() {
+            Sweep::plan(&scenario, &run, kind, &options)?.complete()
+        } else {
+            Views::new(&run).figure(&scenario, &run, kind, &Viewport::default())
+        }))
+    }
+}
+
+impl SweepOptions {
+    fn for_kind(&self, kind: Kind) -> Result<Options, Error> {
+        require(self.deadline.is_none() || kind == Kind::Workers, "deadline", "goes with workers")?;
+        let takes_round = matches!(kind, Kind::Remaining | Kind::Pieces);
+        require(self.round.is_none() || takes_round, "round", "goes with remaining or pieces")?;
+        let deadline =
+            self.deadline.as_deref().map(|text| Time::deserialize(serde_json::Value::from(text)));
+        let deadline =
+            deadline.transpose().map_err(|error| Error::at("deadline", error.to_string()))?;
+        Ok(Options { deadline: deadline.map(Time::seconds), round: self.round.clone() })
+    }
+}
+
+impl Plot {
+    /// The table, with times in seconds and sizes in bytes.
+    pub fn csv(&self) -> String {
+        self.0.table.csv()
+    }
+
+    /// What was assumed or tried to make the plot, which CSV has no place for. Often empty.
+    pub fn note(&self) -> &str {
+        &self.0.note
+    }
+
+    /// A self-contained SVG document, `width` pixels wide.
+    pub fn svg(&self, width: u32, dark: bool) -> String {
+        chart::svg(&self.0, &Theme { dark, ..Theme::default() }, width.into())
+    }
+}
+
+impl fmt::Display for Plot {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Figure { title, finding, note, table, .. } = &self.0;
+        for line in [title, finding, note].into_iter().filter(|line| !line.is_empty()) {
+            writeln!(out, "{}", wording::printable(line))?;
+        }
+        write!(out, "\n{}", table.text())
+    }
+}
+
+impl Serialize for Plot {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Figure { title, finding, note, table, .. } = &self.0;
+        serde_json::json!({ "title": title, "finding": finding, "note": note, "rows": table.json() }).serialize(serializer)
+    }
+}

@@ -1,0 +1,56 @@
+//! The `sweep` subcommand.
+
+use piecework::SweepOptions;
+
+use crate::{Refusal, input::Input};
+
+#[derive(clap::Args)]
+pub struct Sweep {
+    #[command(flatten)]
+    input: Input,
+    /// What to vary: workers, remaining, policy, moment, pieces or interval. Or a view of one run:
+    /// timeline, backlog, memory, spill, pins, failure or time
+    #[arg(long, value_name = "NAME")]
+    over: String,
+    /// With workers: find the fewest that finish within this time
+    #[arg(long, value_name = "TIME")]
+    deadline: Option<String>,
+    /// With remaining or pieces: keep to this round
+    #[arg(long, value_name = "NAME")]
+    round: Option<String>,
+    /// Print the table as CSV
+    #[arg(long, group = "format")]
+    csv: bool,
+    /// Print the table as JSON
+    #[arg(long, group = "format")]
+    json: bool,
+    /// Print the figure as SVG
+    #[arg(long, group = "format")]
+    svg: bool,
+    /// The SVG's width in pixels
+    #[arg(long, requires = "svg", default_value_t = 720, value_parser = clap::value_parser!(u32).range(240..=8000))]
+    width: u32,
+    /// Give the SVG a dark background
+    #[arg(long, requires = "svg")]
+    dark: bool,
+}
+
+impl Sweep {
+    pub fn output(self) -> Result<String, Refusal> {
+        let mut options = SweepOptions::default();
+        (options.deadline, options.round) = (self.deadline, self.round);
+        let plot = self.input.scenario()?.sweep(&self.over, &options)?;
+        if self.csv && !plot.note().is_empty() {
+            eprintln!("{}", plot.note());
+        }
+        Ok(if self.csv {
+            plot.csv()
+        } else if self.json {
+            serde_json::to_string_pretty(&plot)?
+        } else if self.svg {
+            plot.svg(self.width, self.dark)
+        } else {
+            plot.to_string()
+        })
+    }
+}
