@@ -1,8 +1,11 @@
 //! What programs may call. Whatever is public here stays so in every later release.
 
+mod log;
 mod plot;
 
-use std::fmt;
+use std::{fmt, sync::Arc};
+
+pub use log::{Log, LogFile};
 
 pub use plot::{Plot, SweepOptions};
 
@@ -22,12 +25,13 @@ use crate::{error::Error, scenario::Document, sim, study::Report};
 #[derive(Clone)]
 pub struct Scenario {
     document: Document,
+    log: Option<Arc<crate::spark::Import>>,
 }
 
 impl Scenario {
     /// Reads a scenario's text. Its fields are checked when it is run, after any [`Self::set`].
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        Ok(Self { document: Document::from_bytes(bytes)? })
+        Ok(Self { document: Document::from_bytes(bytes)?, log: None })
     }
 
     /// Applies `path=value`, where the value is JSON or bare text, and `null` removes the field.
@@ -38,7 +42,7 @@ impl Scenario {
     /// Simulates it. A job that fails or stalls is a report, not an error.
     pub fn run(&self) -> Result<Report, Error> {
         let scenario = self.document.scenario()?;
-        Ok(Report::of(&scenario, &sim::simulate(&scenario)?))
+        Ok(Report::beside_log(&scenario, &sim::simulate(&scenario)?, self.log.as_deref()))
     }
 }
 

@@ -15,6 +15,6 @@ mod units;
 mod web;
 mod wording;
 
-pub use api::{Plot, Scenario, SweepOptions};
+pub use api::{Log, LogFile, Plot, Scenario, SweepOptions};
 pub use error::Error;
 pub use study::Report;

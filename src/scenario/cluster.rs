@@ -4,6 +4,7 @@ use super::one;
 use crate::units::{Bytes, Time};
 
 section! {
+    #[derive(Default)]
     pub(crate) struct Cluster {
         /// Workers ready at the start. Under autoscaling, the cap.
         pub workers: u32,
@@ -15,10 +16,13 @@ section! {
         /// From a worker's grant until it can take a piece.
         #[serde(default)]
         pub startup: Time,
+        /// When the initial workers are ready, if not at the start. A fleet of another size
+        /// arrives in the same pattern.
+        pub ready_at: Option<Vec<Time>>,
         /// How long any worker spends warming up once it has its first piece.
         pub cold_start: Option<Time>,
-        /// The share that a cold start grows by for each other worker warming up on the machine.
-        pub cold_crowding: Option<f64>,
+        /// How much longer that takes for each other worker warming up on the same machine.
+        pub cold_crowding: Option<Time>,
         /// Further warm-up of an added worker, which has no local copy of the input.
         pub cold_read: Option<Time>,
         /// How long the coordinator takes to notice a worker that left unannounced.
@@ -115,6 +119,13 @@ section! {
 }
 
 impl Cluster {
+    /// When the initial worker with this number is ready.
+    pub fn ready_at(&self, worker: u32) -> Time {
+        let pattern = self.ready_at.as_deref().unwrap_or_default();
+        let place = u64::from(worker) * pattern.len() as u64 / u64::from(self.initial_workers());
+        pattern.get(place as usize).copied().unwrap_or_default()
+    }
+
     /// Workers ready at the start.
     pub fn initial_workers(&self) -> u32 {
         let asked = |autoscale: &Autoscale| autoscale.initial.max(autoscale.min).min(self.workers);

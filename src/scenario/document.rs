@@ -16,7 +16,7 @@ impl Document {
         match encoding_rs::UTF_8.decode(bytes) {
             (text, _, false) if !text.contains('\0') => Self::from_text(&text),
             _ => Err(Error::new(
-                "this is not UTF-8 text; if it is a scenario, save it as UTF-8 and try again",
+                "this is neither a Spark event log nor UTF-8 text; save a scenario as UTF-8",
             )),
         }
     }
@@ -24,6 +24,14 @@ impl Document {
     /// Reads JSON, which may have comments and trailing commas.
     pub fn from_text(text: &str) -> Result<Self, Error> {
         limits::TEXT.check(text.len() as u64, "")?;
+        let start = text.trim_start_matches('\u{feff}').trim_start().chars().next();
+        if start.is_some_and(|start| !"{[/#".contains(start)) {
+            return Err(Error::new(
+                "this is neither a scenario, which starts with {, nor a Spark event log. A \
+                 driver's text log will not do: with spark.eventLog.enabled=true, Spark writes \
+                 event logs to spark.eventLog.dir",
+            ));
+        }
         syntax::parse(text).map(Self)
     }
 

@@ -44,6 +44,8 @@ section! {
         pub per_thread: Option<f64>,
         /// How long a worker spends warming up once it has its first piece of this round.
         pub cold_start: Option<Time>,
+        /// How much longer that takes for each other worker doing so on the same machine.
+        pub cold_crowding: Option<Time>,
         /// Bytes that each piece reads, in a round given by `times` or `time`.
         pub bytes: Option<Column<Bytes>>,
         /// Records that each piece reads, likewise.

@@ -63,7 +63,6 @@ fn cluster(cluster: &Cluster) -> Result<(), Error> {
     at_least_one(Some(cluster.workers_per_machine), "workers_per_machine")?;
     limits::THREADS.check(cluster.threads.into(), "threads")?;
     limits::THREADS.check(u64::from(cluster.workers) * u64::from(cluster.threads), "workers")?;
-    between(cluster.cold_crowding, 0.0, 100.0, "cold_crowding")?;
     between(cluster.price, 0.0, 1e9, "price")?;
     not_zero(cluster.move_rate, "move_rate")?;
     not_zero(cluster.network_rate, "network_rate")?;

@@ -183,7 +183,7 @@ impl<'a> Simulation<'a> {
             match event {
                 ClusterEvent::Ready(worker) => {
                     self.threads.make_ready(worker);
-                    self.cold.worker_ready(worker, self.cluster.life(worker));
+                    self.cold.worker_ready(self.cluster.life(worker));
                     self.freed.push(worker);
                 }
                 ClusterEvent::Marked(worker, policy) => self.mark(worker, policy),

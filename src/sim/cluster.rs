@@ -255,8 +255,11 @@ impl<'a> Cluster<'a> {
         let (first, threads) = (self.lives.len() as u32, self.written.threads);
         let ever = (u64::from(first) + u64::from(workers)) * u64::from(threads);
         limits::THREADS_EVER.check(ever, "")?;
-        let ready = if origin == Origin::Initial { now } else { now + self.written.startup };
         for worker in first..first + workers {
+            let ready = match origin {
+                Origin::Initial => self.written.ready_at(worker),
+                _ => now + self.written.startup,
+            };
             let (machine, is_new) = self.machines.host(worker);
             if is_new && self.provider.rate > 0.0 {
                 let hours =

@@ -8,12 +8,10 @@ mod settings;
 mod task;
 mod totals;
 
-#[allow(unused_imports)]
 pub(crate) use gap::Gap;
-#[allow(unused_imports)]
 pub(crate) use settings::{Master, Settings};
-#[allow(unused_imports)]
 pub(crate) use task::{Locality, ReadMethod, Task, TaskEnd, TaskMetrics};
+pub(crate) use totals::Totals;
 
 pub(crate) type Millis = u64;
 

@@ -1,13 +1,17 @@
 //! A run's figures, in the published form. Fields may be added, but never renamed or removed.
 
+mod recorded;
+
 use std::fmt;
 
+use recorded::RecordedReport;
 use serde::Serialize;
 
 use super::{Verdict, answer, verdict};
 use crate::{
     run::{Lost, Outcome, Run},
     scenario::{FixedBy, Scenario},
+    spark::Import,
     units::{Bytes, Time, TimeSum},
     wording::{capitalized, duration, effort, percent, printable, worker_time},
 };
@@ -34,6 +38,8 @@ pub struct Report {
     spill_bytes: Bytes,
     rounds: Vec<RoundReport>,
     pins: Vec<PinReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recorded: Option<RecordedReport>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -57,6 +63,11 @@ struct PinReport {
 
 impl Report {
     pub(crate) fn of(scenario: &Scenario, run: &Run) -> Self {
+        Self::beside_log(scenario, run, None)
+    }
+
+    /// `log` is the import that the scenario came from, if it did.
+    pub(crate) fn beside_log(scenario: &Scenario, run: &Run, log: Option<&Import>) -> Self {
         let (summary, ledger) = (&run.summary, &run.summary.ledger);
         let rounds = run.rounds.iter().map(|round| RoundReport {
             name: round.name.clone(),
@@ -92,6 +103,7 @@ impl Report {
             spill_bytes: summary.spill,
             rounds: rounds.collect(),
             pins: pins.collect(),
+            recorded: log.map(|log| RecordedReport::of(log, *scenario != log.scenario)),
         }
     }
 
@@ -126,7 +138,11 @@ impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let time =
             |time: Option<Time>, none: &str| time.map_or(none.into(), |it| duration(it.seconds()));
-        writeln!(out, "{}\n", printable(&self.answer))?;
+        let label = self
+            .recorded
+            .as_ref()
+            .map(|it| if it.what_if { "What-if. " } else { "Simulated as recorded. " });
+        writeln!(out, "{}{}\n", label.unwrap_or_default(), printable(&self.answer))?;
         let reason = self.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
         let outcome = capitalized(&format!("{:?}", self.outcome));
         writeln!(out, "Outcome    {outcome}{}", printable(&reason))?;
@@ -135,6 +151,7 @@ impl fmt::Display for Report {
             writeln!(out, "Owed wait  {}", time(self.owed_wait, "endless"))?;
         }
         writeln!(out, "Paid for   {}", worker_time(self.worker_seconds))?;
-        self.write_ledger(out)
+        self.write_ledger(out)?;
+        self.recorded.iter().try_for_each(|recorded| recorded.fmt(out))
     }
 }

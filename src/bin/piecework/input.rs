@@ -1,24 +1,138 @@
 //! From the files named on the command line to a scenario.
 
-use std::path::PathBuf;
+use std::{
+    fs::File,
+    io::{self, Cursor, Read},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
-use piecework::Scenario;
+use piecework::{Log, LogFile, Scenario};
+use walkdir::WalkDir;
 
 use crate::Refusal;
 
+/// Just past what a scenario may be, so that an endless input is refused and not swallowed.
+const MOST_HELD_BYTES: u64 = (256 << 20) + 1;
+
 #[derive(clap::Args)]
 pub struct Input {
-    /// A scenario
-    file: PathBuf,
+    /// A scenario, or a Spark event log as files, folders or archives; - for standard input
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
     /// Change a field, as in cluster.workers=8; the value is JSON or bare text
     #[arg(long, value_name = "PATH=VALUE")]
     set: Vec<String>,
+    /// Which application or attempt, from 1, where the files hold several
+    #[arg(long, value_name = "N")]
+    application: Option<usize>,
+    /// Only the log's SQL query with this id
+    #[arg(long, value_name = "ID")]
+    query: Option<u64>,
+    /// Only the log's job with this id
+    #[arg(long, value_name = "ID", conflicts_with = "query")]
+    job: Option<u32>,
+}
+
+enum Content {
+    Scenario(Vec<u8>),
+    Log(Vec<LogFile>),
 }
 
 impl Input {
     pub fn scenario(&self) -> Result<Scenario, Refusal> {
-        let mut scenario = Scenario::from_bytes(&std::fs::read(&self.file)?)?;
+        match self.content()? {
+            Content::Scenario(_) if self.application.is_some() || self.part() != "application" => {
+                Err("--application, --query and --job are for event logs, not scenarios".into())
+            }
+            Content::Scenario(text) => self.patched(Scenario::from_bytes(&text)?),
+            Content::Log(files) => self.imported(files),
+        }
+    }
+
+    pub fn import(&self) -> Result<Scenario, Refusal> {
+        match self.content()? {
+            Content::Scenario(text) => {
+                Scenario::from_bytes(&text)?;
+                Err("this is not a Spark event log; if it is a scenario, use run".into())
+            }
+            Content::Log(files) => self.imported(files),
+        }
+    }
+
+    fn part(&self) -> String {
+        match (self.query, self.job) {
+            (Some(id), _) => format!("query:{id}"),
+            (_, Some(id)) => format!("job:{id}"),
+            _ => "application".into(),
+        }
+    }
+
+    fn imported(&self, files: Vec<LogFile>) -> Result<Scenario, Refusal> {
+        let logs = Log::read(files)?;
+        let number = self.application.or((logs.len() == 1).then_some(1));
+        let Some(log) = number.and_then(|number| logs.get(number.checked_sub(1)?)) else {
+            let choices: Vec<_> =
+                (1..).zip(&logs).map(|(n, log)| format!("\n  {n}  {log}")).collect();
+            return Err(
+                format!("choose one of these with --application N:{}", choices.concat()).into()
+            );
+        };
+        self.patched(log.scenario(&self.part())?)
+    }
+
+    fn patched(&self, mut scenario: Scenario) -> Result<Scenario, Refusal> {
         self.set.iter().try_for_each(|assignment| scenario.set(assignment))?;
         Ok(scenario)
     }
+
+    fn content(&self) -> Result<Content, Refusal> {
+        match &self.files[..] {
+            [path] if !path.is_dir() => {
+                one_file(path).map_err(|error| format!("{}: {error}", path.display()).into())
+            }
+            paths => Ok(Content::Log(all_files(paths)?)),
+        }
+    }
+}
+
+fn one_file(path: &Path) -> Result<Content, Refusal> {
+    let is_stdin = path == Path::new("-");
+    let mut file: Box<dyn Read> =
+        if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut bytes = Vec::new();
+    file.by_ref().take(LogFile::START_BYTES as u64).read_to_end(&mut bytes)?;
+    let is_log = LogFile::is_log(&bytes);
+    if is_log && !is_stdin && path.is_file() {
+        return Ok(Content::Log(all_files(&[path.into()])?));
+    }
+    file.take(MOST_HELD_BYTES - bytes.len() as u64).read_to_end(&mut bytes)?;
+    let len = bytes.len() as u64;
+    match is_log {
+        false => Ok(Content::Scenario(bytes)),
+        true if len == MOST_HELD_BYTES => {
+            Err("a piped log may be 256 MiB; name its file instead".into())
+        }
+        true => {
+            let bytes = Arc::<[u8]>::from(bytes);
+            Ok(Content::Log(vec![LogFile::new("input".into(), len, move || {
+                Ok(Cursor::new(bytes.clone()))
+            })]))
+        }
+    }
+}
+
+fn all_files(paths: &[PathBuf]) -> Result<Vec<LogFile>, Refusal> {
+    let mut files = Vec::new();
+    for entry in
+        paths.iter().flat_map(|path| WalkDir::new(path).follow_links(true).sort_by_file_name())
+    {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            let (len, path) = (entry.metadata()?.len(), entry.into_path());
+            let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+            files.push(LogFile::new(name, len, move || File::open(&path)));
+        }
+    }
+    Ok(files)
 }

@@ -27,10 +27,16 @@ enum Command {
     },
     /// Run it many times with one thing varied, and print the table or the figure
     Sweep(sweep::Sweep),
+    /// Print the scenario that a Spark event log becomes
+    Import {
+        #[command(flatten)]
+        input: Input,
+    },
 }
 
 fn output(command: Command) -> Result<String, Refusal> {
     Ok(match command {
+        Command::Import { input } => input.import()?.to_string(),
         Command::Run { input, json } => {
             let report = input.scenario()?.run()?;
             if json { serde_json::to_string_pretty(&report)? } else { report.to_string() }

@@ -81,9 +81,9 @@ impl Simulation<'_> {
 
         let work = attempt.length().scaled(self.faults.slowdown(machine).unwrap_or(1.0));
         let piece_cost = plan.piece_cost.min(work);
-        let (cold_start, others) = (node.written.cold_start, self.rounds.backlog() - 1);
+        let (life, others) = (self.cluster.life(worker), self.rounds.backlog() - 1);
         let before_work = cluster.place_launch.unwrap_or_default()
-            + self.cold.wait(self.now, worker, piece.round, cold_start, others);
+            + self.cold.wait(self.now, (worker, life), (piece, node.written), others);
         let network = cluster.network_rate.map(|rate| Time::to_move(reading.remote, rate));
         attempt.usage.bytes = plan.bytes.get(piece.index as usize);
         attempt.usage.records = plan.records.get(piece.index as usize);

@@ -1,103 +1,98 @@
-//! What a piece pays for being among the first on its worker. A worker warms up once, from its
-//! first piece on, and every piece that starts meanwhile waits for the rest of that.
+//! What a piece pays for being among the first on its worker. A worker warms up once in all and
+//! once for each round, from its first piece on, and a piece that starts meanwhile waits out the
+//! rest.
 
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BinaryHeap},
 };
 
-use super::entry;
+use super::{Piece, entry};
 use crate::{
     run::{Origin, WorkerLife},
-    scenario::Cluster,
+    scenario::{Cluster, Round},
     units::Time,
 };
 
-#[derive(Clone, Copy, Default)]
-enum Warmth {
-    #[default]
-    Absent,
-    Cold {
-        machine: u32,
-        is_added: bool,
-    },
-    WarmAt(Time),
-}
+/// A round, or `None` for a worker's warm-up in all.
+type Occasion = Option<u32>;
 
+/// The workers of one machine that have begun one warm-up.
 #[derive(Default)]
-struct Machine {
-    cold_workers: u32,
-    warm_ups_end: BinaryHeap<Reverse<Time>>,
+struct Crowd {
+    begun: u32,
+    ends: BinaryHeap<Reverse<Time>>,
 }
 
 pub(super) struct Cold<'a> {
     written: &'a Cluster,
-    is_on: bool,
-    workers: Vec<Warmth>,
-    machines: Vec<Machine>,
-    /// By round and worker.
-    round_warm_at: BTreeMap<(u32, u32), Time>,
+    /// By machine: how many workers have been ready on it.
+    arrivals: Vec<u32>,
+    /// By machine: how many of those have left.
+    departures: Vec<u32>,
+    /// By worker.
+    warm_at: BTreeMap<(Occasion, u32), Time>,
+    /// By machine.
+    crowds: BTreeMap<(Occasion, u32), Crowd>,
 }
 
 impl<'a> Cold<'a> {
     pub fn new(written: &'a Cluster) -> Self {
-        let is_on = written.cold_start.is_some() || written.cold_read.is_some();
-        let (workers, machines, round_warm_at) = Default::default();
-        Self { written, is_on, workers, machines, round_warm_at }
+        let (arrivals, warm_at, crowds, departures) = Default::default();
+        Self { written, arrivals, warm_at, crowds, departures }
     }
 
-    pub fn worker_ready(&mut self, worker: u32, life: &WorkerLife) {
-        if self.is_on {
-            let (machine, is_added) = (life.machine, life.origin != Origin::Initial);
-            *entry(&mut self.workers, worker) = Warmth::Cold { machine, is_added };
-            entry(&mut self.machines, machine).cold_workers += 1;
-        }
+    pub fn worker_ready(&mut self, life: &WorkerLife) {
+        *entry(&mut self.arrivals, life.machine) += 1;
     }
 
-    pub fn worker_left(&mut self, worker: u32) {
-        if let Some(Warmth::Cold { machine, .. }) =
-            self.workers.get_mut(worker as usize).map(std::mem::take)
-        {
-            self.machines[machine as usize].cold_workers -= 1;
-        }
+    pub fn worker_left(&mut self, life: &WorkerLife) {
+        *entry(&mut self.departures, life.machine) += u32::from(life.ready < life.left);
     }
 
     /// The wait of a piece that starts now, with `others_waiting` about to follow it.
     pub fn wait(
         &mut self,
         now: Time,
-        worker: u32,
-        round: u32,
-        round_cold_start: Option<Time>,
+        (worker, life): (u32, &WorkerLife),
+        (piece, round): (Piece, &Round),
         others_waiting: u32,
     ) -> Time {
-        let mut warm_at = now;
-        if self.is_on {
-            warm_at = self.worker_warm_at(now, worker, others_waiting).max(now);
+        let cold_read = self.written.cold_read.filter(|_| life.origin != Origin::Initial);
+        let alone = self.written.cold_start.unwrap_or_default() + cold_read.unwrap_or_default();
+        let warm_ups = [
+            (None, alone, self.written.cold_crowding),
+            (Some(piece.round), round.cold_start.unwrap_or_default(), round.cold_crowding),
+        ];
+        let mut free_at = now;
+        for (occasion, alone, crowding) in warm_ups {
+            if alone == Time::ZERO && crowding.is_none() {
+                continue;
+            }
+            let warm_at = *self.warm_at.entry((occasion, worker)).or_insert_with(|| {
+                let Some(crowding) = crowding else { return free_at + alone };
+                let arrived = self.arrivals[life.machine as usize];
+                let present = arrived - *entry(&mut self.departures, life.machine);
+                let crowd = self.crowds.entry((occasion, life.machine)).or_default();
+                let end = free_at
+                    + alone
+                    + crowding.scaled(crowd.join(now, present, others_waiting).into());
+                crowd.ends.push(Reverse(end));
+                end
+            });
+            free_at = free_at.max(warm_at);
         }
-        if let Some(cold_start) = round_cold_start {
-            warm_at = warm_at
-                .max(*self.round_warm_at.entry((round, worker)).or_insert(warm_at + cold_start));
-        }
-        warm_at - now
+        free_at - now
     }
+}
 
-    fn worker_warm_at(&mut self, now: Time, worker: u32, others_waiting: u32) -> Time {
-        let (machine, is_added) = match self.workers[worker as usize] {
-            Warmth::Cold { machine, is_added } => (&mut self.machines[machine as usize], is_added),
-            Warmth::WarmAt(time) => return time,
-            Warmth::Absent => return now,
-        };
-        machine.cold_workers -= 1;
-        while machine.warm_ups_end.peek().is_some_and(|&Reverse(end)| end <= now) {
-            machine.warm_ups_end.pop();
+impl Crowd {
+    /// Returns how many others are warming up, or are about to for the pieces that wait.
+    fn join(&mut self, now: Time, present: u32, others_waiting: u32) -> u32 {
+        self.begun += 1;
+        while self.ends.peek().is_some_and(|&Reverse(end)| end <= now) {
+            self.ends.pop();
         }
-        let crowd = machine.warm_ups_end.len() as u32 + machine.cold_workers.min(others_waiting);
-        let crowding = 1.0 + self.written.cold_crowding.unwrap_or(0.0) * f64::from(crowd);
-        let started = now + self.written.cold_start.unwrap_or_default().scaled(crowding);
-        machine.warm_ups_end.push(Reverse(started));
-        let warm_at = started + self.written.cold_read.filter(|_| is_added).unwrap_or_default();
-        self.workers[worker as usize] = Warmth::WarmAt(warm_at);
-        warm_at
+        self.ends.len() as u32 + present.saturating_sub(self.begun).min(others_waiting)
     }
 }

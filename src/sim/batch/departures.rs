@@ -91,7 +91,7 @@ impl Simulation<'_> {
         self.threads.remove(worker);
         self.cluster.depart(self.now, worker, departure);
         self.locality.give_up_on(worker);
-        self.cold.worker_left(worker);
+        self.cold.worker_left(self.cluster.life(worker));
 
         let mut loss = Loss::default();
         for slot in self.threads.slots(worker) {

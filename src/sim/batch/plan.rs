@@ -143,7 +143,9 @@ impl<'a> Plan<'a> {
             cluster.detection,
             cluster.place_launch,
             self.scenario.job.piece_cost,
+            cluster.cold_crowding,
             round.cold_start,
+            round.cold_crowding,
         ];
         costs.iter().all(Option::is_none)
             && (cluster.memory.is_none() && cluster.faults.is_none() && cluster.autoscale.is_none())

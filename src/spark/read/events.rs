@@ -251,6 +251,8 @@ borrowing_objects! {
     Metrics {
         deserialize: Number = "Executor Deserialize Time",
         run: Number = "Executor Run Time",
+        deserialize_cpu: Number = "Executor Deserialize CPU Time",
+        run_cpu: Number = "Executor CPU Time",
         garbage_collection: Number = "JVM GC Time",
         peak_execution: Number = "Peak Execution Memory",
         memory_spill: Number = "Memory Bytes Spilled",

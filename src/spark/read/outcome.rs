@@ -52,11 +52,17 @@ pub(super) fn locality(name: &Text) -> Locality {
     }
 }
 
+fn nanoseconds_as_millis(nanoseconds: Number) -> u32 {
+    Number(nanoseconds.0.saturating_add(500_000) / 1_000_000).count()
+}
+
 pub(super) fn metrics(logged: &Metrics) -> TaskMetrics {
     let read = &logged.shuffle_read;
     TaskMetrics {
         deserialize_millis: logged.deserialize.count(),
         run_millis: logged.run.count(),
+        deserialize_cpu_millis: nanoseconds_as_millis(logged.deserialize_cpu),
+        run_cpu_millis: nanoseconds_as_millis(logged.run_cpu),
         garbage_collection_millis: logged.garbage_collection.count(),
         fetch_wait_millis: read.wait.count(),
         input_bytes: logged.input.bytes.bytes(),

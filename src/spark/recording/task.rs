@@ -78,6 +78,9 @@ pub(crate) enum ReadMethod {
 pub(crate) struct TaskMetrics {
     pub deserialize_millis: u32,
     pub run_millis: u32,
+    /// The CPU time within those two. Logged from Spark 2.1.
+    pub deserialize_cpu_millis: u32,
+    pub run_cpu_millis: u32,
     pub garbage_collection_millis: u32,
     pub fetch_wait_millis: u32,
     /// Read from a source or from cached blocks.

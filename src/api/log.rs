@@ -1,0 +1,65 @@
+//! Spark event logs, for programs.
+
+use std::{
+    fmt,
+    io::{self, Read, Seek},
+};
+
+use super::Scenario;
+use crate::{
+    error::Error,
+    scenario::Document,
+    spark::{self, Source, recording::Recording},
+};
+
+/// A log, a part of one, or an archive of them.
+pub struct LogFile(Source);
+
+impl LogFile {
+    /// How much of a file's start [`Self::is_log`] needs.
+    pub const START_BYTES: usize = spark::SNIFF_BYTES;
+
+    /// `name` is a relative path with `/`, which groups the parts of a rolled log. The file is
+    /// opened only when its turn comes.
+    pub fn new<R: Read + Seek + 'static>(
+        name: String,
+        len: u64,
+        open: impl Fn() -> io::Result<R> + 'static,
+    ) -> Self {
+        Self(Source { name, len, open: Box::new(move || Ok(Box::new(open()?))) })
+    }
+
+    /// Tells a log or an archive from a scenario, by the file's start.
+    pub fn is_log(start: &[u8]) -> bool {
+        spark::looks_like_log(start)
+    }
+}
+
+/// One attempt of one Spark application. It displays as its name.
+pub struct Log(Recording);
+
+impl Log {
+    /// Every application attempt in these files; at least one.
+    pub fn read(files: Vec<LogFile>) -> Result<Vec<Self>, Error> {
+        let sources = files.into_iter().map(|file| file.0).collect();
+        let recordings = spark::read(sources, &mut |_, _| {});
+        Ok(recordings
+            .map_err(|error| Error::new(error.to_string()))?
+            .into_iter()
+            .map(Self)
+            .collect())
+    }
+
+    /// The scenario for `application`, or for one part of it such as `query:7` or `job:3`. Its
+    /// reports also describe the recorded run.
+    pub fn scenario(&self, part: &str) -> Result<Scenario, Error> {
+        let import = spark::import(&self.0, part.parse()?)?;
+        Ok(Scenario { document: Document::of(&import.scenario), log: Some(import.into()) })
+    }
+}
+
+impl fmt::Display for Log {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.0.label())
+    }
+}
