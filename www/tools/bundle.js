@@ -1,8 +1,9 @@
 // Writes dist/ from www/ and the module that build.sh left in target/web.
 
-import { copyFile, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
 import { build, transform } from "esbuild";
+import { digest, oneFile, pageFiles } from "./site.js";
 
 /**
  * Imports `*.css` as minified text, for constructable stylesheets.
@@ -42,13 +43,35 @@ async function script(entry, constants = {}) {
 
 // Base64 hides repetition from a server's gzip, so the module is compressed first.
 const module = gzipSync(await readFile("target/web/piecework_bg.wasm"), { level: 9 });
-const element = await script("www/piecework.ts", {
+const constants = {
   PACKED_MODULE: module.toString("base64"),
   WORKER_SOURCE: await script("www/worker/main.ts"),
-});
+};
+
+/** What a first visit loads, and the service worker keeps. */
+const site = {
+  ...(await pageFiles()),
+  "theme.js": await script("www/site/theme.ts"),
+  "site.js": await script("www/site/main.ts", constants),
+};
+const files = {
+  ...site,
+  "service-worker.js": await script("www/site/service-worker.ts", {
+    SITE_VERSION: digest(JSON.stringify(site)),
+    SITE_FILES: Object.keys(site).join(" "),
+  }),
+  "piecework-offline.html": oneFile(site),
+  "piecework.js": await script("www/piecework.ts", constants),
+  "embed.html": await readFile("www/embed.html", "utf8"),
+  "embed.js": await script("www/site/embed.ts"),
+};
 
 await rm("dist", { recursive: true, force: true });
 await mkdir("dist");
-await writeFile("dist/piecework.js", element);
-await copyFile("www/index.html", "dist/index.html");
-console.log(`dist/piecework.js: ${Math.round(gzipSync(element).length / 1000)} kB gzipped`);
+for (const [name, text] of Object.entries(files)) await writeFile(`dist/${name}`, text);
+
+/** @type {(texts: string[]) => number} */
+const kilobytes = (texts) =>
+  Math.round(texts.reduce((sum, text) => sum + gzipSync(text).length, 0) / 1000);
+console.log(`dist/piecework.js: ${kilobytes([files["piecework.js"]])} kB gzipped`);
+console.log(`The site's first view: ${kilobytes(Object.values(site))} kB gzipped`);

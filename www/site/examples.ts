@@ -1,0 +1,14 @@
+// Scenarios that are one click away.
+
+import nightlyJoin from "../element/example.json";
+import flink from "./examples/flink.json";
+import mapReduce from "./examples/map-reduce.json";
+import spark from "./examples/spark.json";
+
+/** The site opens on the first. */
+export const EXAMPLES = [
+  { label: "Losing workers", scenario: nightlyJoin },
+  { label: "Spark: a hot key", scenario: spark },
+  { label: "Flink: a stream rescales", scenario: flink },
+  { label: "MapReduce: a big sort", scenario: mapReduce },
+].map(({ label, scenario }) => ({ label, text: JSON.stringify(scenario, null, 2) }));

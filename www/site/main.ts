@@ -1,0 +1,15 @@
+// The entry point of dist/site.js.
+
+import "../piecework.ts";
+import { ExplorePage } from "./explore.ts";
+import { Router } from "./router.ts";
+
+new Router(new ExplorePage(), () => undefined).start();
+
+// The one-file edition offers no download, and has no service worker beside it.
+if (document.getElementById("offline-offer") && location.protocol !== "file:") {
+  // Where the browser refuses, as in some private windows, the site still works online.
+  addEventListener("load", () =>
+    navigator.serviceWorker?.register("service-worker.js").catch(() => {}),
+  );
+}
