@@ -1,6 +1,7 @@
 //! What runs mean: figures of one run, sweeps over many, and the answer in a sentence.
 
 mod answer;
+mod band;
 #[cfg(test)]
 mod fixture;
 mod kind;

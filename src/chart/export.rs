@@ -56,15 +56,14 @@ fn document(sketch: &Sketch, width: f64, height: f64) -> String {
     );
     let in_units = format!(r#"width="{}" height="{}""#, size.0, size.1);
     let in_pixels = format!(r#"width="{width}" height="{height}" stroke-linejoin="round""#);
-    // Smoothed edges would leave seams between neighbouring bars.
     text.replacen(&in_units, &in_pixels, 1)
-        .replace("<rect ", r#"<rect shape-rendering="crispEdges" "#)
 }
 
 /// Sets wrapped text from `top` down, and returns where it ends.
 fn paragraph(sketch: &mut Sketch, text: &str, font: Font, tone: Tone, top: f64, room: f64) -> f64 {
     let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
+    for word in words(text) {
+        let word = word.trim_end();
         match lines.last_mut() {
             Some(line) if font.width(line) + font.width(" ") + font.width(word) <= room => {
                 *line += " ";
@@ -79,6 +78,14 @@ fn paragraph(sketch: &mut Sketch, text: &str, font: Font, tone: Tone, top: f64, 
         sketch.text(line, at, Align::Left, font, sketch.theme.text(tone));
     }
     top + lines.len() as f64 * leading
+}
+
+/// The places at which a line may break: after a space, unless that parts a number from its unit.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let mut after_digit = false;
+    text.split_inclusive(move |letter: char| {
+        !std::mem::replace(&mut after_digit, letter.is_ascii_digit()) && letter == ' '
+    })
 }
 
 fn legend(sketch: &mut Sketch, keys: &[Key], top: f64, room: f64) -> f64 {

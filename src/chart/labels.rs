@@ -173,7 +173,7 @@ impl Labels {
                 );
             }
             sketch.text(&request.text, at, align, request.font, sketch.theme.text(request.tone));
-            self.taken.push(area);
+            self.taken.push(Area { left: area.left - 4.0, right: area.right + 4.0, ..area });
         }
     }
 

@@ -80,6 +80,10 @@ fn bar(sketch: &mut Sketch, mut area: Area, paint: Paint, apart: bool) {
     }
     if apart && area.width() >= 4.0 && paint.pattern != Pattern::Faint {
         (area.left, area.right) = (area.left.round(), area.right.round() - 1.0);
+    } else {
+        // Smoothed edges between pixels would leave seams between neighbours.
+        (area.left, area.right) =
+            (area.left.round(), area.right.round().max(area.left.round() + 0.5));
     }
     sketch.fill(area, paint);
 }

@@ -89,15 +89,15 @@ impl Font {
     /// so it cannot be measured.
     pub fn width(self, text: &str) -> f64 {
         let ems = text.chars().map(|letter| match letter {
-            ' ' | 'i' | 'j' | 'l' | 'I' | '.' | ',' | ':' | ';' | '\'' | '|' | '!' => 0.29,
-            'f' | 'r' | 't' | '(' | ')' | '-' | '/' => 0.39,
-            'm' | 'w' | 'M' | 'W' | '%' | '…' | '@' => 0.9,
+            ' ' | 'i' | 'j' | 'l' | 'I' | '.' | ',' | ':' | ';' | '\'' | '|' | '!' => 0.31,
+            'f' | 'r' | 't' | '(' | ')' | '-' | '/' => 0.41,
+            'm' | 'w' | 'M' | 'W' | '%' | '…' | '@' => 0.97,
             'A'..='Z' => 0.7,
-            '0'..='9' => 0.62,
+            '0'..='9' => 0.64,
             '\u{2e80}'.. => 1.05,
-            _ => 0.59,
+            _ => 0.61,
         });
-        ems.sum::<f64>() * self.size * if self.bold { 1.06 } else { 1.0 }
+        ems.sum::<f64>() * self.size * if self.bold { 1.1 } else { 1.0 }
     }
 
     /// The text, cut with an ellipsis if it is wider than `room`; nothing if too little is left.

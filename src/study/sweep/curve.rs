@@ -230,7 +230,7 @@ pub(crate) fn fate(scenario: &Scenario, status: Status) -> &'static str {
         (Status::Finished, _) => "finishes",
         (Status::Stalled, _) => "stalls",
         (Status::Failed, _) => "fails",
-        (Status::Refused, _) => "is past a limit",
+        (Status::Refused, _) => "cannot be run",
     }
 }
 

@@ -13,7 +13,7 @@ pub(crate) enum Status {
     Finished,
     Failed,
     Stalled,
-    /// The variation crossed one of the simulator's limits.
+    /// The variation crossed a limit, or contradicts the rest of the scenario.
     #[default]
     Refused,
 }

@@ -44,7 +44,9 @@ impl Moments {
         value: &dyn Fn(&Sample) -> Spread,
     ) -> Panel {
         let mut marks = Vec::new();
-        for (series, (_, tone)) in POLICIES.into_iter().enumerate() {
+        // Dashed lines go on top.
+        for series in [1, 3, 2, NEVER] {
+            let tone = POLICIES[series].1;
             let spreads: Vec<_> = curve::series(samples, series)
                 .iter()
                 .map(|sample| (sample.x(), value(sample)))
@@ -116,7 +118,8 @@ impl Moments {
 }
 
 fn stroke(series: usize) -> Stroke {
-    if series == NEVER { Stroke::Dashed } else { Stroke::Solid }
+    // The policies often agree, and a dashed line lets the one beneath show.
+    [Stroke::Dotted, Stroke::Solid, Stroke::Dashed, Stroke::Solid][series]
 }
 
 /// The same moment under `never`.

@@ -8,7 +8,7 @@ use crate::figure::{
     Anchor, Axis, Figure, Key, Mark, Paint, Panel, Pattern, Spot, Stroke, Tone, Unit,
 };
 use crate::run::Run;
-use crate::scenario::{Policy, Scenario};
+use crate::scenario::{Engine, Policy, Scenario};
 use crate::wording::{self, duration};
 
 /// Half the width of a column's bar.
@@ -162,6 +162,11 @@ fn finding(scenario: &Scenario, samples: &[Sample], never: Option<&Sample>) -> S
     }
     let wait = reclaim::wait_words(yardstick.own().owed_wait);
     let price = match (immediate.own().elapsed, yardstick.own().elapsed) {
+        (Some(with), Some(without))
+            if with > without && scenario.job.engine == Engine::Continuous =>
+        {
+            format!("leaves the job behind until {}", duration(with))
+        }
         (Some(with), Some(without)) if with > without => {
             format!("delays the job by {}", duration(with - without))
         }

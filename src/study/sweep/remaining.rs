@@ -3,7 +3,7 @@
 use super::curve::{self, Curve, Sample, Spread};
 use super::{Edit, Measure, Options, Point, Subject, chosen_round};
 use crate::error::Error;
-use crate::figure::{Axis, Cell, Figure, Mark, Panel, Stroke, Tone, Unit};
+use crate::figure::{Axis, Cell, Figure, Key, Mark, Panel, Stroke, Tone, Unit};
 use crate::run::Run;
 use crate::scenario::{Change, Scenario};
 use crate::sim;
@@ -72,12 +72,19 @@ impl Grants {
         self.pieces.saturating_sub(self.starts.partition_point(|&start| start <= at)) as f64
     }
 
-    /// Instants at which pieces went out: spread evenly over the pieces, and around boundaries.
+    /// Instants at which pieces went out: spread evenly over the pieces, and at boundaries. The
+    /// scenario's own moment is among them.
     fn moments(&self) -> Vec<Time> {
         let Some(last) = self.starts.len().checked_sub(1) else { return Vec::new() };
         let even = (0..=EVEN_MOMENTS).map(|step| self.starts[last * step / EVEN_MOMENTS]);
         let mut moments: Vec<_> =
             even.chain(self.boundaries.iter().map(|boundary| boundary.0)).collect();
+        moments.extend(
+            self.written
+                .iter()
+                .map(|grant| grant.at)
+                .filter(|&at| at >= self.starts[0] && at <= self.starts[last]),
+        );
         moments.sort_unstable();
         moments.dedup();
         moments
@@ -127,14 +134,9 @@ impl Grants {
                     .marks(&level),
             );
         }
-        for (place, size) in self.sizes.iter().enumerate().rev() {
-            let label = if labelled {
-                format!("+{}", plural((*size).into(), "worker"))
-            } else {
-                String::new()
-            };
+        for place in (0..self.sizes.len()).rev() {
             marks.extend(
-                Curve { banded: place == 0, ..Curve::solid(TONES[place], &label) }
+                Curve { banded: place == 0, ..Curve::solid(TONES[place], "") }
                     .through(&curve::series(samples, place + 1), value),
             );
         }
@@ -314,11 +316,15 @@ impl Subject for Grants {
         }
         let scope =
             self.round.as_ref().map_or("the job".into(), |round| crate::error::quoted(round));
-        let tried = format!("This scenario has no grant, so this tries one of {} workers.", {
-            let mut sizes = self.sizes.clone();
-            sizes.sort_unstable();
-            format!("{}, {} or {}", sizes[0], sizes[1], sizes[2])
-        });
+        let mut sizes: Vec<_> = self.sizes.iter().copied().zip(TONES).collect();
+        sizes.sort_unstable_by_key(|size| size.0);
+        let [few, some, many] = [0, 1, 2].map(|place| sizes[place].0);
+        let tried = format!(
+            "This scenario has no grant, so this tries one of {few}, {some} or {many} workers."
+        );
+        let key = |(size, tone): (u32, Tone)| {
+            Key::line(format!("+{}", plural(size.into(), "worker")), tone, Stroke::Solid)
+        };
         Figure {
             title: "Elapsed time against pieces remaining at a grant".into(),
             finding: self.finding(scenario, samples).unwrap_or_default(),
@@ -329,6 +335,7 @@ impl Subject for Grants {
                 self.pieces as f64,
                 0.0,
             ),
+            legend: sizes.into_iter().map(key).collect(),
             panels,
             spots,
             table,

@@ -25,7 +25,7 @@ fn waves(changes: serde_json::Value) -> Scenario {
 fn even_pieces_make_a_staircase_that_ends_at_the_longest_chain() {
     let figure = figure(&chain(json!([])), Kind::Workers);
     // Three rounds of ceil(8 ÷ workers) waves.
-    let expected = json!([240, 120, 90, 60, 60, 60, 60, 30, 30, 30, 30, 30, 30, 30, 30, 30]);
+    let expected = json!([240, 120, 90, 60, 60, 60, 60, 30, 30, 30, 30, 30, 30, 30, 30, 30, 30]);
     assert_eq!(column(&figure, "elapsed", json!({})), expected);
     assert_eq!(column(&figure, "worker_seconds", json!({ "workers": 16 })), json!([480]));
     assert_eq!(
@@ -38,10 +38,37 @@ fn even_pieces_make_a_staircase_that_ends_at_the_longest_chain() {
 }
 
 #[test]
+fn a_long_step_of_the_staircase_is_not_taken_for_its_end() {
+    // Two waves from 10 workers to 19, and the axis ends at 16.
+    let job = json!({ "rounds": [{ "name": "scan", "pieces": 20, "time": 10 }] });
+    let figure = figure(&scenario(json!({ "workers": 4 }), job, json!([])), Kind::Workers);
+    assert!(figure.finding.ends_with("More workers still pay past 16."));
+    assert_eq!(regions(&figure), []);
+}
+
+#[test]
+fn doubt_about_a_recorded_job_grows_with_distance_from_what_was_recorded() {
+    let mut scenario = chain(json!([]));
+    scenario.recorded =
+        Some(serde_json::from_value(json!({ "workers": 4, "elapsed": 61 })).unwrap());
+    let marks = &figure(&scenario, Kind::Workers).panels[0].marks;
+    assert!(marks.contains(&Mark::ring([4.0, 61.0], crate::figure::Tone::Ink, "recorded")));
+    let Some(Mark::Band { points, .. }) =
+        marks.iter().find(|mark| matches!(mark, Mark::Band { .. }))
+    else {
+        panic!("no band")
+    };
+    let width = |workers: usize| points[workers - 1][2] / points[workers - 1][1];
+    assert!(
+        width(1) > width(2) && width(2) > width(4) && width(4) < width(8) && width(8) < width(16)
+    );
+}
+
+#[test]
 fn the_first_few_trials_outline_the_curve() {
     let sweep = sweep_with(&chain(json!([])), Kind::Workers, &Options::default());
     let coarse: Vec<_> = (0..sweep.coarse_len()).map(|trial| Some(sweep.measure(trial))).collect();
-    assert_eq!(column(&sweep.figure(&coarse), "workers", json!({})), json!([1, 2, 4, 8, 16]));
+    assert_eq!(column(&sweep.figure(&coarse), "workers", json!({})), json!([2, 4, 8, 16, 32]));
 }
 
 #[test]
@@ -58,9 +85,9 @@ fn under_autoscaling_the_axis_is_the_cap_with_a_fixed_fleet_beside_it() {
 #[test]
 fn a_failed_run_is_a_marked_region_and_never_a_fast_time() {
     let figure = figure(&oversized(), Kind::Workers);
-    assert_eq!(column(&figure, "elapsed", json!({ "outcome": "failed" })), json!(vec![(); 16]));
+    assert_eq!(column(&figure, "elapsed", json!({ "outcome": "failed" })), json!(vec![(); 17]));
     assert_eq!(regions(&figure), [(0.0, figure.x.to, "fails")]);
-    assert_eq!(figure.finding, "The job fails at every count tried, up to 16 workers.");
+    assert_eq!(figure.finding, "The job fails at every count tried, up to 32 workers.");
 }
 
 #[test]
@@ -109,8 +136,8 @@ fn chance_gives_a_band_over_seeds_and_the_table_keeps_the_scenarios_own_run() {
 fn a_late_grant_stops_repaying_its_startup() {
     let figure = figure(&waves(json!([{ "at": 12, "add": 2 }])), Kind::Remaining);
     assert_eq!(column(&figure, "elapsed", json!({ "grant": 0 })), json!([40]));
-    assert_eq!(column(&figure, "remaining", json!({ "grant": 2 })), json!([6, 4, 2, 0]));
-    assert_eq!(column(&figure, "elapsed", json!({ "grant": 2 })), json!([25, 30, 35, 40]));
+    assert_eq!(column(&figure, "remaining", json!({ "grant": 2 })), json!([6, 4, 4, 2, 0]));
+    assert_eq!(column(&figure, "elapsed", json!({ "grant": 2 })), json!([25, 30, 30, 35, 40]));
     // With two left it saves two workers 5 s each, which is just what the new two spend starting.
     assert_eq!(regions(&figure), [(3.0, 0.0, "+2 no longer repays")]);
 }

@@ -1,17 +1,21 @@
 //! Elapsed time and cost against the number of workers.
 
+mod finding;
+
+use finding::{knee, meeting, workers};
+
 use super::curve::{self, Curve, Sample};
-use super::{Edit, Measure, Options, Point, Status, Subject};
+use super::{Edit, Measure, Options, Point, Subject};
 use crate::error::{Error, require};
-use crate::figure::{Axis, Figure, Key, Mark, Panel, Stroke, Tone, Unit};
+use crate::figure::{Axis, Figure, Key, Mark, Paint, Panel, Stroke, Tone, Unit};
 use crate::run::{Outcome, Run};
 use crate::scenario::{Engine, Scenario, limits};
-use crate::wording::{self, duration, plural};
+use crate::study::band::band;
+use crate::wording::{duration, plural};
 
-/// More workers have stopped paying once all of them together save no more than this share.
-const WORTHWHILE: f64 = 0.05;
 const AS_WRITTEN: usize = 0;
 const ALTERNATIVE: usize = 1;
+const DOUBT: Paint = Paint::faint(Tone::Primary);
 
 /// Another way to use the same workers, shown beside the scenario's own.
 struct Alternative {
@@ -45,7 +49,11 @@ impl Alternative {
 pub(super) struct Workers {
     current: u32,
     now: Measure,
+    /// The end of the axis.
     most: u32,
+    /// A count far past the axis, which tells a curve that has levelled off from one step of a
+    /// staircase.
+    far: u32,
     autoscales: bool,
     alternative: Option<Alternative>,
     deadline: Option<f64>,
@@ -58,17 +66,22 @@ impl Workers {
         let is_time = |deadline: f64| deadline > 0.0 && deadline.is_finite();
         require(options.deadline.is_none_or(is_time), "deadline", "must be more than 0")?;
         let cluster = &scenario.cluster;
-        let recorded = scenario.recorded.as_ref().map_or(0, |recorded| recorded.workers);
+        let allowed = (limits::THREADS.most / u64::from(cluster.threads.max(1))) as u32;
+        // A cap may lie far above anything that the job asks for.
+        let used = run.summary.peak_workers.saturating_mul(2);
+        let size =
+            cluster.autoscale.as_ref().map_or(cluster.workers, |_| cluster.workers.min(used));
         // A power of two keeps the axis still while the count moves a little.
-        let reach =
-            (u64::from(cluster.workers).next_power_of_two() * 4).max(16).max(recorded.into());
-        let most = reach.min(limits::THREADS.most / u64::from(cluster.threads.max(1))) as u32;
+        let most = (size.next_power_of_two() * 4).max(16).min(allowed);
+        let widest = run.rounds.iter().map(|round| round.pieces).max().unwrap_or(0);
+        let far = widest.div_ceil(cluster.threads.max(1)).clamp(most * 2, most * 8).min(allowed);
         let finite = scenario.job.engine != Engine::Continuous;
         let work = run.rounds.iter().map(|round| round.work.seconds()).sum();
         Ok(Self {
             current: cluster.workers,
             now: Measure::from(&run.summary),
-            most: most.max(cluster.workers),
+            most,
+            far,
             autoscales: cluster.autoscale.is_some(),
             alternative: Alternative::of(scenario),
             deadline: options.deadline,
@@ -87,92 +100,64 @@ impl Workers {
         Axis::linear(title, Unit::Count, 0.0, f64::from(self.most) * 1.01)
     }
 
-    fn time_panel(&self, scenario: &Scenario, samples: &[Sample]) -> Panel {
-        let line = curve::series(samples, AS_WRITTEN);
+    /// `line` is the whole of the first series, and `samples` only those on the axis.
+    fn time_panel(&self, scenario: &Scenario, line: &[&Sample], samples: &[&Sample]) -> Panel {
         let ends = [0.0, self.axis(scenario).to];
-        let knee = self.knee(&line);
-        // A handful of workers would flatten the rest of the curve, so they may leave the panel.
-        let fewest_shown = knee.map_or(f64::MAX, Sample::x).min(self.current.into()) / 3.0;
-        let shown = samples.iter().filter(|sample| sample.x() >= fewest_shown);
-        let recorded = scenario
-            .recorded
-            .as_ref()
-            .and_then(|run| Some([run.workers.into(), run.elapsed?.seconds()]));
-        let highs = shown.map(|sample| sample.elapsed().high.or(sample.elapsed().median));
-        let most = curve::most(highs.chain([
-            self.now.elapsed,
-            self.deadline,
-            recorded.map(|point| point[1]),
-        ]));
-
-        let mut marks = curve::unfinished(scenario, &line, ends, "");
-        marks.extend(
-            knee.map(|knee| {
-                Mark::region(knee.x(), ends[1], Tone::Muted, "more workers stop paying")
-            }),
-        );
-        if let Some((work, chain)) = self.bounds {
-            let counts =
-                (1..=64).map(|step| f64::from(self.most) * f64::from(step * step) / 4096.0);
-            let ideal = counts
-                .filter(|&count| count >= 1.0)
-                .map(|count| [count, ideal(scenario, work, count)]);
-            marks.push(Mark::line(ideal.collect(), Tone::Muted, Stroke::Dashed, "ideal"));
-            // Where piece counts follow the cluster, this run's chain is no floor for the others.
-            if samples
-                .iter()
-                .filter_map(|sample| sample.own().elapsed)
-                .all(|elapsed| elapsed >= chain)
-            {
-                let whose = if scenario.has_chance() { "this run's " } else { "" };
-                let label = format!("{whose}longest chain, {}", duration(chain));
-                marks.push(Mark::line(
-                    ends.map(|x| [x, chain]).into(),
-                    Tone::Muted,
-                    Stroke::Dotted,
-                    &label,
-                ));
-            }
-        }
-        if let Some(deadline) = self.deadline {
-            let label = format!("deadline, {}", duration(deadline));
-            marks.push(Mark::line(
-                ends.map(|x| [x, deadline]).into(),
-                Tone::Good,
-                Stroke::Thin,
-                &label,
-            ));
-            let meets = meeting(&line, deadline)
-                .and_then(|sample| Some([sample.x(), sample.elapsed().high?]));
-            marks
-                .extend(meets.map(|point| {
-                    Mark::ring(point, Tone::Good, &plural(point[0] as u64, "worker"))
-                }));
-        }
+        let knee = knee(line).map(Sample::x);
+        let on_axis = &line[..line.partition_point(|sample| sample.x() <= ends[1])];
+        let mut marks = curve::unfinished(scenario, on_axis, ends, "");
+        let past_knee = |knee| Mark::region(knee, ends[1], Tone::Muted, "more workers stop paying");
+        marks.extend(knee.filter(|&knee| knee < f64::from(self.most)).map(past_knee));
+        marks.extend(self.bound_marks(scenario, samples, ends));
+        marks
+            .extend(scenario.recorded.iter().flat_map(|recorded| doubt(recorded.workers, on_axis)));
         marks.extend(curves(samples, |run| run.elapsed));
-        marks.push(self.current_mark(
-            self.now.elapsed,
-            &self.now.elapsed.map_or("now".into(), |elapsed| format!("now: {}", duration(elapsed))),
-        ));
+        let recorded = scenario.recorded.as_ref();
+        let recorded = recorded.and_then(|run| Some([run.workers.into(), run.elapsed?.seconds()]));
+        let now = self.now.elapsed.map_or("now".into(), |time| format!("now: {}", duration(time)));
         marks.extend(recorded.map(|point| Mark::ring(point, Tone::Ink, "recorded")));
-        Panel {
-            y: Axis::up_to(curve::elapsed_title(scenario), Unit::Seconds, most),
-            height: 230.0,
-            marks,
+        marks.push(self.current_mark(self.now.elapsed, &now));
+        if let Some(deadline) = self.deadline {
+            marks.push(level(ends, deadline, Tone::Good, Stroke::Thin, "deadline"));
+            let meets = meeting(line, deadline);
+            let ring = |one: &Sample| {
+                Some(Mark::ring([one.x(), one.elapsed().high?], Tone::Good, &workers(one)))
+            };
+            marks.extend(meets.and_then(ring));
         }
+        // A handful of workers would flatten the rest of the curve, so they may leave the panel.
+        let fewest_shown = knee.unwrap_or(ends[1]).min(self.current.into()) / 3.0;
+        let shown = samples.iter().filter(|sample| sample.x() >= fewest_shown);
+        let highs = shown.map(|sample| sample.elapsed().high.or(sample.elapsed().median));
+        let marked = [self.now.elapsed, self.deadline, recorded.map(|point| point[1])];
+        let most = curve::most(highs.chain(marked));
+        let y = Axis::up_to(curve::elapsed_title(scenario), Unit::Seconds, most);
+        Panel { y, height: 230.0, marks }
     }
 
-    fn cost_panel(&self, scenario: &Scenario, samples: &[Sample]) -> Panel {
+    /// The ideal line and the floor.
+    fn bound_marks(&self, scenario: &Scenario, samples: &[&Sample], ends: [f64; 2]) -> Vec<Mark> {
+        let Some((work, chain)) = self.bounds else { return Vec::new() };
+        let counts = (1..=64).map(|step| f64::from(self.most) * f64::from(step * step) / 4096.0);
+        let counts = counts.filter(|&count| count >= 1.0);
+        let points = counts.map(|count| [count, ideal(scenario, work, count)]).collect();
+        let mut marks = vec![Mark::line(points, Tone::Muted, Stroke::Dashed, "ideal")];
+        // Where piece counts follow the cluster, this run's chain is no floor for the others.
+        let mut times = samples.iter().filter_map(|sample| sample.own().elapsed);
+        if times.all(|time| time >= chain) {
+            let name =
+                if scenario.has_chance() { "this run's longest chain" } else { "longest chain" };
+            marks.insert(0, level(ends, chain, Tone::Muted, Stroke::Dotted, name));
+        }
+        marks
+    }
+
+    fn cost_panel(&self, samples: &[&Sample]) -> Panel {
         let mut marks = curves(samples, Measure::cost);
         marks.push(self.current_mark(self.now.cost(), ""));
-        let title = if scenario.job.engine == Engine::Continuous {
-            "Cost of the whole run"
-        } else {
-            "Cost"
-        };
-        let most =
-            curve::most(samples.iter().map(|sample| sample.cost().median).chain([self.now.cost()]));
-        Panel { y: Axis::up_to(title, Unit::WorkerSeconds, most), height: 84.0, marks }
+        let costs = samples.iter().map(|sample| sample.cost().median);
+        let most = curve::most(costs.chain([self.now.cost()]));
+        Panel { y: Axis::up_to("Cost", Unit::WorkerSeconds, most), height: 84.0, marks }
     }
 
     fn current_mark(&self, y: Option<f64>, label: &str) -> Mark {
@@ -181,83 +166,19 @@ impl Workers {
             None => Mark::rule(self.current.into(), Tone::Ink, Stroke::Thin, label),
         }
     }
-
-    /// The fewest workers that come near the best time, if the curve has levelled off by then.
-    fn knee<'a>(&self, line: &[&'a Sample]) -> Option<&'a Sample<'a>> {
-        let best = line.iter().filter_map(|sample| sample.elapsed().median).reduce(f64::min)?;
-        let is_near = |sample: &&Sample| {
-            sample.elapsed().median.is_some_and(|time| time * (1.0 - WORTHWHILE) <= best)
-        };
-        line.iter().copied().find(is_near).filter(|knee| knee.x() * 1.5 <= line[line.len() - 1].x())
-    }
-
-    fn finding(&self, scenario: &Scenario, line: &[&Sample]) -> String {
-        let Some(last) = line.last() else { return String::new() };
-        let finishing = line.iter().find(|sample| sample.status() == Status::Finished);
-        let Some(fewest) = finishing else {
-            let fate = curve::fate(scenario, last.status());
-            return format!("The job {fate} at every count tried, up to {}.", workers(last));
-        };
-        let first = match (self.deadline, self.now.status) {
-            (Some(deadline), _) => deadline_finding(scenario, line, deadline),
-            (None, Status::Finished) if self.now.elapsed == Some(0.0) => {
-                format!(
-                    "The fewest workers with which the job keeps up is {}.",
-                    wording::number(fewest.x())
-                )
-            }
-            (None, Status::Finished) => self.doubling(line).unwrap_or_default(),
-            (None, status) => format!(
-                "With {} the job {}. The fewest with which it {} is {}.",
-                plural(self.current.into(), "worker"),
-                curve::fate(scenario, status),
-                curve::fate(scenario, Status::Finished),
-                wording::number(fewest.x()),
-            ),
-        };
-        let second = match self.knee(line) {
-            Some(knee) => format!(
-                "Past {}, more save {} at most.",
-                workers(knee),
-                wording::percent(WORTHWHILE)
-            ),
-            None => format!("More workers still pay at {}.", wording::number(last.x())),
-        };
-        format!("{first} {second}").trim().into()
-    }
-
-    fn doubling(&self, line: &[&Sample]) -> Option<String> {
-        let at = |count: u32| line.iter().find(|sample| sample.x() == f64::from(count));
-        let (now, doubled) = (at(self.current)?, at(self.current * 2)?);
-        let (before, after) = (now.elapsed().median?, doubled.elapsed().median?);
-        let growth = doubled.cost().median? / now.cost().median? - 1.0;
-        let time = match (duration(before), duration(after)) {
-            (from, to) if from == to => format!("leaves the time at {to}"),
-            (from, to) if after < before => format!("cuts {from} to {to}"),
-            (from, to) => format!("lengthens {from} to {to}"),
-        };
-        let cost = match growth {
-            0.005.. => format!("costs {} more", wording::percent(growth)),
-            ..-0.005 => format!("costs {} less", wording::percent(-growth)),
-            _ => "costs the same".into(),
-        };
-        let subject = if self.autoscales { "the cap " } else { "" };
-        let median = if now.runs.len() > 1 { "In the median run, doubling" } else { "Doubling" };
-        Some(format!("{median} {subject}to {} {time} and {cost}.", workers(doubled)))
-    }
 }
 
 impl Subject for Workers {
     fn points(&self) -> Vec<Point> {
         let halvings = (0..u32::BITS).map(|halvings| self.most >> halvings);
-        let coarse: Vec<u32> = halvings.clone().take(5).chain([self.current]).collect();
+        let coarse: Vec<u32> = halvings.clone().take(4).chain([self.current, self.far]).collect();
         // Finer among few workers, where the curve bends most.
         let steps = (1..=16).flat_map(|step| [self.most * step / 32, self.most * step / 16]);
         let few = (1..8).map(|step| self.most * step / 64);
         let near = [self.current / 2, self.current * 2];
-        let mut counts: Vec<u32> =
-            halvings.chain(steps).chain(few).chain(near).chain([self.current]).collect();
+        let mut counts: Vec<u32> = halvings.chain(steps).chain(few).chain(near).collect();
         counts.retain(|count| (1..=self.most).contains(count));
+        counts.extend([self.current, self.far].into_iter().filter(|&count| count > 0));
         counts.sort_unstable();
         counts.dedup();
         let variants =
@@ -275,7 +196,10 @@ impl Subject for Workers {
     }
 
     fn figure(&self, scenario: &Scenario, samples: &[Sample]) -> Figure {
-        let panels = vec![self.time_panel(scenario, samples), self.cost_panel(scenario, samples)];
+        let line = curve::series(samples, AS_WRITTEN);
+        let on_axis: Vec<_> =
+            samples.iter().filter(|sample| sample.x() <= self.most.into()).collect();
+        let panels = vec![self.time_panel(scenario, &line, &on_axis), self.cost_panel(&on_axis)];
         let column = self.alternative.as_ref().map(|other| (other.column, Unit::Number));
         let mut table = curve::table(&[("workers", Unit::Count)], column.as_slice());
         let mut spots = Vec::new();
@@ -289,9 +213,10 @@ impl Subject for Workers {
             spots.push(sample.spot(scenario, y, &heading, &[]));
         }
         let labels = self.alternative.iter().flat_map(|other| other.labels).enumerate();
-        let legend = labels
-            .map(|(series, label)| Key::line(label, Tone::series(series), Stroke::Solid))
-            .collect();
+        let key = |(series, label)| Key::line(label, Tone::series(series), Stroke::Solid);
+        let doubt =
+            scenario.recorded.as_ref().map(|_| Key::area("Likely error, by rule of thumb", DOUBT));
+        let legend = labels.map(key).chain(doubt).collect();
         let against = match scenario.job.engine {
             _ if self.autoscales => "the cap on workers",
             Engine::Continuous => "width",
@@ -299,7 +224,7 @@ impl Subject for Workers {
         };
         Figure {
             title: format!("{} against {against}", curve::elapsed_title(scenario)),
-            finding: self.finding(scenario, &curve::series(samples, AS_WRITTEN)),
+            finding: self.finding(scenario, &line),
             x: self.axis(scenario),
             legend,
             panels,
@@ -310,15 +235,33 @@ impl Subject for Workers {
     }
 }
 
-fn curves(samples: &[Sample], value: fn(&Measure) -> Option<f64>) -> Vec<Mark> {
+fn curves(samples: &[&Sample], value: fn(&Measure) -> Option<f64>) -> Vec<Mark> {
     let curve = |series| {
-        Curve::solid(Tone::series(series), "").through(&curve::series(samples, series), value)
+        let line: Vec<_> =
+            samples.iter().copied().filter(|sample| sample.point.series == series).collect();
+        Curve::solid(Tone::series(series), "").through(&line, value)
     };
     [ALTERNATIVE, AS_WRITTEN].into_iter().flat_map(curve).collect()
 }
 
-fn workers(sample: &Sample) -> String {
-    plural(sample.x() as u64, "worker")
+fn level(ends: [f64; 2], seconds: f64, tone: Tone, stroke: Stroke, name: &str) -> Mark {
+    let label = format!("{name}, {}", duration(seconds));
+    Mark::line(ends.map(|x| [x, seconds]).into(), tone, stroke, &label)
+}
+
+/// The band around a prediction from a recorded run.
+fn doubt(recorded: u32, line: &[&Sample]) -> Vec<Mark> {
+    let edges = |sample: &&Sample| {
+        let (time, error) = (sample.elapsed().median?, band(recorded, sample.x()));
+        Some([sample.x(), time * (1.0 - error).max(0.0), time * (1.0 + error)])
+    };
+    let stretches = line.split(|sample| sample.elapsed().median.is_none());
+    stretches
+        .map(|stretch| Mark::Band {
+            points: stretch.iter().filter_map(edges).collect(),
+            paint: DOUBT,
+        })
+        .collect()
 }
 
 /// The time in which `work` would be done if it divided perfectly, granted workers were ready at
@@ -336,24 +279,4 @@ fn ideal(scenario: &Scenario, mut work: f64, mut workers: f64) -> f64 {
         (work, now, workers) = (work - done, at.seconds(), workers + f64::from(added));
     }
     now + work / (workers * threads)
-}
-
-/// The fewest workers with which nine runs in ten meet the deadline.
-fn meeting<'a>(line: &[&'a Sample], deadline: f64) -> Option<&'a Sample<'a>> {
-    line.iter().copied().find(|sample| sample.elapsed().high.is_some_and(|time| time <= deadline))
-}
-
-fn deadline_finding(scenario: &Scenario, line: &[&Sample], deadline: f64) -> String {
-    let goal = format!(
-        "{}{}",
-        duration(deadline),
-        if scenario.has_chance() { " nine times in ten" } else { "" }
-    );
-    match meeting(line, deadline) {
-        Some(sample) => {
-            let cost = curve::cost_words(scenario, sample.cost().median.unwrap_or_default());
-            format!("It takes {} to meet a deadline of {goal}, for {cost}.", workers(sample))
-        }
-        None => format!("No count tried meets a deadline of {goal}."),
-    }
 }

@@ -7,8 +7,9 @@ use crate::figure::{
 };
 use crate::run::{Departure, Failure, Fate, Run};
 use crate::units::{Bytes, Time};
-use crate::wording::{bytes, duration, plural};
+use crate::wording::{bytes, duration};
 
+const TITLE: &str = "One worker's memory";
 /// More pins than this share layers, neighbours together.
 const MOST_PIN_LAYERS: usize = 24;
 const PIN_TONES: [Tone; 4] = [Tone::Primary, Tone::PrimaryLight, Tone::Good, Tone::Starting];
@@ -207,6 +208,11 @@ pub(super) fn figure(run: &Run, window: Window, worker: Option<u32>) -> Figure {
         .filter(|&worker| (worker as usize) < run.workers.len())
         .unwrap_or_else(|| most_troubled(run));
     let (layers, steps) = layers(run, worker);
+    if run.memory.is_none() && steps.is_empty() {
+        let finding =
+            "This run says nothing of memory: give the workers a size in cluster.memory.".into();
+        return Figure { title: TITLE.into(), finding, ..Figure::default() };
+    }
     let states = states(&steps, layers.len(), window);
     let fullest =
         states.iter().rev().max_by(|a, b| a.total().total_cmp(&b.total())).unwrap_or(&states[0]);
@@ -258,12 +264,9 @@ pub(super) fn figure(run: &Run, window: Window, worker: Option<u32>) -> Figure {
         spots.push(Spot::over(0, [from, pair[1].from, 0.0, y.to], text));
     }
     Figure {
-        title: "One worker's memory".into(),
+        title: TITLE.into(),
         finding: finding(run, worker, fullest, endings.last()),
-        note: format!(
-            "Each piece is drawn at its peak for all of its time. The run had {}.",
-            plural(run.workers.len() as u64, "worker")
-        ),
+        note: "Each piece is drawn at its peak for all of its time.".into(),
         legend: legend(&layers, &states),
         x: window.axis(),
         panels: vec![Panel { y, height: 240.0, marks }],

@@ -128,6 +128,7 @@ pub(super) fn figure(run: &Run, window: Window) -> Figure {
 fn finding(lives: &[Life]) -> String {
     let dead: Vec<_> = lives.iter().filter(|life| life.dead_weight > 0.0).collect();
     let mut finding = match dead.iter().max_by(|a, b| a.dead_weight.total_cmp(&b.dead_weight)) {
+        None if lives.is_empty() => "The job pins nothing.".into(),
         None => "No pin is held past its last reader.".into(),
         Some(worst) => {
             let (name, size) =
