@@ -25,7 +25,7 @@ section! {
         pub cold_crowding: Option<Time>,
         /// Further warm-up of an added worker, which has no local copy of the input.
         pub cold_read: Option<Time>,
-        /// How long the coordinator takes to notice a worker that left unannounced.
+        /// How long it takes to notice a worker that left unannounced, or that output has moved.
         pub detection: Option<Time>,
         /// Bytes a second at which a warned worker moves its output and pins to others.
         pub move_rate: Option<Bytes>,

@@ -14,6 +14,7 @@ mod order;
 mod recorded;
 mod scope;
 mod steps;
+mod victims;
 
 pub(crate) use scope::{Scope, scopes};
 use serde::Serialize;
@@ -98,7 +99,7 @@ pub(crate) fn import(log: &Recording, scope: Scope) -> Result<Import, Error> {
         pins,
         ..Job::default()
     };
-    let scenario = Scenario {
+    let mut scenario = Scenario {
         version: VERSION,
         schema: None,
         name: log.application.name.as_deref().and_then(names::if_harmless),
@@ -109,6 +110,7 @@ pub(crate) fn import(log: &Recording, scope: Scope) -> Result<Import, Error> {
         changes,
     };
     scenario.validate()?;
+    victims::follow_pieces(&extract, &run, &mut scenario);
     Ok(Import {
         scenario,
         run,
@@ -154,7 +156,7 @@ fn note_the_rest(extract: &Extract, scope: Scope, assumptions: &mut Assumptions)
              as it was.",
         );
     }
-    if extract.steps.iter().flat_map(|step| &step.pieces).any(|piece| piece.was_retried) {
+    if extract.steps.iter().flat_map(|step| &step.pieces).any(|piece| !piece.earlier.is_empty()) {
         assumptions.note(
             "A task that threw and was retried, or was overtaken by a speculative copy, is one \
              piece that takes the whole of that time.",

@@ -103,7 +103,10 @@ impl Simulation<'_> {
             self.moves.as_mut().map(|moves| moves.close(self.now, worker)).unwrap_or_default();
         for piece in self.outputs.take_from(worker) {
             match self.receiver(Cargo::Output(piece), &sent) {
-                Some(receiver) => drop(self.outputs.put(receiver, piece)),
+                Some(receiver) => {
+                    self.outputs.put(receiver, piece);
+                    loss.moved.push(piece);
+                }
                 None if self.scenario.job.output() == Output::Server => {
                     drop(self.outputs.put(worker, piece))
                 }
@@ -134,20 +137,21 @@ impl Simulation<'_> {
 
     pub(super) fn lose_machine(&mut self, workers: Range<u32>) {
         let output = workers.flat_map(|worker| self.outputs.take_from(worker)).collect();
-        self.suffer(Loss { running: Vec::new(), output }, Departure::Provider);
+        self.suffer(Loss { output, ..Loss::default() }, Departure::Provider);
     }
 
-    fn suffer(&mut self, loss: Loss, departure: Departure) {
-        if loss.running.is_empty() && loss.output.is_empty() {
-            return;
+    fn suffer(&mut self, mut loss: Loss, departure: Departure) {
+        let detection = self.scenario.cluster.detection.unwrap_or_default();
+        if detection == Time::ZERO {
+            return self.recover(loss);
         }
-        match self.scenario.cluster.detection {
-            Some(detection) if detection > Time::ZERO && self.cluster.is_unannounced(departure) => {
-                self.outputs.conceal(self.now + detection, loss);
-                self.set_timer(self.now + detection, Timer::LossNoticed);
-            }
-            _ => self.recover(loss),
+        if !self.cluster.is_unannounced(departure) {
+            // The coordinator knows, but readers still go to where moved output was.
+            let moved = std::mem::take(&mut loss.moved);
+            self.recover(std::mem::replace(&mut loss, Loss { moved, ..Loss::default() }));
         }
+        self.outputs.conceal(self.now + detection, loss);
+        self.set_timer(self.now + detection, Timer::LossNoticed);
     }
 
     pub(super) fn notice_losses(&mut self) {
@@ -158,6 +162,9 @@ impl Simulation<'_> {
     }
 
     fn recover(&mut self, loss: Loss) {
+        if loss.running.is_empty() && loss.output.is_empty() {
+            return;
+        }
         match self.scenario.job.recovery.unwrap_or_default() {
             Recovery::Redo => {
                 loss.running

@@ -14,6 +14,8 @@ use crate::{
 pub(super) struct Loss {
     pub running: Vec<Piece>,
     pub output: Vec<Piece>,
+    /// Output that is safe, but no longer where readers look for it.
+    pub moved: Vec<Piece>,
 }
 
 pub(super) struct Outputs {
@@ -23,7 +25,7 @@ pub(super) struct Outputs {
     holders: Vec<u32>,
     /// With the time at which each is noticed, in order.
     unnoticed: VecDeque<(Time, Loss)>,
-    /// By round: pieces whose output is gone while the coordinator believes it there.
+    /// By round: pieces whose output is no longer where it is believed to be.
     believed: Vec<u32>,
 }
 
@@ -62,13 +64,19 @@ impl Outputs {
     }
 
     pub fn conceal(&mut self, until: Time, loss: Loss) {
-        loss.output.iter().for_each(|piece| self.believed[piece.round as usize] += 1);
+        loss.output
+            .iter()
+            .chain(&loss.moved)
+            .for_each(|piece| self.believed[piece.round as usize] += 1);
         self.unnoticed.push_back((until, loss));
     }
 
     pub fn next_noticed(&mut self, now: Time) -> Option<Loss> {
         let (_, loss) = self.unnoticed.pop_front_if(|(at, _)| *at <= now)?;
-        loss.output.iter().for_each(|piece| self.believed[piece.round as usize] -= 1);
+        loss.output
+            .iter()
+            .chain(&loss.moved)
+            .for_each(|piece| self.believed[piece.round as usize] -= 1);
         Some(loss)
     }
 

@@ -57,10 +57,11 @@ pub(super) fn separate(
         let warm_up = warm_up_in_step(extract, &step.pieces, &openings, already_paid);
         (round.cold_start, round.cold_crowding) = warm_up.written();
         for piece in &mut extract.steps[index].pieces {
-            let task = &extract.log.tasks[piece.task];
-            let paid = already_paid(task) + openings.paid(task, warm_up);
-            piece.own = (piece.own - paid).max(0.0);
-            longest = longest.max(paid);
+            for task in piece.tasks().map(|task| &extract.log.tasks[task]).collect::<Vec<_>>() {
+                let paid = already_paid(task) + openings.paid(task, warm_up);
+                piece.own = (piece.own - paid.min(task.duration() as f64)).max(0.0);
+                longest = longest.max(paid);
+            }
         }
     }
     if longest >= 100.0 {
@@ -113,7 +114,8 @@ impl Openings {
     fn paid(&self, task: &Task, warm_up: WarmUp) -> f64 {
         let Opening { launched, crowd, .. } = self.at(task);
         let whole = warm_up.alone + warm_up.for_each_other * (crowd - 1.0);
-        (whole - (task.launched - launched) as f64).max(0.0)
+        let missed = if self.is_first(task) { 0 } else { task.launched - launched };
+        (whole - missed as f64).max(0.0)
     }
 
     /// The part of a warm-up that is `computing` grows with the crowd, if the host was short of

@@ -223,7 +223,14 @@ fn count_initial(extract: &Extract, members: &[Member], is_dynamic: bool) -> usi
         ];
         let asked =
             keys.iter().filter_map(|key| setting::<usize>(log, &format!("spark.{key}"))).max();
-        return present.max(asked.filter(|_| is_first_job).unwrap_or(0)).min(members.len());
+        // Several that came before any stage could use them were asked for at the start too.
+        let room = present.max(1) * extract.lanes.threads[members[0].executor] as usize;
+        let backlog = extract.steps.iter().find(|step| step.pieces.len() > room);
+        let early =
+            members.partition_point(|it| backlog.is_some_and(|step| it.added <= step.submitted));
+        let asked =
+            asked.filter(|_| is_first_job).unwrap_or(0).max(if early > 1 { early } else { 0 });
+        return present.max(asked).min(members.len());
     }
     let removals =
         members.iter().filter_map(|member| log.executors[member.executor].removed.as_ref());

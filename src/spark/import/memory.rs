@@ -139,7 +139,9 @@ fn describe_failure(
         Some((0..step.pieces.len()).map(size).collect())
     };
     round.bytes = with_own(round.bytes.take(), fatal.bytes);
-    round.memory.get_or_insert_default().untracked = with_own(None, need);
+    let needs = round.memory.get_or_insert_default();
+    needs.working_set = with_own(needs.working_set.take(), Bytes::ZERO);
+    needs.untracked = with_own(None, need);
     assumptions.note(format!(
         "The task for partition {partition} of {} needs {} of heap. The log shows only that it \
          needs more than it had, and nothing of the stages that never ran.",

@@ -50,7 +50,15 @@ pub(super) struct Piece {
     /// The milliseconds that it spent on a cached block that was missing.
     pub rebuilding: f64,
     pub missed_cache: bool,
-    pub was_retried: bool,
+    /// Attempts whose time is part of its own: those that threw, or one that a copy overtook.
+    pub earlier: Vec<usize>,
+}
+
+impl Piece {
+    /// Every attempt whose time is in `own`.
+    pub fn tasks(&self) -> impl Iterator<Item = usize> {
+        self.earlier.iter().copied().chain([self.task])
+    }
 }
 
 impl Step<'_> {
@@ -80,7 +88,8 @@ impl<'a> Extract<'a> {
         let is_covered =
             |step: &Step| step.job.map_or(scope == Scope::Application, |job| scope.covers(job));
         let mut steps = gather(log);
-        steps.retain(|step| is_covered(step) && step.submitted >= start);
+        // Work with no job is kept only from the first job on, as the recorded time is.
+        steps.retain(|step| is_covered(step) && (step.job.is_some() || step.submitted >= start));
         if steps.is_empty() {
             return Err(Error::new("no task had started, so there is nothing to simulate"));
         }
@@ -161,8 +170,8 @@ impl<'a> Extract<'a> {
             .collect();
         pieces.sort_by_key(|&(first_task, _)| first_task);
         step.pieces = pieces.into_iter().map(|(_, piece)| piece).collect();
-        step.finished =
-            step.pieces.iter().map(|piece| self.end_of(step, piece.task)).fold(0, Millis::max);
+        let ends = step.pieces.iter().flat_map(Piece::tasks).map(|task| self.end_of(step, task));
+        step.finished = ends.fold(0, Millis::max);
     }
 
     /// Nothing waits for a task that outlives its job.
@@ -185,19 +194,13 @@ impl<'a> Extract<'a> {
                 && is_before_success
                 && matches!(tasks[other].end, TaskEnd::Failed | TaskEnd::OutOfMemory)
         };
-        let before = match tasks[task].speculative {
-            true => tasks[task].launched - tasks[first].launched,
-            false => numbers().filter(threw).map(length).sum(),
+        let (earlier, before) = if tasks[task].speculative && task != first {
+            (vec![first], tasks[task].launched - tasks[first].launched)
+        } else {
+            (numbers().filter(threw).collect(), numbers().filter(threw).map(length).sum())
         };
         let own = (self.hand_out_lag(step, first) + before + length(task)) as f64;
-        Piece {
-            partition,
-            task,
-            own,
-            rebuilding: 0.0,
-            missed_cache: false,
-            was_retried: before > 0,
-        }
+        Piece { partition, task, own, rebuilding: 0.0, missed_cache: false, earlier }
     }
 
     /// How long the thread stood free while this task waited for it, which is part of what a
