@@ -1,0 +1,60 @@
+// Editing the job in the page, as tables or as text.
+
+import { button, make } from "../element/dom.ts";
+import type { Session } from "../element/session.ts";
+import { Tables } from "./editor/tables.ts";
+import { TextEditor } from "./editor/text.ts";
+import { MOST_BYTES_SHOWN } from "./job-text.ts";
+
+export class Editor {
+  readonly element = make("section", {
+    class: "panel editor",
+    "aria-label": "The job",
+    hidden: "",
+  });
+  readonly #tooLarge = make(
+    "p",
+    {},
+    "This job is too large to edit here. Save it, change the file and open it again.",
+  );
+  readonly #ways: { tab: HTMLElement; editor: Tables | TextEditor }[];
+  #way = 0;
+
+  constructor(readonly session: Session) {
+    const editors = { Tables: new Tables(session), Text: new TextEditor(session) };
+    this.#ways = Object.entries(editors).map(([label, editor], index) => ({
+      editor,
+      tab: button(label, () => {
+        this.#way = index;
+        this.#show();
+      }),
+    }));
+    const tabs = make("div", { class: "tabs", role: "group", "aria-label": "Edit as" });
+    tabs.append(...this.#ways.map(({ tab }) => tab));
+    this.element.append(tabs, this.#tooLarge, ...this.#ways.map(({ editor }) => editor.element));
+    session.subscribe((change) => {
+      if (change === "state") this.#show();
+      else editors.Tables.showProblem();
+    });
+  }
+
+  /** Returns whether it is now open. */
+  toggle(): boolean {
+    this.element.hidden = !this.element.hidden;
+    this.#show();
+    return !this.element.hidden;
+  }
+
+  #show(): void {
+    const { state } = this.session;
+    if (this.element.hidden || !state) return;
+    const fits = state.source.size <= MOST_BYTES_SHOWN;
+    this.#tooLarge.hidden = fits;
+    this.#ways.forEach(({ tab, editor }, index) => {
+      tab.ariaPressed = String(index === this.#way);
+      editor.element.hidden = !fits || index !== this.#way;
+      // Patches that cannot be applied are reported by the session.
+      if (!editor.element.hidden) editor.show(state).catch(() => {});
+    });
+  }
+}

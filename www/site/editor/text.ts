@@ -1,0 +1,101 @@
+// The scenario as text. Text that is refused stays as typed, and the last good run stays on show.
+
+import { findNodeAtLocation, parseTree } from "jsonc-parser";
+import { button, make } from "../../element/dom.ts";
+import { type Session, type State, validate } from "../../element/session.ts";
+import type { Problem } from "../../worker/protocol.ts";
+
+const PAUSE_MS = 350;
+
+export class TextEditor {
+  readonly #area = make("textarea", {
+    "aria-label": "Scenario",
+    "aria-describedby": "text-problem",
+    wrap: "off",
+    rows: "16",
+    spellcheck: "false",
+    autocapitalize: "off",
+  });
+  readonly #message = make("p", { id: "text-problem", class: "problem", role: "alert" });
+  readonly #remedies = make(
+    "div",
+    { class: "actions", hidden: "" },
+    button("Go to it", () => this.#goToProblem()),
+    button("Discard my text", () => this.#discard()),
+  );
+  readonly element = make("div", { class: "text" }, this.#area, this.#message, this.#remedies);
+  /** Whether the area holds typing that the explorer has not taken. */
+  #draft = false;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #fault = { line: 0, from: 0, to: 0 };
+
+  constructor(readonly session: Session) {
+    this.#area.addEventListener("input", () => {
+      this.#draft = true;
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => void this.#apply(), PAUSE_MS);
+    });
+  }
+
+  async show(state: State): Promise<void> {
+    const text = await this.session.text(state);
+    if (this.#draft || state !== this.session.state || text === this.#area.value) return;
+    this.#area.value = text;
+  }
+
+  async #apply(): Promise<void> {
+    const text = this.#area.value;
+    const problem = await validate(text);
+    if (text !== this.#area.value) return;
+    this.#showProblem(problem);
+    if (problem) return;
+    this.#draft = false;
+    const { options = {}, views = [] } = this.session.state ?? {};
+    this.session.open(text, { options, views });
+  }
+
+  #showProblem(problem: Problem | undefined): void {
+    this.#area.ariaInvalid = String(Boolean(problem));
+    this.#remedies.hidden = !problem;
+    this.#message.textContent = "";
+    if (!problem) return;
+    this.#fault = locate(this.#area.value, problem);
+    this.#area.style.setProperty("--line", String(this.#fault.line));
+    const where = problem.path ? `Line ${this.#fault.line + 1}, ${problem.path}: ` : "";
+    this.#message.textContent = where + problem.message;
+  }
+
+  #goToProblem(): void {
+    const area = this.#area;
+    area.focus();
+    area.setSelectionRange(this.#fault.from, this.#fault.to);
+    const lineHeight = Number.parseFloat(getComputedStyle(area).lineHeight);
+    area.scrollTop = this.#fault.line * lineHeight - area.clientHeight / 2;
+  }
+
+  #discard(): void {
+    clearTimeout(this.#timer);
+    this.#draft = false;
+    this.#showProblem(undefined);
+    this.#area.focus();
+    if (this.session.state) void this.show(this.session.state);
+  }
+}
+
+/** The field at fault, or the nearest part around one that is missing. Lines count from 0. */
+function locate(
+  text: string,
+  { path, message }: Problem,
+): { line: number; from: number; to: number } {
+  const stated = path ? undefined : /at line (\d+)/.exec(message)?.[1];
+  if (stated) {
+    const line = Number(stated) - 1;
+    const from = text.split("\n", line).reduce((sum, earlier) => sum + earlier.length + 1, 0);
+    return { line, from, to: from + text.slice(from).search(/\n|$/) };
+  }
+  const root = parseTree(text, [], { allowTrailingComma: true });
+  const steps = (path.match(/[^.[\]]+/g) ?? []).map((step) => (/^\d+$/.test(step) ? +step : step));
+  const nodes = steps.map((_, last) => root && findNodeAtLocation(root, steps.slice(0, last + 1)));
+  const { offset = 0, length = 0 } = nodes.findLast(Boolean) ?? {};
+  return { line: text.slice(0, offset).split("\n").length - 1, from: offset, to: offset + length };
+}

@@ -1,0 +1,83 @@
+// The names in a scenario: changing one everywhere, and leaving them all out.
+
+import type { Patch } from "../worker/protocol.ts";
+
+type Kind = "round" | "pin" | "operator";
+
+/** The fields that name something declared elsewhere. */
+const REFERENCES = new Map<string, Kind>([
+  ["reads", "round"],
+  ["after", "round"],
+  ["producer", "round"],
+  ["release_after", "round"],
+  ["uses", "pin"],
+]);
+/** The lists whose items declare a name. */
+const DECLARATIONS = new Map<string, Kind>([
+  ["rounds", "round"],
+  ["pins", "pin"],
+  ["operators", "operator"],
+]);
+const FREE_TEXT = ["name", "description", "$schema"];
+
+/** Calls back for each field of each object, with the object and the name of the list it is in. */
+function eachField(json: unknown, visit: (field: Field) => void, path = "", list = ""): void {
+  if (typeof json !== "object" || json === null) return;
+  if (Array.isArray(json)) {
+    for (const [index, item] of json.entries()) {
+      if (typeof item === "object") eachField(item, visit, `${path}[${index}]`, list);
+    }
+    return;
+  }
+  const owner = json as Record<string, unknown>;
+  for (const [key, value] of Object.entries(owner)) {
+    const field = { owner, key, value, list, path: path ? `${path}.${key}` : key };
+    visit(field);
+    eachField(value, visit, field.path, key);
+  }
+}
+
+interface Field {
+  owner: Record<string, unknown>;
+  key: string;
+  value: unknown;
+  list: string;
+  path: string;
+}
+
+/** Patches that make every mention of a round follow it to its new name. */
+export function renamingMentions(scenario: unknown, from: unknown, to: unknown): Patch[] {
+  const patches: Patch[] = [];
+  eachField(scenario, ({ key, value, path }) => {
+    if (REFERENCES.get(key) !== "round") return;
+    if (value === from) patches.push([path, to]);
+    if (Array.isArray(value) && value.includes(from)) {
+      patches.push([path, value.map((name) => (name === from ? to : name))]);
+    }
+  });
+  return patches;
+}
+
+/** Takes a good scenario's plain JSON. Numbers its rounds, pins and operators, and drops its prose. */
+export function withoutNames(text: string): { text: string; rounds: Map<unknown, string> } {
+  const scenario: unknown = JSON.parse(text);
+  const names = { round: new Map<unknown, string>(), pin: new Map(), operator: new Map() };
+  const numbered = (kind: Kind, name: unknown): string => {
+    // A loop's turns are told apart by a space and a number, so these names have no space.
+    if (!names[kind].has(name)) names[kind].set(name, `${kind}-${names[kind].size + 1}`);
+    return names[kind].get(name);
+  };
+  eachField(scenario, ({ owner, key, value, list }) => {
+    const kind = key === "name" ? DECLARATIONS.get(list) : undefined;
+    if (kind) owner[key] = numbered(kind, value);
+    else if (FREE_TEXT.includes(key)) delete owner[key];
+  });
+  eachField(scenario, ({ owner, key, value }) => {
+    const kind = REFERENCES.get(key);
+    if (!kind || value === null) return;
+    owner[key] = Array.isArray(value)
+      ? value.map((name) => numbered(kind, name))
+      : numbered(kind, value);
+  });
+  return { text: JSON.stringify(scenario), rounds: names.round };
+}
