@@ -2,17 +2,21 @@
 
 mod answer;
 mod band;
+mod findings;
 #[cfg(test)]
 mod fixture;
 mod kind;
 mod report;
+mod remedies;
 mod sweep;
 mod verdict;
 mod views;
 
 pub(crate) use answer::answer;
+pub(crate) use findings::{Finding, findings};
 pub(crate) use kind::Kind;
 pub use report::Report;
+pub(crate) use remedies::{Remedy, remedies};
 pub(crate) use sweep::{Measure, Options, Sweep};
 pub(crate) use verdict::{Verdict, verdict};
 pub(crate) use views::{Viewport, Views};

@@ -1,0 +1,132 @@
+//! What went wrong in a run, drawn from its numbers alone, so that the same code diagnoses a
+//! simulated run and a recorded one. `docs/findings.md` states each test.
+
+mod bad_machine;
+mod capacity;
+mod evidence;
+mod long_piece;
+mod oversized_piece;
+mod piece_count;
+mod pins;
+mod platform_kill;
+mod survey;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+use evidence::Evidence;
+use serde::Serialize;
+use survey::Survey;
+
+use crate::{run::Run, wording};
+
+/// Short of a failure, the least share of the time, cost or memory that makes a finding.
+const LEAST_STAKE: f64 = 0.05;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum FindingId {
+    OversizedPiece,
+    PlatformKill,
+    BadMachine,
+    DeadPin,
+    RecomputedPin,
+    TooFewPieces,
+    TooManyPieces,
+    LongPiece,
+    IdleGrant,
+    CostlyReclaim,
+}
+
+/// What sets an oversized or a long piece apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Cause {
+    OutsizedShare,
+    Indivisible,
+    /// Nothing does: the round's other pieces fail too.
+    EveryPiece,
+    Bytes,
+    Worker,
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Finding {
+    pub id: FindingId,
+    pub title: String,
+    pub explanation: String,
+    /// The share of the time, cost or memory at stake; 1 where the job did not finish for it.
+    pub stake: f64,
+    pub cause: Option<Cause>,
+    #[serde(flatten)]
+    pub subject: Subject,
+    pub evidence: Vec<Evidence>,
+    pub rules_out: Vec<&'static str>,
+    pub leaves_open: Vec<&'static str>,
+}
+
+/// What a finding is about. Where it covers several rounds or pins, these name the worst.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct Subject {
+    pub round: Option<String>,
+    pub pin: Option<String>,
+    pub piece: Option<u32>,
+    pub worker: Option<u32>,
+    pub machine: Option<u32>,
+    /// All that it covers, for the remedies.
+    #[serde(skip)]
+    pub rounds: Vec<String>,
+    #[serde(skip)]
+    pub pins: Vec<String>,
+    #[serde(skip)]
+    pub machines: Vec<u32>,
+}
+
+/// The largest stake first. A healthy run has none.
+pub(crate) fn findings(run: &Run) -> Vec<Finding> {
+    let survey = Survey::of(run);
+    let oversized = oversized_piece::oversized_piece(&survey);
+    let kill = platform_kill::platform_kill(&survey, oversized.as_ref());
+    let failures = [oversized, kill, bad_machine::bad_machine(&survey)];
+    let wastes = [
+        pins::dead_pin,
+        pins::recomputed_pin,
+        piece_count::too_few,
+        piece_count::too_many,
+        long_piece::long_piece,
+        capacity::idle_grant,
+        capacity::costly_reclaim,
+    ];
+    let wastes = wastes.iter().filter_map(|test| test(&survey));
+    let mut found: Vec<_> = failures.into_iter().flatten().collect();
+    found.extend(wastes.filter(|finding| finding.stake >= LEAST_STAKE));
+    found.sort_by(|a, b| b.stake.total_cmp(&a.stake));
+    found
+}
+
+impl Finding {
+    fn new(id: FindingId, stake: f64, title: String, explanation: String) -> Self {
+        let (cause, subject, evidence, rules_out, leaves_open) = Default::default();
+        let stake = stake.min(1.0);
+        Self { id, title, explanation, stake, cause, subject, evidence, rules_out, leaves_open }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "{} ({} at stake)", self.title, wording::percent(self.stake))?;
+        writeln!(out, "  {}", self.explanation)?;
+        for evidence in &self.evidence {
+            writeln!(out, "    {}: {}", evidence.label, evidence.text)?;
+        }
+        self.rules_out.iter().try_for_each(|text| writeln!(out, "  Ruled out: {text}"))?;
+        self.leaves_open.iter().try_for_each(|text| writeln!(out, "  Left open: {text}"))
+    }
+}
+
+/// `part` over `whole`, or 0 of nothing.
+fn share(part: f64, whole: f64) -> f64 {
+    if whole > 0.0 { part / whole } else { 0.0 }
+}

@@ -1,0 +1,100 @@
+//! A machine on which attempts fail far more often than chance allows.
+
+use std::collections::BTreeSet;
+
+use super::{
+    Evidence, Finding, FindingId, Subject, share,
+    survey::{Survey, last_failure},
+};
+use crate::{
+    run::{Attempt, Failure, Fate},
+    units::TimeSum,
+    wording::{self, plural},
+};
+
+/// A machine is suspect when at least this share of its attempts end in a fault,
+const SUSPECT_RATE: f64 = 0.75;
+/// and bad when chance would give some machine such a record less often than this.
+const BY_CHANCE: f64 = 0.05;
+
+#[derive(Clone, Copy, Default)]
+struct Record {
+    attempts: u64,
+    faults: u64,
+    lost: TimeSum,
+}
+
+impl Record {
+    fn sum<'a>(records: impl Iterator<Item = &'a Self>) -> Self {
+        records.fold(Self::default(), |sum, record| Self {
+            attempts: sum.attempts + record.attempts,
+            faults: sum.faults + record.faults,
+            lost: sum.lost + record.lost,
+        })
+    }
+
+    fn is_suspect(&self) -> bool {
+        share(self.faults as f64, self.attempts as f64) >= SUSPECT_RATE
+    }
+}
+
+pub(super) fn bad_machine(survey: &Survey) -> Option<Finding> {
+    let run = survey.run;
+    let is_fault = |attempt: &Attempt| attempt.fate == Fate::Failed(Failure::Fault);
+    let machines = run.workers.iter().map(|life| life.machine as usize + 1).max()?;
+    let mut records = vec![Record::default(); machines];
+    for attempt in &run.attempts {
+        let record = &mut records[survey.machine(attempt) as usize];
+        let ran_its_course =
+            is_fault(attempt) || matches!(attempt.fate, Fate::Useful | Fate::Redone);
+        record.attempts += u64::from(ran_its_course);
+        if is_fault(attempt) {
+            record.faults += 1;
+            record.lost += attempt.length();
+        }
+    }
+    let sound = Record::sum(records.iter().filter(|record| !record.is_suspect()));
+    // By the rule of succession, so that a few clean attempts elsewhere prove little.
+    let rate = (sound.faults + 1) as f64 / (sound.attempts + 2) as f64;
+    let chance = |record: &Record| libm::pow(rate, record.faults as f64) * machines as f64;
+    let is_bad = |record: &Record| record.is_suspect() && chance(record) < BY_CHANCE;
+    let bad: Vec<u32> =
+        (0..).zip(&records).filter(|(_, record)| is_bad(record)).map(|(at, _)| at).collect();
+    let &worst = bad.iter().rev().max_by_key(|&&machine| records[machine as usize].faults)?;
+    let on_worst = run.attempts.iter().filter(|it| is_fault(it) && survey.machine(it) == worst);
+    let pieces: BTreeSet<_> = on_worst.map(|attempt| (attempt.round, attempt.piece)).collect();
+    if sound.attempts == 0 || pieces.len() < 2 {
+        return None;
+    }
+
+    let (there, lost) =
+        (records[worst as usize], Record::sum(records.iter().filter(|it| is_bad(it))).lost);
+    let fatal = !survey.finished()
+        && last_failure(run).is_some_and(|last| is_bad(&records[survey.machine(last) as usize]));
+    let stake = if fatal { 1.0 } else { survey.share_of_paid(lost.seconds()) };
+    let title = format!("Pieces fail on machine {worst}");
+    let explanation = format!(
+        "{} of its {} ended in a fault, against {} of {} on the sound machines.",
+        wording::count(there.faults),
+        plural(there.attempts, "attempt"),
+        wording::count(sound.faults),
+        wording::count(sound.attempts),
+    );
+    Some(Finding {
+        evidence: vec![
+            Evidence::count("faults", "Faults on it", there.faults),
+            Evidence::count("attempts", "Attempts on it", there.attempts),
+            Evidence::count("faults_elsewhere", "Faults on sound machines", sound.faults),
+            Evidence::count("attempts_elsewhere", "Attempts on sound machines", sound.attempts),
+            Evidence::count("bad_machines", "Machines like it", bad.len() as u64),
+            Evidence::thread_seconds("lost", "Work lost on them", lost.seconds()),
+        ],
+        subject: Subject { machine: Some(worst), machines: bad, ..Subject::default() },
+        rules_out: vec![
+            "one piece's data, since different pieces failed there",
+            "passing faults, which would strike every machine alike",
+        ],
+        leaves_open: vec!["what is wrong with it: a disk, the network or its set-up"],
+        ..Finding::new(FindingId::BadMachine, stake, title, explanation)
+    })
+}

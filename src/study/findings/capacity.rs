@@ -1,0 +1,167 @@
+//! Workers that were granted in vain, and workers that were taken at a price.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Evidence, Finding, FindingId, share,
+    survey::{Survey, worst_first},
+};
+use crate::{
+    run::{Departure, Ending, Failure, Fate, Origin, Outcome, Run, WorkerLife},
+    units::{Time, TimeSum},
+    wording::{self, plural},
+};
+
+/// A grant is idle when its workers run pieces for less than this share of the time paid for.
+const WELL_USED: f64 = 0.5;
+
+#[derive(Clone, Copy, Default)]
+struct Grant {
+    at: Time,
+    workers: u64,
+    unused_workers: u64,
+    paid: TimeSum,
+    starting: TimeSum,
+    working: TimeSum,
+}
+
+/// Grants at set times, each apart, and all that autoscaling asked for as one.
+fn grants(run: &Run) -> impl Iterator<Item = Grant> {
+    let mut working = vec![TimeSum::default(); run.workers.len()];
+    for attempt in &run.attempts {
+        working[attempt.worker as usize] += attempt.length();
+    }
+    let mut grants = BTreeMap::new();
+    for (life, working) in run.workers.iter().zip(working) {
+        let key = match life.origin {
+            Origin::Grant => Some(life.granted),
+            Origin::Autoscale => None,
+            Origin::Initial | Origin::Replacement => continue,
+        };
+        let grant = grants.entry(key).or_insert(Grant { at: life.granted, ..Grant::default() });
+        grant.workers += 1;
+        grant.unused_workers += u64::from(working.0 == 0);
+        grant.paid += TimeSum::from(life.paid()).times(life.threads);
+        grant.starting += TimeSum::from(life.starting()).times(life.threads);
+        grant.working += working;
+    }
+    grants.into_values()
+}
+
+pub(super) fn idle_grant(survey: &Survey) -> Option<Finding> {
+    let (run, ledger) = (survey.run, &survey.run.summary.ledger);
+    if survey.spans.is_empty() {
+        return None;
+    }
+    let used = |grant: &Grant| share(grant.working.seconds(), grant.paid.seconds());
+    let idle = grants(run).filter(|grant| used(grant) < WELL_USED);
+    let (unused, grants) = worst_first(idle.map(|it| ((it.paid - it.working).seconds(), it)))?;
+    // Where a place is granted for each piece, idle time is not on the bill.
+    let unused = unused.min((ledger.idle + ledger.starting).seconds());
+    let worst = grants[0];
+    let before = run.remaining.partition_point(|&(at, _)| at < worst.at);
+    let remaining = run.remaining[..before.max(1).min(run.remaining.len())].last();
+
+    let (workers, at) = (plural(worst.workers, "worker"), wording::duration(worst.at.seconds()));
+    let title = format!("The grant of {workers} at {at} is mostly idle");
+    let explanation = format!(
+        "Pieces ran for {} of the time paid for it. New workers take only pieces that have not \
+         started, and only once they are ready.",
+        wording::percent(used(&worst)),
+    );
+    let mut evidence = vec![
+        Evidence::count("workers", "Workers granted", worst.workers),
+        Evidence::count("unused_workers", "Those that ran nothing", worst.unused_workers),
+        Evidence::share("used", "Share of their time spent on pieces", used(&worst)),
+        Evidence::thread_seconds("starting", "Spent starting", worst.starting.seconds()),
+        Evidence::thread_seconds("unused", "Paid for and unused, all such grants", unused),
+    ];
+    let pieces = |&(_, left): &(Time, u32)| {
+        Evidence::count("remaining", "Pieces unstarted at the grant", left.into())
+    };
+    evidence.extend(remaining.map(pieces));
+    Some(Finding {
+        evidence,
+        rules_out: vec!["a shortage of workers from then on"],
+        leaves_open: vec!["whether the same grant would repay itself earlier, or with more pieces"],
+        ..Finding::new(FindingId::IdleGrant, survey.share_of_paid(unused), title, explanation)
+    })
+}
+
+/// Thread-seconds lost to departures of one kind: in flight, held output, pins and replay.
+fn losses(run: &Run, is_meant: impl Fn(Departure) -> bool) -> [f64; 4] {
+    let (lost, lives) = (run.summary.ledger.lost, &run.workers);
+    // Redone work does not say which departure caused it, so those that could have share it by
+    // the time that their workers had served.
+    let served = |counts: &dyn Fn(Departure) -> bool| -> f64 {
+        let gone = lives.iter().filter(|life| counts(life.departure));
+        gone.map(|life| (life.left - life.ready).seconds()).sum()
+    };
+    let blame = share(served(&is_meant), served(&|departure| departure != Departure::JobEnded));
+    let (mut in_flight, mut fetches) = (0.0, 0.0);
+    for attempt in &run.attempts {
+        let (life, seconds) = (&lives[attempt.worker as usize], attempt.length().seconds());
+        let went_with_worker = life.departure != Departure::JobEnded && attempt.end >= life.left;
+        match attempt.fate {
+            Fate::Abandoned | Fate::Failed(Failure::Killed) if went_with_worker => {
+                in_flight += if is_meant(life.departure) { seconds } else { 0.0 };
+            }
+            Fate::Abandoned if attempt.end < run.summary.end => in_flight += seconds * blame,
+            Fate::Failed(Failure::Fetch) => fetches += seconds,
+            _ => {}
+        }
+    }
+    let taken = run.holdings.iter().filter(|holding| {
+        holding.ending == Ending::Lost && is_meant(lives[holding.worker as usize].departure)
+    });
+    let rebuilds: u64 = run.pins.iter().map(|pin| pin.rebuilds).sum();
+    let cached = lost.cached.seconds() * share(taken.count() as f64, rebuilds as f64).min(1.0);
+    let held_output = (lost.held_output.seconds() + fetches) * blame;
+    [in_flight, held_output, cached, lost.replayed.seconds() * blame]
+}
+
+pub(super) fn lost_with(run: &Run, is_meant: impl Fn(Departure) -> bool) -> f64 {
+    losses(run, is_meant).iter().sum()
+}
+
+pub(super) fn costly_reclaim(survey: &Survey) -> Option<Finding> {
+    let run = survey.run;
+    let is_reclaim = |departure| matches!(departure, Departure::Reclaimed(_) | Departure::Provider);
+    let taken: Vec<&WorkerLife> =
+        run.workers.iter().filter(|it| is_reclaim(it.departure)).collect();
+    let first = taken.iter().map(|life| life.left).min()?.seconds();
+    let [in_flight, held_output, cached, replayed] = losses(run, is_reclaim);
+    let lost = in_flight + held_output + cached + replayed;
+    let stalled = run.summary.outcome == Outcome::Stalled;
+    let stake = if stalled { 1.0 } else { survey.share_of_paid(lost) };
+
+    let workers = plural(taken.len() as u64, "worker");
+    let result = if stalled { "stalls the job" } else { "makes the job redo work" };
+    let title = format!("Taking {workers} back {result}");
+    let explanation = format!(
+        "The first left at {}. The job lost {}, which is {} of all that it paid for.",
+        wording::duration(first),
+        wording::effort(lost, "thread"),
+        wording::percent(survey.share_of_paid(lost)),
+    );
+    let kinds = [
+        Evidence::thread_seconds("in_flight", "Pieces in flight", in_flight),
+        Evidence::thread_seconds("held_output", "Output held for others", held_output),
+        Evidence::thread_seconds("cached", "Pins computed again", cached),
+        Evidence::thread_seconds("replayed", "Input replayed", replayed),
+    ];
+    let mut evidence = vec![
+        Evidence::count("workers", "Workers taken", taken.len() as u64),
+        Evidence::seconds("first_left", "The first left at", first),
+    ];
+    evidence.extend(kinds.into_iter().filter(|kind| kind.value > 0.0));
+    let by_provider = taken.iter().all(|life| life.departure == Departure::Provider);
+    Some(Finding {
+        evidence,
+        rules_out: Vec::from_iter(
+            by_provider.then_some("the share policy, which a provider ignores"),
+        ),
+        leaves_open: vec!["whether the wait that it saved someone else was worth more"],
+        ..Finding::new(FindingId::CostlyReclaim, stake, title, explanation)
+    })
+}

@@ -1,0 +1,185 @@
+//! What several findings need of a run, gathered once.
+
+use super::share;
+use crate::{
+    error::quoted,
+    run::{Attempt, Failure, Fate, Outcome, Run, Usage},
+    units::Time,
+};
+
+pub(super) struct Survey<'a> {
+    pub run: &'a Run,
+    /// By round: each piece's first completion.
+    pub completed: Vec<Vec<&'a Attempt>>,
+    /// The rounds that finished, in a run that did. In any other, idle time is only a symptom.
+    pub spans: Vec<Span>,
+}
+
+/// A round from its first hand-out to its finish.
+pub(super) struct Span {
+    pub round: usize,
+    /// Threads ready meanwhile, on average.
+    pub threads: f64,
+    /// Those of them that no other round was using.
+    pub free_threads: f64,
+    /// Its part of all the work done meanwhile.
+    own_share: f64,
+    /// How much later it could have finished without delaying the job.
+    slack: Time,
+}
+
+impl Span {
+    /// What the job gains, in seconds, if this round takes `seconds` less.
+    pub fn gain(&self, seconds: f64) -> f64 {
+        (seconds - self.slack.seconds()).max(0.0)
+    }
+
+    /// The same, shared among the rounds that run beside it and would claim it too.
+    pub fn shared_gain(&self, seconds: f64) -> f64 {
+        self.gain(seconds) * self.own_share
+    }
+}
+
+impl<'a> Survey<'a> {
+    pub fn of(run: &'a Run) -> Self {
+        let mut completed = vec![Vec::new(); run.rounds.len()];
+        for attempt in run.attempts.iter().filter(|attempt| attempt.fate == Fate::Useful) {
+            completed[attempt.round as usize].push(attempt);
+        }
+        let finished = run.summary.outcome == Outcome::Finished;
+        let spans = if finished { spans(run, &completed) } else { Vec::new() };
+        Self { run, completed, spans }
+    }
+
+    pub fn finished(&self) -> bool {
+        self.run.summary.outcome == Outcome::Finished
+    }
+
+    pub fn share_of_elapsed(&self, seconds: f64) -> f64 {
+        share(seconds, self.run.summary.elapsed.unwrap_or_default().seconds())
+    }
+
+    pub fn share_of_paid(&self, thread_seconds: f64) -> f64 {
+        share(thread_seconds, self.run.summary.paid.seconds())
+    }
+
+    pub fn machine(&self, attempt: &Attempt) -> u32 {
+        self.run.workers[attempt.worker as usize].machine
+    }
+
+    pub fn name(&self, round: usize) -> String {
+        self.run.rounds[round].name.clone()
+    }
+
+    pub fn quoted(&self, round: usize) -> String {
+        quoted(&self.run.rounds[round].name)
+    }
+
+    /// The median of each figure over the round's completed pieces.
+    pub fn median_usage(&self, round: usize) -> Usage {
+        let usages = || self.completed[round].iter().map(|attempt| attempt.usage);
+        Usage {
+            bytes: median(usages().map(|usage| usage.bytes)),
+            records: median(usages().map(|usage| usage.records)),
+            peak_memory: median(usages().map(|usage| usage.peak_memory)),
+            spill: median(usages().map(|usage| usage.spill)),
+            untracked: median(usages().map(|usage| usage.untracked)),
+        }
+    }
+}
+
+pub(super) fn is_memory_failure(attempt: &Attempt) -> bool {
+    matches!(attempt.fate, Fate::Failed(Failure::Refused | Failure::Killed))
+}
+
+/// A failed fetch is not the piece's own doing.
+fn is_counted_failure(attempt: &Attempt) -> bool {
+    is_memory_failure(attempt) || attempt.fate == Fate::Failed(Failure::Fault)
+}
+
+pub(super) fn last_failure(run: &Run) -> Option<&Attempt> {
+    run.attempts.iter().rfind(|attempt| is_counted_failure(attempt))
+}
+
+/// The lower of two middles; the default of nothing.
+pub(super) fn median<T: Ord + Copy + Default>(values: impl Iterator<Item = T>) -> T {
+    let mut values: Vec<T> = values.collect();
+    match values.len() {
+        0 => T::default(),
+        len => *values.select_nth_unstable((len - 1) / 2).1,
+    }
+}
+
+/// How many times the median's volume a piece read, by bytes or records, where either is known.
+pub(super) fn volume_ratio(piece: &Usage, median: &Usage) -> Option<f64> {
+    let pairs = [(piece.bytes.0, median.bytes.0), (piece.records, median.records)];
+    let known = pairs.into_iter().filter(|&(own, _)| own > 0);
+    known.map(|(own, usual)| own as f64 / usual.max(1) as f64).reduce(f64::max)
+}
+
+fn spans(run: &Run, completed: &[Vec<&Attempt>]) -> Vec<Span> {
+    let ends = |round: usize| run.rounds[round].started.zip(run.rounds[round].finished);
+    let mut moments: Vec<Time> =
+        (0..run.rounds.len()).filter_map(ends).flat_map(<[Time; 2]>::from).collect();
+    moments.sort_unstable();
+    let lives = run.workers.iter().filter(|life| life.ready < life.left);
+    let ready = accumulate(&moments, lives.map(|life| (life.ready, life.left, life.threads)));
+    let busy = accumulate(&moments, run.attempts.iter().map(|it| (it.start, it.end, 1)));
+    let slacks = slacks(run);
+    let span = |round: usize| {
+        let (started, finished) = ends(round).filter(|(started, finished)| started < finished)?;
+        let [from, to] = [started, finished].map(|at| moments.partition_point(|&it| it < at));
+        let (ready, busy) = (ready[to] - ready[from], busy[to] - busy[from]);
+        let own: f64 = completed[round].iter().map(|attempt| attempt.length().seconds()).sum();
+        let seconds = (finished - started).seconds();
+        (own > 0.0).then(|| Span {
+            round,
+            threads: (ready / seconds).max(1.0),
+            free_threads: ((ready - busy + own) / seconds).max(1.0),
+            own_share: share(own, busy).min(1.0),
+            slack: slacks[round],
+        })
+    };
+    (0..run.rounds.len()).filter_map(span).collect()
+}
+
+/// The weighted seconds that these stretches have covered by each of the sorted moments.
+fn accumulate(moments: &[Time], stretches: impl Iterator<Item = (Time, Time, u32)>) -> Vec<f64> {
+    // From a stretch's start on it adds weight × (now − start); from its end on, takes the like away.
+    let mut changes = vec![(0_i128, 0_i128); moments.len() + 1];
+    for (start, end, weight) in stretches {
+        for (at, weight) in [(start, i128::from(weight)), (end, -i128::from(weight))] {
+            let (slope, offset) = &mut changes[moments.partition_point(|&moment| moment < at)];
+            *slope += weight;
+            *offset += weight * i128::from(at.0);
+        }
+    }
+    let (mut slope, mut offset) = (0, 0);
+    let totals = moments.iter().zip(changes).map(|(moment, change)| {
+        (slope, offset) = (slope + change.0, offset + change.1);
+        (slope * i128::from(moment.0) - offset) as f64 / 1e6
+    });
+    totals.collect()
+}
+
+fn slacks(run: &Run) -> Vec<Time> {
+    let finished = |round: usize| run.rounds[round].finished.unwrap_or_default();
+    let last = (0..run.rounds.len()).map(finished).max().unwrap_or_default();
+    let mut slacks: Vec<Time> = (0..run.rounds.len()).map(|round| last - finished(round)).collect();
+    for (round, record) in run.rounds.iter().enumerate().rev() {
+        let freed = record.follows.iter().map(|&earlier| finished(earlier)).max();
+        for &earlier in &record.follows {
+            let wait = freed.unwrap_or_default() - finished(earlier);
+            slacks[earlier] = slacks[earlier].min(slacks[round] + wait);
+        }
+    }
+    slacks
+}
+
+/// Sums the positive amounts and puts the largest first. None if there are none.
+pub(super) fn worst_first<T>(items: impl Iterator<Item = (f64, T)>) -> Option<(f64, Vec<T>)> {
+    let mut items: Vec<_> = items.filter(|(amount, _)| *amount > 0.0).collect();
+    items.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let total = items.iter().map(|(amount, _)| amount).sum();
+    (!items.is_empty()).then(|| (total, items.into_iter().map(|(_, item)| item).collect()))
+}

@@ -1,0 +1,108 @@
+use serde_json::json;
+
+use super::{Remedy, patched, remedies};
+use crate::{
+    run::Outcome,
+    scenario::{Document, Scenario},
+    sim,
+    study::{
+        findings,
+        fixture::{chain, oversized, scenario},
+    },
+};
+
+fn for_first_finding(scenario: &Scenario) -> Vec<Remedy> {
+    let run = sim::simulate(scenario).unwrap();
+    remedies(scenario, &run, &findings(&run)[0])
+}
+
+#[track_caller]
+fn named<'a>(remedies: &'a [Remedy], start: &str) -> &'a Remedy {
+    remedies.iter().find(|remedy| remedy.label.starts_with(start)).unwrap()
+}
+
+#[test]
+fn only_more_memory_cures_an_indivisible_thing_and_only_until_the_data_grows() {
+    let tried = for_first_finding(&oversized());
+    let verdicts: Vec<_> = tried.iter().map(|it| (it.label.as_str(), it.helps)).collect();
+    let expected = [
+        ("More memory (16 GiB a worker)", true),
+        ("4 times the pieces", false),
+        ("Twice the workers (8)", false),
+    ];
+    assert_eq!(verdicts, expected);
+    assert_eq!((tried[0].before.elapsed, tried[0].after.elapsed), (None, Some(20.0)));
+    assert_eq!(tried[0].after.memory_hours, Some(16.0 * 80.0 / 3600.0));
+    let growth = tried[0].fails_again_at.unwrap();
+    assert!((16.0 / 9.0..16.0 / 9.0 * 1.02).contains(&growth), "{growth}");
+    assert_eq!(tried[2].after.outcome, Outcome::Failed);
+    assert_eq!(tried[2].note, "The job still fails.");
+}
+
+#[test]
+fn smaller_pieces_rank_above_more_memory_where_they_cure_the_failure_too() {
+    let memory = json!({ "per_byte": 1, "spills": false });
+    let data = json!({ "bytes": "40g", "rate": "1g" });
+    let round = json!({ "name": "join", "pieces": 8, "data": data, "memory": memory });
+    let cluster = json!({ "workers": 2, "threads": 2, "memory": { "size": "8g" } });
+    let tried = for_first_finding(&scenario(cluster, json!({ "rounds": [round] }), json!([])));
+    let order: Vec<_> = tried.iter().map(|it| (&it.label[..7], it.after.elapsed)).collect();
+    let expected = [
+        ("4 times", Some(10.0)),
+        ("More me", Some(10.0)),
+        ("Fewer t", Some(20.0)),
+        ("Twice t", None),
+    ];
+    assert_eq!(order, expected);
+}
+
+#[test]
+fn releasing_dead_pins_ends_the_spill() {
+    let step = json!({
+        "name": "step", "repeat": 5, "uses": ["state"], "pieces": 1, "time": 10,
+        "memory": { "working_set": "7g" },
+    });
+    let pin = json!({ "name": "state", "producer": "step", "size": "1g" });
+    let cluster = json!({ "workers": 1, "memory": { "size": "8g", "disk_rate": "1g" } });
+    let leaking = scenario(cluster, json!({ "rounds": [step], "pins": [pin] }), json!([]));
+    let best = for_first_finding(&leaking).remove(0);
+    assert_eq!(best.patches, [("job.pins[0].release".into(), json!("last-reader"))]);
+    // The last three turns spill 1, 2 and 3 GiB, each written and read back.
+    assert_eq!((best.before.elapsed, best.after.elapsed), (Some(62.0), Some(50.0)));
+}
+
+#[test]
+fn dropping_an_idle_grant_saves_its_bill_and_no_time() {
+    let tried = for_first_finding(&chain(json!([{ "at": 55, "add": 4 }])));
+    let dropped = named(&tried, "Drop the grant");
+    assert!(dropped.helps);
+    assert_eq!(dropped.note, "The job finishes in 60 s: the same time and 7.7% less worker time.");
+}
+
+#[test]
+fn a_gentler_policy_is_shown_with_the_wait_that_it_costs() {
+    let tried = for_first_finding(&chain(json!([{ "at": 25, "reclaim": 2 }])));
+    let never = named(&tried, "Never");
+    assert_eq!((never.after.elapsed, never.after.owed_wait), (Some(60.0), Some(35.0)));
+    assert!(never.note.ends_with("Whoever is owed waits 35 s."), "{}", never.note);
+    assert_eq!(named(&tried, "Serve output").after.elapsed, Some(100.0));
+}
+
+#[test]
+fn replacing_a_bad_machine_ends_its_faults() {
+    let mut faulty = Document::of(&chain(json!([])));
+    faulty.assign("cluster.faults.bad_machines=[1]").unwrap();
+    let tried = for_first_finding(&faulty.scenario().unwrap());
+    assert_eq!(named(&tried, "Replace 1 machine").after.elapsed, Some(60.0));
+}
+
+#[test]
+fn applying_a_remedys_patches_gives_the_run_that_it_promised() {
+    let narrow = json!({ "rounds": [{ "name": "scan", "pieces": 2, "time": 40 }] });
+    let narrow = scenario(json!({ "workers": 8 }), narrow, json!([]));
+    let tried = for_first_finding(&narrow);
+    let changed = patched(&Document::of(&narrow), &tried[0].patches).unwrap();
+    assert_eq!(tried[0].after.elapsed, Some(10.0));
+    assert_eq!(sim::summarize(&changed).unwrap().end.seconds(), 10.0);
+    assert!(!named(&tried, "Twice the workers").helps);
+}

@@ -1,0 +1,107 @@
+//! What came of one simulated run, and how it compares with another.
+
+use std::cmp::Ordering;
+
+use serde::Serialize;
+
+use crate::{run::Outcome, scenario::Scenario, sim, units::Time, wording};
+
+/// A smaller change than this is no change.
+const NOTICEABLE: f64 = 0.02;
+const GIBIBYTE: f64 = (1_u64 << 30) as f64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct Trial {
+    pub outcome: Outcome,
+    /// None unless it finished: a failed run is never a fast one.
+    pub elapsed: Option<f64>,
+    pub worker_hours: f64,
+    /// In GiB-hours, where the workers' memory is known.
+    pub memory_hours: Option<f64>,
+    /// None when endless.
+    pub owed_wait: Option<f64>,
+}
+
+impl Trial {
+    /// None if the run goes over a limit.
+    pub(super) fn of(scenario: &Scenario) -> Option<Self> {
+        let summary = sim::summarize(scenario).ok()?;
+        let worker_hours = summary.worker_seconds() / 3600.0;
+        let size = scenario.cluster.memory.as_ref().map(|memory| memory.size.0 as f64 / GIBIBYTE);
+        let finished = summary.outcome == Outcome::Finished;
+        Some(Self {
+            outcome: summary.outcome,
+            elapsed: summary.elapsed.filter(|_| finished).map(Time::seconds),
+            worker_hours,
+            memory_hours: size.map(|size| size * worker_hours),
+            owed_wait: summary.owed_wait.map(Time::seconds),
+        })
+    }
+
+    /// Worker-hours and memory-hours weigh alike.
+    fn cost(&self) -> f64 {
+        libm::sqrt(self.worker_hours * self.memory_hours.unwrap_or(self.worker_hours))
+    }
+
+    /// Elapsed time × cost, so that a tenth off either is worth the same.
+    fn burden(&self) -> f64 {
+        self.elapsed.map_or(f64::INFINITY, |elapsed| elapsed * self.cost())
+    }
+
+    /// In steps of a thousandth, so that rounding to microseconds decides nothing.
+    pub(super) fn rank(&self, other: &Self) -> Ordering {
+        let step = |trial: &Self| (libm::log(trial.burden()) * 1e3).round();
+        step(self).total_cmp(&step(other))
+    }
+
+    pub(super) fn improves_on(&self, before: &Self) -> bool {
+        let falls = |after: f64, before: f64| after < before * (1.0 - NOTICEABLE);
+        match (self.elapsed, before.elapsed) {
+            (Some(after), Some(earlier)) => {
+                falls(after, earlier) || falls(self.burden(), before.burden())
+            }
+            (after, _) => after.is_some(),
+        }
+    }
+
+    pub(super) fn compared_with(&self, before: &Self) -> String {
+        let Some(elapsed) = self.elapsed else {
+            let still = if self.outcome == before.outcome { "still " } else { "" };
+            let ends = if self.outcome == Outcome::Failed { "fails" } else { "stalls" };
+            return format!("The job {still}{ends}.");
+        };
+        let time = wording::duration(elapsed);
+        let mut note = match before.elapsed {
+            None => {
+                let memory =
+                    self.memory_hours.map(|it| format!(" and {} GiB-hours", wording::number(it)));
+                let workers = wording::worker_time(self.worker_hours * 3600.0);
+                format!("The job finishes in {time}, for {workers}{}.", memory.unwrap_or_default())
+            }
+            Some(earlier) => {
+                let mut changes = vec![
+                    change(elapsed, earlier, "time"),
+                    change(self.worker_hours, before.worker_hours, "worker time"),
+                ];
+                let memory = self.memory_hours.zip(before.memory_hours);
+                changes.extend(memory.map(|(after, before)| change(after, before, "memory time")));
+                format!("The job finishes in {time}: {}.", wording::list(&changes))
+            }
+        };
+        match self.owed_wait {
+            wait if wait == before.owed_wait => {}
+            Some(wait) => note += &format!(" Whoever is owed waits {}.", wording::duration(wait)),
+            None => note += " Whoever is owed waits for ever.",
+        }
+        note
+    }
+}
+
+fn change(after: f64, before: f64, what: &str) -> String {
+    match after / before - 1.0 {
+        growth if growth.is_infinite() => format!("more {what}"),
+        growth if growth >= NOTICEABLE => format!("{} more {what}", wording::percent(growth)),
+        growth if growth <= -NOTICEABLE => format!("{} less {what}", wording::percent(-growth)),
+        _ => format!("the same {what}"),
+    }
+}
