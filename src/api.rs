@@ -44,6 +44,15 @@ impl Scenario {
         let scenario = self.document.scenario()?;
         Ok(Report::beside_log(&scenario, &sim::simulate(&scenario)?, self.log.as_deref()))
     }
+
+    /// As [`Self::run`], and then simulates what might cure each finding.
+    pub fn run_with_remedies(&self) -> Result<Report, Error> {
+        let scenario = self.document.scenario()?;
+        let run = sim::simulate(&scenario)?;
+        let log = self.log.as_deref();
+        let described = log.map_or(&run, |log| &log.run);
+        Ok(Report::beside_log(&scenario, &run, log).with_remedies(&scenario, described))
+    }
 }
 
 impl fmt::Display for Scenario {

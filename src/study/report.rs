@@ -7,7 +7,7 @@ use std::fmt;
 use recorded::RecordedReport;
 use serde::Serialize;
 
-use super::{Verdict, answer, verdict};
+use super::{Finding, Remedy, Verdict, answer, findings, remedies, verdict};
 use crate::{
     run::{Lost, Outcome, Run},
     scenario::{FixedBy, Scenario},
@@ -38,8 +38,18 @@ pub struct Report {
     spill_bytes: Bytes,
     rounds: Vec<RoundReport>,
     pins: Vec<PinReport>,
+    findings: Vec<FindingReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
     recorded: Option<RecordedReport>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct FindingReport {
+    #[serde(flatten)]
+    finding: Finding,
+    /// Only when asked for, since each takes a run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remedies: Option<Vec<Remedy>>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -84,6 +94,9 @@ impl Report {
             rebuilt_parts: pin.rebuilds,
             refused_parts: pin.refused,
         });
+        let findings = findings(log.map_or(run, |log| &log.run))
+            .into_iter()
+            .map(|finding| FindingReport { finding, remedies: None });
         Self {
             outcome: summary.outcome,
             reason: summary.reason.clone(),
@@ -104,7 +117,16 @@ impl Report {
             rounds: rounds.collect(),
             pins: pins.collect(),
             recorded: log.map(|log| RecordedReport::of(log, *scenario != log.scenario)),
+            findings: findings.collect(),
         }
+    }
+
+    /// Tries the remedies for each finding. `run` is the one that the findings describe.
+    pub(crate) fn with_remedies(mut self, scenario: &Scenario, run: &Run) -> Self {
+        for report in &mut self.findings {
+            report.remedies = Some(remedies(scenario, run, &report.finding));
+        }
+        self
     }
 
     #[cfg(target_arch = "wasm32")]
@@ -152,6 +174,10 @@ impl fmt::Display for Report {
         }
         writeln!(out, "Paid for   {}", worker_time(self.worker_seconds))?;
         self.write_ledger(out)?;
+        for FindingReport { finding, remedies } in &self.findings {
+            write!(out, "\n{finding}")?;
+            remedies.iter().flatten().try_for_each(|remedy| write!(out, "  {remedy}"))?;
+        }
         self.recorded.iter().try_for_each(|recorded| recorded.fmt(out))
     }
 }

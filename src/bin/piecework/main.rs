@@ -24,6 +24,9 @@ enum Command {
         /// Print the report as JSON
         #[arg(long)]
         json: bool,
+        /// Try remedies for each finding, and rank them
+        #[arg(long)]
+        remedies: bool,
     },
     /// Run it many times with one thing varied, and print the table or the figure
     Sweep(sweep::Sweep),
@@ -37,8 +40,9 @@ enum Command {
 fn output(command: Command) -> Result<String, Refusal> {
     Ok(match command {
         Command::Import { input } => input.import()?.to_string(),
-        Command::Run { input, json } => {
-            let report = input.scenario()?.run()?;
+        Command::Run { input, json, remedies } => {
+            let scenario = input.scenario()?;
+            let report = if remedies { scenario.run_with_remedies() } else { scenario.run() }?;
             if json { serde_json::to_string_pretty(&report)? } else { report.to_string() }
         }
         Command::Sweep(sweep) => sweep.output()?,

@@ -215,3 +215,5 @@ fn a_reclaim_is_costly_only_when_it_destroys_work() {
     assert_stake(&finding, 50.0 / 290.0);
     assert_eq!(ids(&chain(json!([{ "at": 0, "reclaim": 2 }]))), []);
 }
+
+mod recorded;

@@ -53,7 +53,10 @@ impl Shelf {
     }
 
     pub fn add(&mut self, part: Part, stay: Stay, footprint: Held) {
-        let Some(last_use) = stay.last_use else { return drop(self.on_disk.insert(part)) };
+        let Some(last_use) = stay.last_use else {
+            self.on_disk.insert(part);
+            return;
+        };
         self.held.bytes += footprint.bytes;
         self.held.as_objects += footprint.as_objects;
         self.held.untracked += footprint.untracked;
@@ -64,7 +67,10 @@ impl Shelf {
     }
 
     pub fn remove(&mut self, part: Part, stay: Stay, footprint: Held) {
-        let Some(last_use) = stay.last_use else { return drop(self.on_disk.remove(&part)) };
+        let Some(last_use) = stay.last_use else {
+            self.on_disk.remove(&part);
+            return;
+        };
         self.held.bytes -= footprint.bytes;
         self.held.as_objects -= footprint.as_objects;
         self.held.untracked -= footprint.untracked;
@@ -90,8 +96,8 @@ impl Shelf {
         }
         change(row);
         match row.by_use.first_key_value() {
-            Some((&oldest, &index)) => drop(self.oldest.insert(oldest, Part { pin, index })),
-            None => drop(self.rows.remove(&pin)),
+            Some((&oldest, &index)) => _ = self.oldest.insert(oldest, Part { pin, index }),
+            None => _ = self.rows.remove(&pin),
         }
     }
 }

@@ -170,6 +170,8 @@ fn metrics_are_read_past_the_accumulables() {
     let expected = TaskMetrics {
         deserialize_millis: 1,
         run_millis: 2,
+        deserialize_cpu_millis: Default::default(),
+        run_cpu_millis: Default::default(),
         garbage_collection_millis: 3,
         peak_execution_bytes: 4,
         memory_spill_bytes: 5,
