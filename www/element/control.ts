@@ -34,6 +34,9 @@ export class ControlRow {
     this.#text.addEventListener("input", () => {
       this.#typing = true;
     });
+    this.#text.addEventListener("blur", () => {
+      this.#typing = false;
+    });
     this.#text.addEventListener("change", () => {
       this.#typing = false;
       send(typedValue(this.#text.value));

@@ -37,6 +37,7 @@ export class Explorer extends HTMLElement {
   readonly #pickers = createPickers(this.#session);
   readonly #gallery = new Gallery(this.#session, {
     theme: () => this.#theme,
+    isFull: () => this.#isFull,
     patch: (patches) => this.#session.patch(patches),
     ask: (options) =>
       this.#session.set({ options: { ...this.#session.state?.options, ...options } }),
@@ -172,7 +173,7 @@ export class Explorer extends HTMLElement {
   #show(result: Result): void {
     const gallery = this.#gallery;
     const full = this.#isFull;
-    const only = full ? undefined : this.#onlyView();
+    const only = full ? undefined : this.#onlyView(result);
     if (!full && !only) return;
     this.#frame.classList.remove("waiting");
     this.#controls.show(result.overview);
@@ -194,9 +195,12 @@ export class Explorer extends HTMLElement {
     );
   }
 
-  #onlyView(): View | undefined {
+  #onlyView(result: Result): View | undefined {
     try {
-      return viewNamed(attribute(this, "view") ?? "");
+      const view: View = viewNamed(attribute(this, "view") ?? "");
+      // A continuous job's run is its backlog.
+      const backlog = result.overview.account.views.find(({ kind }) => kind === "backlog");
+      return (view.kind === "timeline" && backlog) || view;
     } catch (refusal) {
       this.#session.fail(new Refusal(refusal as Problem));
       return undefined;

@@ -9,6 +9,8 @@ import type { Theme } from "./theme.ts";
 /** What a figure needs of the element that it stands in. */
 export interface Surroundings {
   theme(): Theme;
+  /** False in an embed, which has only the controls that it names. */
+  isFull(): boolean;
   patch(patches: Patch[]): void;
   ask(options: SweepOptions): void;
 }

@@ -8,7 +8,7 @@ import { problemOf } from "./session.ts";
 import { Transport } from "./transport.ts";
 
 /** Views whose x axis is the run's time. */
-const OVER_TIME = ["timeline", "backlog", "memory"];
+const OVER_TIME = ["timeline", "backlog", "memory", "pins"];
 
 export interface Feed {
   /** Changes when the job is another one, and not the same one altered. */
@@ -36,7 +36,9 @@ export class RunFigure extends Figure {
       this.#transport = new Transport(this.stage.canvas, refresh);
       this.options.append(this.#transport.element);
     }
-    if (kind === "memory") this.options.append(make("label", {}, "Worker", this.#worker));
+    if (kind === "memory" && surroundings.isFull()) {
+      this.options.append(make("label", {}, "Worker", this.#worker));
+    }
     this.#worker.addEventListener("input", refresh);
     this.onResize = refresh;
     this.onDrawn = (layout): void => {

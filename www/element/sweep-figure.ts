@@ -78,7 +78,8 @@ export class SweepFigure extends Figure {
       options.deadline = deadline;
       fields.push(this.#deadlineField);
     }
-    setChildren(this.options, fields);
+    const asked = Object.values(options).some((option) => option !== undefined);
+    setChildren(this.options, asked || this.surroundings.isFull() ? fields : []);
     return options;
   }
 
