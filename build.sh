@@ -84,19 +84,36 @@ need_browser() {
 brew install --cask google-chrome), or set CHROMIUM to its path."
 }
 
-# Writes the module and its bindings to target/web. $1 is the Cargo profile, $2 its folder.
+# Builds a module and its bindings. $1 is their folder, $2 Cargo's; the rest goes to Cargo.
 build_module() {
-  step "Building the WebAssembly module"
-  cargo rustc --lib --crate-type cdylib --target $WASM --target-dir target --profile "$1"
-  wasm-bindgen "target/$WASM/$2/piecework.wasm" --out-dir target/web --target web \
-    --omit-default-module-path
+  local bindings=$1 built=$2
+  shift 2
+  step "Building the WebAssembly module in $bindings"
+  cargo rustc --lib --crate-type cdylib --target $WASM --target-dir target "$@"
+  wasm-bindgen "target/$WASM/$built/piecework.wasm" --out-dir "$bindings" --target web \
+    --omit-default-module-path --remove-name-section --remove-producers-section
 }
 
+# The second module adds the log reader, and is fetched only when a log is opened. Cargo keeps just
+# one of the two, so a checksum spares building both again when nothing has changed.
 build_site() {
-  build_module page page
-  node_modules/.bin/wasm-opt -O2 --strip-debug --strip-producers \
-    target/web/piecework_bg.wasm -o target/web/piecework_bg.wasm
+  local inputs
+  inputs=$({ rustc -V; find src Cargo.* build.sh -type f -exec cksum {} + | sort; } | cksum)
+  if [ "$inputs" != "$(cat target/web/inputs 2>/dev/null)" ]; then
+    rm -rf target/web
+    build_module target/web page --profile page
+    build_module target/web/logs page --profile page --features page-logs
+    echo "$inputs" >target/web/inputs
+  fi
   node www/tools/bundle.js
+}
+
+# One unoptimised module stands in for both.
+build_quick_modules() {
+  rm -rf target/web
+  build_module target/web debug --features page-logs
+  mkdir target/web/logs
+  cp target/web/piecework* target/web/logs
 }
 
 build_command() {
@@ -111,7 +128,7 @@ lint() {
   step "Formatting, lints and types"
   cargo fmt --check
   cargo clippy --all-targets -- -D warnings
-  cargo clippy --lib --target $WASM -- -D warnings
+  cargo clippy --lib --target $WASM --features page-logs -- -D warnings
   node_modules/.bin/biome ci
   node_modules/.bin/tsc
   ruff check --no-cache tests
@@ -135,9 +152,9 @@ case "$*" in
   "") set_up; build_site; build_command ;;
   serve) set_up; build_site; exec node www/tools/serve.js ;;
   test) set_up; need_browser; build_site; build_command; lint; run_tests ;;
-  dev) set_up; build_module dev debug; node www/tools/bundle.js ;;
+  dev) set_up; build_quick_modules; node www/tools/bundle.js ;;
   "dev serve") ./build.sh dev; exec node www/tools/serve.js ;;
-  lint) set_up; build_module dev debug; lint ;;
+  lint) set_up; build_quick_modules; lint ;;
   help | --help | -h) usage ;;
   *) usage >&2; exit 2 ;;
 esac

@@ -5,7 +5,10 @@
 
 mod account;
 mod blob;
+#[cfg(feature = "page-logs")]
+mod log;
 mod plot;
+mod remedies;
 mod study;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};

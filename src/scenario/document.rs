@@ -1,5 +1,7 @@
 //! A scenario as text and as patchable JSON, before it is checked.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -13,12 +15,24 @@ impl Document {
     /// Reads a saved file: UTF-8, or UTF-16 with a byte-order mark.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         limits::TEXT.check(bytes.len() as u64, "")?;
-        match encoding_rs::UTF_8.decode(bytes) {
-            (text, _, false) if !text.contains('\0') => Self::from_text(&text),
+        match Self::decode(bytes) {
+            Some(text) if !text.contains('\0') => Self::from_text(&text),
             _ => Err(Error::new(
                 "this is neither a Spark event log nor UTF-8 text; save a scenario as UTF-8",
             )),
         }
+    }
+
+    /// The standard library's decoders, since an encoding crate's tables would add a third to the
+    /// page. A byte-order mark is left for the parser to skip.
+    pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
+        let unit = match bytes {
+            [0xff, 0xfe, ..] => u16::from_le_bytes,
+            [0xfe, 0xff, ..] => u16::from_be_bytes,
+            _ => return str::from_utf8(bytes).ok().map(Cow::Borrowed),
+        };
+        let (pairs, []) = bytes.as_chunks() else { return None };
+        char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
     }
 
     /// Reads JSON, which may have comments and trailing commas.

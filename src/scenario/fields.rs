@@ -76,9 +76,10 @@ impl Panel {
         shown.changes.truncate(MOST_ITEMS);
         let document = Document::of(&shown);
         let root = Place { scenario, document: &document, prefix: String::new(), end };
-        let mut topics: Vec<_> = table::TOPICS.iter().flat_map(|t| sections(t, &root)).collect();
-        topics.retain(|section| !section.controls.is_empty());
-        topics.sort_by_key(|section| section.folded);
+        let all = table::TOPICS.iter().flat_map(|topic| sections(topic, &root));
+        let (folded, mut topics): (Vec<_>, Vec<_>) =
+            all.filter(|section| !section.controls.is_empty()).partition(|section| section.folded);
+        topics.extend(folded);
         if let Some(job) = topics.iter_mut().find(|section| section.id == table::JOB) {
             job.actions = new_changes(scenario, end);
         }
@@ -102,8 +103,11 @@ impl Panel {
             }
         }
         // Where two rows share a path, the one that applies is meant.
-        known.sort_by_cached_key(|(_, field, place)| !(field.applies)(place));
-        let control = |path: &String| match known.iter().find(|entry| entry.0 == *path) {
+        let find = |path: &String| {
+            let rows = known.iter().filter(|entry| entry.0 == *path);
+            rows.min_by_key(|(_, field, place)| !(field.applies)(place))
+        };
+        let control = |path: &String| match find(path) {
             Some((_, field, place)) => Ok(place.control(field)),
             None => {
                 let advice = suggestion(path, known.iter().map(|entry| entry.0.as_str()));

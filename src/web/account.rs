@@ -47,6 +47,14 @@ impl Account {
             workers: run.workers.len(),
         }
     }
+
+    /// Nothing can be swept over what was recorded.
+    #[cfg(feature = "page-logs")]
+    pub fn recorded(scenario: &Scenario, run: &Run, answer: String) -> Self {
+        let mut account = Self::of(scenario, run, answer);
+        account.views.retain(|view| !view.sweep);
+        account
+    }
 }
 
 fn key_figures(scenario: &Scenario, summary: &Summary) -> Vec<KeyFigure> {

@@ -4,13 +4,13 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::Blob;
 
-use super::{account::Account, blob::first_bytes, from_json, to_js, to_json};
+use super::{account::Account, blob::first_bytes, from_json, remedies, to_js, to_json};
 use crate::{
     error::Error,
     figure::Patch,
     run::Run,
     scenario::{Document, Scenario, fields::Panel, limits},
-    sim, spark,
+    sim,
     study::{self, Measure, Report, Views},
 };
 
@@ -29,16 +29,11 @@ impl Source {
         Document::from_bytes(&first_bytes(text, usize::MAX)?).map(Self)
     }
 
-    #[wasm_bindgen(js_name = isLog)]
-    pub fn is_log(file: &Blob) -> Result<bool, Error> {
-        Ok(spark::looks_like_log(&first_bytes(file, spark::SNIFF_BYTES)?))
-    }
-
     /// A saved scenario's text, comments and all, if it is a good one.
     #[wasm_bindgen(js_name = checkedText)]
     pub fn checked_text(file: &Blob) -> Result<String, Error> {
         Self::new(file)?.0.scenario()?;
-        Ok(encoding_rs::UTF_8.decode(&first_bytes(file, usize::MAX)?).0.into_owned())
+        Ok(Document::decode(&first_bytes(file, usize::MAX)?).unwrap_or_default().into_owned())
     }
 
     pub fn check(&self, patches: &str) -> Result<(), Error> {
@@ -108,6 +103,10 @@ impl Study {
     pub fn view(&self, kind: &str, viewport: &str) -> Result<String, Error> {
         let (kind, viewport) = (kind.parse()?, from_json(viewport)?);
         Ok(to_json(&self.views.figure(&self.scenario, &self.run, kind, &viewport)))
+    }
+
+    pub fn remedies(&self, finding: usize) -> JsValue {
+        remedies::ranked(&self.scenario, &self.run, finding)
     }
 
     pub fn sweep(&self, kind: &str, options: &str) -> Result<Sweep, Error> {

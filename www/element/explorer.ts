@@ -5,9 +5,10 @@ import type { Problem, View } from "../worker/protocol.ts";
 import { Controls } from "./controls.ts";
 import { make, setChildren } from "./dom.ts";
 import { acceptDrops, createPickers } from "./files.ts";
+import { Findings } from "./findings.ts";
 import { Gallery } from "./gallery.ts";
 import { LogPanel } from "./log-panel.ts";
-import { loadModule } from "./module.ts";
+import { loadSimulator } from "./module.ts";
 import { attribute, patchesOf, sourceOf } from "./opening.ts";
 import { Refusal } from "./pool.ts";
 import { type Change, type Result, Session } from "./session.ts";
@@ -33,6 +34,7 @@ export class Explorer extends HTMLElement {
   readonly #status = new Status(this.#session);
   readonly #summary = new Summary();
   readonly #controls = new Controls(this.#session);
+  readonly #findings = new Findings(this.#session);
   readonly #log = new LogPanel(this.#session);
   readonly #pickers = createPickers(this.#session);
   readonly #gallery = new Gallery(this.#session, {
@@ -100,6 +102,7 @@ export class Explorer extends HTMLElement {
     this.#started = false;
     for (const work of [this.#connection, this.#loading, this.#drops]) work?.abort();
     this.#gallery.clear();
+    this.#findings.cancel();
   }
 
   attributeChangedCallback(name: string, previous: string | null, value: string | null): void {
@@ -123,7 +126,7 @@ export class Explorer extends HTMLElement {
 
   async #start(signal: AbortSignal): Promise<void> {
     try {
-      await loadModule();
+      await loadSimulator();
     } catch (error) {
       this.#session.fail(new Error(`Piecework could not start WebAssembly here. ${error}`));
       return;
@@ -179,17 +182,25 @@ export class Explorer extends HTMLElement {
     this.#controls.show(result.overview);
     if (full) {
       this.#summary.show(result);
+      this.#findings.show(result);
       this.#log.show(result);
       setChildren(this.#side, [this.#log.choices, this.#controls.element, this.#pickers]);
       const { runs, sweeps, chooser, extras } = gallery;
-      setChildren(this.#main, [runs, this.#log.caveats, sweeps, chooser, extras]);
+      setChildren(this.#main, [
+        runs,
+        this.#findings.element,
+        this.#log.caveats,
+        sweeps,
+        chooser,
+        extras,
+      ]);
       setChildren(this.#body, [this.#summary.element, this.#side, this.#main]);
     } else {
       // Above the figure, a control stays under the pointer while the sentence changes length.
       setChildren(this.#body, [this.#controls.element, gallery.runs]);
     }
     gallery.show(result, only);
-    const detail = result.overview.report;
+    const detail = result.report;
     this.dispatchEvent(
       new CustomEvent("piecework-result", { detail, bubbles: true, composed: true }),
     );

@@ -114,6 +114,6 @@ function followRecorded(figure: RunFigure, log: OpenLog, label: string): void {
     origin: log,
     label,
     workers: log.summary.recorded.workers,
-    fetch: (viewport) => log.reader.call("recordedView", [log.choice, figure.kind, viewport]),
+    fetch: (viewport) => log.reader.call("view", [log.choice, figure.kind, viewport]),
   });
 }

@@ -1,8 +1,8 @@
 // What goes with a log: the choice of what to look at, what is missing and what was assumed.
 
 import type { Assumption } from "../worker/protocol.ts";
-import { button, make } from "./dom.ts";
-import type { OpenLog, Result, Session } from "./session.ts";
+import { make } from "./dom.ts";
+import { type OpenLog, type Result, type Session, WHOLE_LOG } from "./session.ts";
 
 export class LogPanel {
   readonly choices = make("div", { class: "choices", hidden: "" });
@@ -11,18 +11,26 @@ export class LogPanel {
   readonly #scope = make("select");
   readonly #applicationField = make("label", {}, "Application", this.#application);
   readonly #scopeField = make("label", {}, "Part of the log", this.#scope);
+  readonly #switches = new Map<string, HTMLInputElement>();
   #log: OpenLog | undefined;
 
   constructor(readonly session: Session) {
     this.choices.append(this.#applicationField, this.#scopeField);
     this.#application.addEventListener("change", () => {
-      void session.narrow({ application: this.#application.selectedIndex, scope: "" });
+      void session.narrow({ application: this.#application.selectedIndex, scope: WHOLE_LOG });
     });
     this.#scope.addEventListener("change", () => void session.narrow({ scope: this.#scope.value }));
   }
 
-  show({ state: { log } }: Result): void {
-    if (log === this.#log) return;
+  show({ state: { log, patches } }: Result): void {
+    if (log !== this.#log) this.#describe(log);
+    for (const [path, box] of this.#switches) {
+      box.checked = patches.findLast((patch) => patch[0] === path)?.[1] !== false;
+    }
+  }
+
+  #describe(log: OpenLog | undefined): void {
+    this.#switches.clear();
     this.#log = log;
     this.choices.hidden = !log;
     this.caveats.hidden = !log;
@@ -31,7 +39,7 @@ export class LogPanel {
     this.#application.replaceChildren(...applications.map((label) => new Option(label)));
     this.#application.selectedIndex = log.choice.application;
     this.#applicationField.hidden = applications.length < 2;
-    this.#scope.replaceChildren(...scopes.map(({ id, label }) => new Option(label, id)));
+    this.#scope.replaceChildren(...scopes.map(([id, label]) => new Option(label, id)));
     this.#scope.value = log.choice.scope;
     this.#scopeField.hidden = scopes.length < 2;
     this.caveats.replaceChildren(
@@ -47,10 +55,16 @@ export class LogPanel {
     );
   }
 
-  #assumption({ text, toggle }: Assumption): HTMLElement {
-    const item = make("li", {}, text);
-    if (toggle) item.append(button(toggle.label, () => this.session.patch(toggle.patches)));
-    return item;
+  #assumption({ text, switch: toggle }: Assumption): HTMLElement {
+    if (!toggle) return make("li", {}, text);
+    const box = make("input", { type: "checkbox" });
+    // Switched on again, the field is as imported, so the run need not be a what-if.
+    box.addEventListener("change", () => {
+      const patches = this.session.state?.patches.filter(([path]) => path !== toggle.path) ?? [];
+      this.session.set({ patches: box.checked ? patches : [...patches, [toggle.path, false]] });
+    });
+    this.#switches.set(toggle.path, box);
+    return make("li", {}, text, make("label", {}, box, toggle.label));
   }
 }
 

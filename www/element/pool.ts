@@ -1,12 +1,9 @@
 // Workers and the queues in front of them.
 
-import type { Operations } from "../worker/operations.ts";
 import type { Problem, Reply, Request } from "../worker/protocol.ts";
+import type { Simulator } from "../worker/simulator.ts";
 import { clamp } from "./dom.ts";
-import { loadModule } from "./module.ts";
-
-/** The bundled worker, written in by the bundler. */
-declare const WORKER_SOURCE: string;
+import { type Kit, loadSimulator } from "./module.ts";
 
 /** A worker busy for this long with something cancelled is cheaper to replace than to wait for. */
 const PATIENCE_MS = 2000;
@@ -38,32 +35,36 @@ interface Task extends CallOptions {
   reject(reason: unknown): void;
 }
 
-let workerAddress: string | undefined;
-
 /** Workers keep nothing but caches, so any can take any task and a dead one loses no work. */
-export class Pool {
+export class Pool<Operations extends Record<string, (...parameters: never[]) => unknown>> {
   #waiting: Task[] = [];
   /** Every living worker, with its task if it has one. */
   #workers = new Map<Worker, Task | undefined>();
+  #closings = 0;
 
-  constructor(readonly size: number) {}
+  constructor(
+    readonly size: number,
+    readonly load: () => Promise<Kit>,
+  ) {}
 
-  async call<Name extends keyof Operations>(
+  async call<Name extends keyof Operations & string>(
     operation: Name,
     parameters: Parameters<Operations[Name]>,
     options: CallOptions = {},
   ): Promise<ReturnType<Operations[Name]>> {
-    const module = await loadModule();
+    const closings = this.#closings;
+    const kit = await this.load();
+    if (closings !== this.#closings) throw cancelled();
     const { signal } = options;
     signal?.throwIfAborted();
     const settled = new AbortController();
     const result = await new Promise((resolve, reject) => {
       const task: Task = { ...options, request: { operation, parameters }, resolve, reject };
-      signal?.addEventListener("abort", () => this.#cancel(task, module), {
+      signal?.addEventListener("abort", () => this.#cancel(task, kit), {
         signal: settled.signal,
       });
       this.#waiting.push(task);
-      this.#dispatch(module);
+      this.#dispatch(kit);
     }).finally(() => settled.abort());
     signal?.throwIfAborted();
     return result as ReturnType<Operations[Name]>;
@@ -71,21 +72,21 @@ export class Pool {
 
   /** Ends every worker and task. A later call starts afresh. */
   close(): void {
-    const cancelled = new DOMException("Cancelled", "AbortError");
+    this.#closings += 1;
     for (const task of [...this.#waiting.splice(0), ...this.#workers.values()]) {
-      task?.reject(cancelled);
+      task?.reject(cancelled());
     }
     for (const worker of this.#workers.keys()) worker.terminate();
     this.#workers.clear();
   }
 
-  #cancel(task: Task, module: WebAssembly.Module): void {
+  #cancel(task: Task, kit: Kit): void {
     this.#waiting = this.#waiting.filter((other) => other !== task);
     task.reject(task.signal?.reason);
     const worker = this.#workerWith(task);
     if (!worker) return;
     setTimeout(() => {
-      if (this.#workers.get(worker) === task) this.#retire(worker, module);
+      if (this.#workers.get(worker) === task) this.#retire(worker, kit);
     }, PATIENCE_MS);
   }
 
@@ -93,10 +94,10 @@ export class Pool {
     return [...this.#workers].find(([, held]) => held === task)?.[0];
   }
 
-  #dispatch(module: WebAssembly.Module): void {
+  #dispatch(kit: Kit): void {
     this.#waiting.sort((a, b) => (a.rank?.() ?? 0) - (b.rank?.() ?? 0));
     while (this.#waiting.length > 0) {
-      const worker = this.#workerWith(undefined) ?? this.#start(module);
+      const worker = this.#workerWith(undefined) ?? this.#start(kit);
       if (!worker) return;
       const task = this.#waiting.shift();
       this.#workers.set(worker, task);
@@ -104,23 +105,22 @@ export class Pool {
     }
   }
 
-  #start(module: WebAssembly.Module): Worker | undefined {
+  #start(kit: Kit): Worker | undefined {
     if (this.#workers.size >= this.size) return undefined;
-    workerAddress ??= URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
-    const worker = new Worker(workerAddress, { name: "piecework" });
+    const worker = new Worker(kit.workerAddress, { name: "piecework" });
     worker.onmessage = (event: MessageEvent<Reply>): void => {
-      this.#receive(worker, event.data, module);
+      this.#receive(worker, event.data, kit);
     };
     worker.onerror = (event: ErrorEvent): void => {
       event.preventDefault();
       const crash = event.message ?? "it could not start; the page must allow worker-src blob:";
-      this.#receive(worker, { crash }, module);
+      this.#receive(worker, { crash }, kit);
     };
-    worker.postMessage({ module } satisfies Request);
+    worker.postMessage({ module: kit.module } satisfies Request);
     return worker;
   }
 
-  #receive(worker: Worker, reply: Reply, module: WebAssembly.Module): void {
+  #receive(worker: Worker, reply: Reply, kit: Kit): void {
     if (!this.#workers.has(worker)) return;
     const task = this.#workers.get(worker);
     if ("progress" in reply) {
@@ -128,30 +128,37 @@ export class Pool {
     } else if ("lock" in reply) {
       // A worker that is killed sends no event, but it does let go of its lock.
       const crash = "it was stopped";
-      void navigator.locks.request(reply.lock, () => this.#receive(worker, { crash }, module));
+      void navigator.locks.request(reply.lock, () => this.#receive(worker, { crash }, kit));
     } else if ("crash" in reply) {
       restarts.dispatchEvent(new Event("restart"));
       if (task?.retried || task?.signal?.aborted) task.reject(new Crash(reply.crash));
       else if (task) this.#waiting.unshift(Object.assign(task, { retried: true }));
-      this.#retire(worker, module);
+      this.#retire(worker, kit);
     } else {
       if ("refusal" in reply) task?.reject(new Refusal(reply.refusal));
       else task?.resolve(reply.result);
       this.#workers.set(worker, undefined);
-      this.#dispatch(module);
+      this.#dispatch(kit);
     }
   }
 
-  #retire(worker: Worker, module: WebAssembly.Module): void {
+  #retire(worker: Worker, kit: Kit): void {
     worker.terminate();
     this.#workers.delete(worker);
-    this.#dispatch(module);
+    this.#dispatch(kit);
   }
 }
 
+function cancelled(): DOMException {
+  return new DOMException("Cancelled", "AbortError");
+}
+
 /** Runs and their views have a worker to themselves, so that they never wait behind a sweep. */
-export const foreground = new Pool(1);
-export const background = new Pool(clamp(navigator.hardwareConcurrency - 1, 2, 4));
+export const foreground = new Pool<Simulator>(1, loadSimulator);
+export const background = new Pool<Simulator>(
+  clamp(navigator.hardwareConcurrency - 1, 2, 4),
+  loadSimulator,
+);
 
 let users = 0;
 

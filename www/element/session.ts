@@ -10,15 +10,18 @@ import type {
   Overview,
   Patch,
   Problem,
+  Report,
   SweepOptions,
 } from "../worker/protocol.ts";
+import type { Reader } from "../worker/reader.ts";
+import { loadReader } from "./module.ts";
 import { Crash, foreground, holdWorkers, Pool, Refusal, restarts } from "./pool.ts";
 
 export interface OpenLog {
   choice: LogChoice;
   summary: LogSummary;
   /** The worker that holds the recorded run. */
-  reader: Pool;
+  reader: Pool<Reader>;
 }
 
 export interface State {
@@ -36,6 +39,8 @@ export interface Result {
   state: State;
   job: Job;
   overview: Overview;
+  /** What the element publishes. */
+  report: Report;
   /** Set while the latest change is a remedy. */
   before?: Before | undefined;
 }
@@ -47,6 +52,9 @@ export interface Before {
 
 /** `state`: it was set. `result`: it was simulated. `status`: a message or progress changed. */
 export type Change = "state" | "result" | "status";
+
+export const WHOLE_LOG = "application";
+const LIKELY_SCENARIO_BYTES = 2 ** 21;
 
 const identities = new WeakMap<object, number>();
 let lastIdentity = 0;
@@ -95,7 +103,7 @@ export class Session {
   #openingPatches: readonly Patch[] = [];
   #active = false;
   #running: AbortController | undefined;
-  #reading: Pool | undefined;
+  #reading: Pool<Reader> | undefined;
 
   /** Returns the function that unsubscribes. */
   subscribe(listener: (change: Change) => void): () => void {
@@ -157,8 +165,17 @@ export class Session {
 
   /** Opens a scenario or a log. If that fails, what was open stays open. */
   async openFiles(files: LogFile[]): Promise<void> {
-    const choice = { filesId: identify(files), files, application: 0, scope: "" };
-    await this.#read(choice, new Pool(1));
+    const [first, ...others] = files;
+    // A good scenario needs no reader. Anything else does, if only to say what is wrong with it.
+    if (first && others.length === 0 && first.content.size < LIKELY_SCENARIO_BYTES) {
+      const source = await foreground.call("open", [first.content]).catch(() => undefined);
+      if (source) {
+        this.cancelReading();
+        return this.open(source);
+      }
+    }
+    const choice = { filesId: identify(files), files, application: 0, scope: WHOLE_LOG };
+    await this.#read(choice, new Pool(1, loadReader));
   }
 
   /** Turns to another application, query or job of the open log. */
@@ -197,7 +214,7 @@ export class Session {
       const overview = await foreground.call("overview", [job, this.controls], { signal });
       const reader = this.result?.state.log?.reader;
       if (reader !== state.log?.reader) reader?.close();
-      this.result = { state, job, overview, before };
+      this.result = { state, job, overview, report: besideLog(overview.report, state), before };
       this.problem = undefined;
     } catch (error) {
       this.fail(error);
@@ -212,7 +229,7 @@ export class Session {
     void this.refresh(before);
   }
 
-  async #read(choice: LogChoice, reader: Pool): Promise<void> {
+  async #read(choice: LogChoice, reader: Pool<Reader>): Promise<void> {
     if (reader !== this.#reading) this.cancelReading();
     this.#reading = reader;
     const onProgress = (share: number | undefined): void => {
@@ -236,6 +253,13 @@ export class Session {
   #announce(change: Change): void {
     for (const listener of this.#listeners) listener(change);
   }
+}
+
+/** A log's report also describes the recorded run, and its findings are that run's. */
+function besideLog(report: Report, { log, patches }: State): Report {
+  if (!log) return report;
+  const { recorded, findings } = log.summary.report;
+  return { ...report, findings, recorded: { ...recorded, what_if: patches.length > 0 } };
 }
 
 /**

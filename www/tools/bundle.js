@@ -1,4 +1,4 @@
-// Writes dist/ from www/ and the module that build.sh left in target/web.
+// Writes dist/ from www/ and the modules that build.sh left in target/web.
 
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
@@ -41,26 +41,44 @@ async function script(entry, constants = {}) {
   return outputFiles.map((file) => file.text).join("");
 }
 
-// Base64 hides repetition from a server's gzip, so the module is compressed first.
-const module = gzipSync(await readFile("target/web/piecework_bg.wasm"), { level: 9 });
-const constants = {
-  PACKED_MODULE: module.toString("base64"),
-  WORKER_SOURCE: await script("www/worker/main.ts"),
-};
+/**
+ * Base64 hides repetition from a server's gzip, so a module is compressed first.
+ * @param {string} folder
+ * @returns {Promise<string>}
+ */
+async function packedModule(folder) {
+  const module = await readFile(`${folder}/piecework_bg.wasm`);
+  return gzipSync(module, { level: 9 }).toString("base64");
+}
 
-/** What a first visit loads, and the service worker keeps. */
+const constants = {
+  PACKED_MODULE: await packedModule("target/web"),
+  WORKER_SOURCE: await script("www/worker/simulator.ts"),
+  LOG_KIT: "",
+};
+const logKit = JSON.stringify({
+  module: await packedModule("target/web/logs"),
+  worker: await script("www/worker/reader.ts"),
+});
+
+/** What a first visit loads. */
 const site = {
   ...(await pageFiles()),
   "theme.js": await script("www/site/theme.ts"),
   "site.js": await script("www/site/main.ts", constants),
 };
+/** What the service worker keeps. */
+const kept = { ...site, "piecework-logs.js": `document.currentScript.packed = ${logKit};\n` };
 const files = {
-  ...site,
+  ...kept,
   "service-worker.js": await script("www/site/service-worker.ts", {
-    SITE_VERSION: digest(JSON.stringify(site)),
-    SITE_FILES: Object.keys(site).join(" "),
+    SITE_VERSION: digest(JSON.stringify(kept)),
+    SITE_FILES: Object.keys(kept).join(" "),
   }),
-  "piecework-offline.html": oneFile(site),
+  "piecework-offline.html": oneFile({
+    ...site,
+    "site.js": await script("www/site/main.ts", { ...constants, LOG_KIT: logKit }),
+  }),
   "piecework.js": await script("www/piecework.ts", constants),
   "embed.html": await readFile("www/embed.html", "utf8"),
   "embed.js": await script("www/site/embed.ts"),

@@ -44,6 +44,8 @@ export interface Report {
   outcome: "finished" | "failed" | "stalled";
   elapsed: number | null;
   worker_seconds: number;
+  findings: Finding[];
+  recorded?: object;
   [field: string]: unknown;
 }
 
@@ -60,11 +62,11 @@ export interface View {
 
 export interface Finding {
   id: string;
-  /** Tells it from the run's other findings. */
-  key: string;
   title: string;
   explanation: string;
-  evidence: KeyFigure[];
+  evidence: { label: string; text: string }[];
+  rules_out: string[];
+  leaves_open: string[];
 }
 
 export interface Remedies {
@@ -77,7 +79,6 @@ export interface Remedies {
 export interface Account {
   answer: string;
   figures: KeyFigure[];
-  findings: Finding[];
   views: View[];
   workers: number;
 }
@@ -129,17 +130,19 @@ export interface Panel {
 
 export interface Assumption {
   text: string;
-  /** Present if the visitor can switch it. */
-  toggle?: { label: string; on: boolean; patches: Patch[] } | null;
+  /** The field that turns it off when false. */
+  switch: { label: string; path: string } | null;
 }
 
 /** What a log holds, beside the scenario made from it. */
 export interface LogSummary {
   applications: string[];
-  scopes: { id: string; label: string }[];
+  scopes: [id: string, label: string][];
   gaps: string[];
   assumptions: Assumption[];
   recorded: Account;
+  /** That of the scenario as imported. */
+  report: Report;
 }
 
 /** Why input was refused. `path` is empty where no one field is at fault. */

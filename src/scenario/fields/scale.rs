@@ -20,6 +20,7 @@ pub(super) enum Scale {
     Count(f64, f64),
     /// From 0 to the first, in steps of the second.
     Number(f64, f64),
+    PositiveShare,
     /// Round whole numbers over orders of magnitude, and their unit.
     Wide(f64, f64, &'static str),
     /// A factor, from a quarter to sixteen.
@@ -94,6 +95,7 @@ impl Scale {
                 Input::Slider { min, max, step: 1.0 }
             }
             Self::Number(max, step) => Input::Slider { min: 0.0, max: max.max(number), step },
+            Self::PositiveShare => Input::Slider { min: 0.05, max: 1.0, step: 0.05 },
             Self::Moment => {
                 let max = rounded_moment(end.seconds(), end).max(number);
                 Input::Slider { min: 0.0, max, step: moment_step(end) }

@@ -274,9 +274,13 @@ const GETTING: &[Field] = &[
     field("cluster.cold_read", "New worker's first read", WAIT).or(zero).when(is_finite),
     field("cluster.place_launch", "Launch per piece", Seconds(0.0, 60.0))
         .when(|root| root.has("cluster.place_launch")),
-    field("cluster.autoscale", "Ask while pieces wait", Part(r#"{ "min": 1 }"#))
+    field("cluster.autoscale", "Autoscale", Part(r#"{ "min": 1 }"#))
         .spark("spark.dynamicAllocation.enabled")
-        .when(is_finite),
+        .flink("job.autoscaler.enabled"),
+    field("job.utilization", "Utilization aimed at", PositiveShare)
+        .flink("job.autoscaler.utilization.target")
+        .or(|root| json!(root.scenario.job.utilization()))
+        .when(|root| autoscales(root) && is_continuous(root)),
     field("cluster.autoscale.min", "Fewest workers", Count(0.0, 16.0))
         .spark("dynamicAllocation.minExecutors")
         .when(autoscales),
@@ -288,7 +292,7 @@ const GETTING: &[Field] = &[
         .when(autoscales),
     field("cluster.autoscale.keep_holders", "Keep those holding output", Flag)
         .spark("shuffleTracking.enabled")
-        .when(autoscales),
+        .when(|root| autoscales(root) && is_finite(root)),
     field("cluster.pool.delay", "Pool answers after", WAIT).or(zero),
     field("cluster.pool.cap", "Pool grants up to", Count(1.0, 64.0)),
 ];

@@ -25,7 +25,7 @@ const EVERYTHING: &str = r#"{
 
 const CONTINUOUS: &str = r#"{
   "version": 1,
-  "cluster": { "workers": 4 },
+  "cluster": { "workers": 4, "autoscale": {} },
   "job": { "engine": "continuous", "until": "1h", "input_rate": 1000, "recovery_interval": 60,
     "tooling": false,
     "operators": [{ "name": "count", "rate": 500, "width_changes": [{ "at": 9, "width": 2 }] }] }

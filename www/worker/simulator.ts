@@ -1,16 +1,9 @@
-// What a worker can be asked. Each request says all that it needs, and the caches make it cheap.
+// The worker that simulates. Each request says all that it needs, and the caches make it cheap.
 
-import { Source, type Study, type Sweep } from "#wasm";
-import type {
-  Job,
-  LogChoice,
-  LogSummary,
-  Overview,
-  Problem,
-  SweepOptions,
-  Viewport,
-} from "./protocol.ts";
+import { initSync, Source, type Study, type Sweep } from "#wasm";
+import type { Job, Overview, Remedies, SweepOptions, Viewport } from "./protocol.ts";
 import { Recent } from "./recent.ts";
+import { serve } from "./serve.ts";
 
 /** A batch of a sweep's runs ends after this long, so that a newer request soon gets its turn. */
 const BATCH_MS = 15;
@@ -18,7 +11,6 @@ const BATCH_MS = 15;
 const sources = new Recent<Source>(3);
 const studies = new Recent<Study>(2);
 const sweeps = new Recent<Sweep>(8);
-const NO_IMPORT: Problem = { path: "", message: "Event logs cannot be imported yet." };
 
 function sourceOf(job: Job): Source {
   return sources.get(job.sourceId, () => new Source(job.source));
@@ -34,7 +26,7 @@ function sweepOf(job: Job, kind: string, options: SweepOptions): Sweep {
   return sweeps.get(key, () => studyOf(job).sweep(kind, JSON.stringify(options)));
 }
 
-export const operations = {
+const operations = {
   /** Throws the refusal, if the scenario has one. */
   check(job: Job): void {
     sourceOf(job).check(JSON.stringify(job.patches));
@@ -71,18 +63,16 @@ export const operations = {
     return sweepOf(job, kind, options).figure(`[${list}]`);
   },
 
-  /** Opens a scenario or a log. Either way the result is a scenario's text in UTF-8. */
-  open(choice: LogChoice): { source: Blob; log?: LogSummary } {
-    const [first, ...others] = choice.files;
-    if (first && others.length === 0 && !Source.isLog(first.content)) {
-      return { source: new Blob([Source.checkedText(first.content)]) };
-    }
-    throw NO_IMPORT;
+  remedies(job: Job, finding: number): Remedies {
+    return studyOf(job).remedies(finding);
   },
 
-  recordedView(_choice: LogChoice, _kind: string, _viewport: Viewport): string {
-    throw NO_IMPORT;
+  /** A saved scenario's text in UTF-8, if it is a good one. */
+  open(file: Blob): Blob {
+    return new Blob([Source.checkedText(file)]);
   },
 };
 
-export type Operations = typeof operations;
+export type Simulator = typeof operations;
+
+serve(initSync, operations);

@@ -1,0 +1,155 @@
+//! An event log in a worker of its own. Only the second module, which is fetched on demand, has it.
+
+use js_sys::Function;
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+use web_sys::Blob;
+
+use super::{
+    account::Account,
+    blob::{BlobReader, first_bytes},
+    from_json, remedies, to_js, to_json,
+};
+use crate::{
+    error::Error,
+    run::Outcome,
+    scenario::{Document, Scenario},
+    sim,
+    spark::{self, Assumption, Import, recording::Recording},
+    study::{Report, Views},
+    wording::{count, duration, percent, plural},
+};
+
+/// Progress is reported in this many steps.
+const PROGRESS_STEPS: u64 = 200;
+
+/// Every application attempt in some files.
+#[wasm_bindgen]
+pub struct Log(Vec<Recording>);
+
+#[wasm_bindgen]
+impl Log {
+    #[wasm_bindgen(js_name = isLog)]
+    pub fn is_log(file: &Blob) -> Result<bool, Error> {
+        Ok(spark::looks_like_log(&first_bytes(file, spark::SNIFF_BYTES)?))
+    }
+
+    /// `on_progress` is called with the share read.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        paths: Vec<String>,
+        files: Vec<Blob>,
+        on_progress: &Function,
+    ) -> Result<Self, Error> {
+        let source = |(name, file): (String, Blob)| spark::Source {
+            name,
+            len: file.size() as u64,
+            open: Box::new(move || Ok(Box::new(BlobReader::new(file.clone())))),
+        };
+        let mut reported = 0;
+        let mut progress = |done: u64, total: u64| {
+            let step = done.saturating_mul(PROGRESS_STEPS) / total.max(1);
+            if std::mem::replace(&mut reported, step) != step {
+                let share = step as f64 / PROGRESS_STEPS as f64;
+                let _ = on_progress.call1(&JsValue::NULL, &share.into());
+            }
+        };
+        let sources = paths.into_iter().zip(files).map(source).collect();
+        spark::read(sources, &mut progress).map(Self).map_err(|error| Error::new(error.to_string()))
+    }
+
+    pub fn part(&self, application: usize, scope: &str) -> Result<LogPart, Error> {
+        let recording =
+            self.0.get(application).ok_or(Error::new("there is no such application"))?;
+        let import = spark::import(recording, scope.parse()?)?;
+        let scopes = spark::scopes(recording).into_iter();
+        Ok(LogPart {
+            applications: self.0.iter().map(Recording::label).collect(),
+            scopes: scopes.map(|(scope, label)| (scope.to_string(), label)).collect(),
+            views: Views::new(&import.run),
+            import,
+        })
+    }
+}
+
+/// One application, query or job: the scenario made from it, and its recorded run.
+#[wasm_bindgen]
+pub struct LogPart {
+    applications: Vec<String>,
+    scopes: Vec<(String, String)>,
+    import: Import,
+    views: Views,
+}
+
+#[derive(Serialize)]
+struct LogSummary<'a> {
+    applications: &'a [String],
+    scopes: &'a [(String, String)],
+    gaps: &'a [String],
+    assumptions: &'a [Assumption],
+    recorded: Account,
+    report: Report,
+}
+
+#[wasm_bindgen]
+impl LogPart {
+    pub fn scenario(&self) -> String {
+        Document::of(&self.import.scenario).text()
+    }
+
+    pub fn summary(&self) -> Result<JsValue, Error> {
+        let Self { applications, scopes, import, .. } = self;
+        let simulated = sim::simulate(&import.scenario)?;
+        let elapsed = simulated.summary.elapsed.map(|time| time.seconds());
+        let answer =
+            answer(import, elapsed.filter(|_| simulated.summary.outcome == Outcome::Finished));
+        Ok(to_js(&LogSummary {
+            applications,
+            scopes,
+            gaps: &import.gaps,
+            assumptions: &import.assumptions,
+            recorded: Account::recorded(&self.unalterable(), &import.run, answer),
+            report: Report::beside_log(&import.scenario, &simulated, Some(import)),
+        }))
+    }
+
+    pub fn view(&self, kind: &str, viewport: &str) -> Result<String, Error> {
+        let (kind, viewport) = (kind.parse()?, from_json(viewport)?);
+        Ok(to_json(&self.views.figure(&self.unalterable(), &self.import.run, kind, &viewport)))
+    }
+
+    pub fn remedies(&self, finding: usize) -> JsValue {
+        remedies::ranked(&self.import.scenario, &self.import.run, finding)
+    }
+}
+
+impl LogPart {
+    /// What was recorded has no change that could be moved.
+    fn unalterable(&self) -> Scenario {
+        Scenario { changes: Vec::new(), ..self.import.scenario.clone() }
+    }
+}
+
+/// What was recorded, and how near the simulation comes. `simulated` is None unless it finishes.
+fn answer(import: &Import, simulated: Option<f64>) -> String {
+    let summary = &import.run.summary;
+    let recorded = summary.end.seconds();
+    let tasks = plural(import.totals.task_attempts as u64, "task");
+    let executors = match import.totals.executors_peak as u64 {
+        0 | 1 => "one executor".into(),
+        peak => format!("up to {} executors", count(peak)),
+    };
+    let finished = summary.outcome == Outcome::Finished;
+    let ending = if summary.outcome == Outcome::Failed { "and failed after" } else { "in" };
+    let comparison = match simulated {
+        Some(time) if finished && recorded > 0.0 => {
+            let side = if time < recorded { "less" } else { "more" };
+            format!("takes {} {side}", percent((time / recorded - 1.0).abs()))
+        }
+        Some(time) => format!("finishes in {}", duration(time)),
+        None if finished => "does not finish".into(),
+        None => "does not finish either".into(),
+    };
+    let recorded = duration(recorded);
+    format!("Spark ran {tasks} on {executors} {ending} {recorded}; the simulation {comparison}.")
+}

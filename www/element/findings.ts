@@ -1,0 +1,142 @@
+// A run's findings with their evidence, and remedies that are simulated on request.
+
+import type { Finding, Remedies } from "../worker/protocol.ts";
+import { button, keep, make, setChildren, setText, table } from "./dom.ts";
+import { background } from "./pool.ts";
+import { problemOf, type Result, type Session } from "./session.ts";
+import { keyFigures, simulationTag } from "./summary.ts";
+
+class FindingEntry {
+  readonly #title = make("summary");
+  readonly #explanation = make("p");
+  readonly #evidence = make("dl", { class: "figures" });
+  readonly #deductions = make("ul");
+  readonly #try = button("Try remedies", () => void this.#tryRemedies());
+  readonly #remedies = make("div", { class: "remedies", "aria-live": "polite" });
+  readonly element = make(
+    "details",
+    {},
+    this.#title,
+    make(
+      "div",
+      { class: "inside" },
+      this.#explanation,
+      this.#evidence,
+      this.#deductions,
+      this.#try,
+      this.#remedies,
+    ),
+  );
+  #subject: { result: Result; place: number } | undefined;
+  #trying: AbortController | undefined;
+
+  constructor(readonly session: Session) {}
+
+  show(result: Result, finding: Finding, place: number): void {
+    const sameRun = this.#subject?.result.state.patches === result.state.patches;
+    this.#subject = { result, place };
+    this.element.dataset.finding = finding.id;
+    setText(this.#title, finding.title);
+    setText(this.#explanation, finding.explanation);
+    const evidence = finding.evidence.map(({ label, text }) => ({ label, value: text }));
+    this.#evidence.replaceChildren(...keyFigures(evidence));
+    const line = (lead: string) => (text: string) => make("li", {}, make("b", {}, lead), text);
+    this.#deductions.replaceChildren(
+      ...finding.rules_out.map(line("Ruled out: ")),
+      ...finding.leaves_open.map(line("Left open: ")),
+    );
+    if (sameRun) return;
+    this.cancel();
+    this.#remedies.replaceChildren();
+    this.#try.hidden = false;
+  }
+
+  cancel(): void {
+    this.#trying?.abort();
+  }
+
+  async #tryRemedies(): Promise<void> {
+    if (!this.#subject) return;
+    const { result, place } = this.#subject;
+    this.cancel();
+    this.#trying = new AbortController();
+    const { signal } = this.#trying;
+    this.#remedies.replaceChildren("Simulating each remedy…");
+    try {
+      const { log, patches } = result.state;
+      const remedies = await (log && patches.length === 0
+        ? log.reader.call("remedies", [log.choice, place], { signal })
+        : background.call("remedies", [result.job, place], { signal }));
+      const ranking = this.#ranking(remedies, result);
+      this.#remedies.replaceChildren(ranking);
+      if (this.#try.matches(":focus")) ranking.focus({ preventScroll: true });
+      this.#try.hidden = true;
+    } catch (error) {
+      if (!signal.aborted) this.#remedies.replaceChildren(problemOf(error)?.message ?? "");
+    }
+  }
+
+  #ranking({ headings, rows }: Remedies, result: Result): HTMLElement {
+    if (rows.length === 0)
+      return make("p", { tabindex: "-1" }, "No remedy applies to this scenario.");
+    const words = rows.map(({ label, cells }) => [label, ...cells]);
+    const element = table([[...headings, "Try it"], ...words], "Remedies, best first");
+    element.querySelectorAll("tbody tr").forEach((line, index) => {
+      const row = rows[index];
+      if (!row) return;
+      line.classList.toggle("useless", !row.helps);
+      line.firstElementChild?.append(make("small", {}, row.note));
+      const apply = (): void => this.session.patch(row.patches, { result, remedy: row.label });
+      const cell = make("td");
+      if (row.patches.length > 0) {
+        cell.append(button("Apply", apply, { "aria-label": `Apply: ${row.label}` }));
+      }
+      line.append(cell);
+    });
+    return element;
+  }
+}
+
+export class Findings {
+  readonly element = make("div", { class: "notes findings", hidden: "" });
+  readonly #tag = make("span", { class: "tag" });
+  readonly #heading = make("p", { class: "heading" }, make("span", {}, "Findings"), this.#tag);
+  readonly #comparison = make("div", { class: "comparison", role: "status", hidden: "" });
+  readonly #entries = new Map<string, FindingEntry>();
+
+  constructor(readonly session: Session) {}
+
+  show(result: Result): void {
+    const { log, patches } = result.state;
+    const recorded = patches.length === 0 ? log?.summary : undefined;
+    const { findings } = recorded?.report ?? result.overview.report;
+    const entries = keep(
+      this.#entries,
+      findings.map((finding) => finding.id),
+      () => new FindingEntry(this.session),
+      (entry) => entry.cancel(),
+    );
+    for (const [place, finding] of findings.entries()) entries[place]?.show(result, finding, place);
+    setText(this.#tag, recorded ? "Recorded" : simulationTag(result));
+    this.#compare(result);
+    const elements = entries.map((entry) => entry.element);
+    setChildren(this.element, [this.#heading, this.#comparison, ...elements]);
+    this.element.hidden = findings.length === 0 && !result.before;
+  }
+
+  cancel(): void {
+    for (const entry of this.#entries.values()) entry.cancel();
+    this.#entries.clear();
+  }
+
+  #compare({ before, overview }: Result): void {
+    this.#comparison.hidden = !before;
+    if (!before) return;
+    const figures = keyFigures(overview.account.figures, before.result.overview.account.figures);
+    this.#comparison.replaceChildren(
+      make("p", {}, make("strong", {}, `Applied: ${before.remedy}`)),
+      make("dl", { class: "figures" }, ...figures),
+      button("Take it back", () => this.session.set(before.result.state)),
+    );
+  }
+}

@@ -1,0 +1,44 @@
+// The worker that reads a log and keeps its recorded run.
+
+import { initSync, Log, type LogPart, Source } from "#wasm-logs";
+import type { LogChoice, LogSummary, Remedies, Viewport } from "./protocol.ts";
+import { Recent } from "./recent.ts";
+import { reply, serve } from "./serve.ts";
+
+const logs = new Recent<Log>(1);
+const parts = new Recent<LogPart>(1);
+
+function partOf({ filesId, files, application, scope }: LogChoice): LogPart {
+  const read = (): Log =>
+    new Log(
+      files.map((file) => file.path),
+      files.map((file) => file.content),
+      (progress: number) => reply({ progress }),
+    );
+  const key = [filesId, application, scope];
+  return parts.get(key, () => logs.get(filesId, read).part(application, scope));
+}
+
+const operations = {
+  /** Opens a scenario or a log. Either way the result is a scenario's text in UTF-8. */
+  open(choice: LogChoice): { source: Blob; log?: LogSummary } {
+    const [first, ...others] = choice.files;
+    if (first && others.length === 0 && !Log.isLog(first.content)) {
+      return { source: new Blob([Source.checkedText(first.content)]) };
+    }
+    const part = partOf(choice);
+    return { source: new Blob([part.scenario()]), log: part.summary() };
+  },
+
+  view(choice: LogChoice, kind: string, viewport: Viewport): string {
+    return partOf(choice).view(kind, JSON.stringify(viewport));
+  },
+
+  remedies(choice: LogChoice, finding: number): Remedies {
+    return partOf(choice).remedies(finding);
+  },
+};
+
+export type Reader = typeof operations;
+
+serve(initSync, operations);
