@@ -64,7 +64,7 @@ section! {
         pub pack: Option<Bytes>,
         /// The engine re-divides a round when it becomes due.
         pub revise: Option<Revise>,
-        /// The platform cuts every round given as data into pieces of this size, whatever the
+        /// The platform cuts each stored file, and all other data, at this size, whatever the
         /// author says.
         pub hidden: Option<Bytes>,
         /// Whether rounds with `per_thread` follow the cluster's size.

@@ -226,7 +226,11 @@ impl<'a> Simulation<'a> {
 
     fn finish_round(&mut self, round: u32) {
         self.may_leave.extend(self.boundaries.round_finished(round));
-        self.pins.round_finished(self.now, round as usize);
+        if self.pins.round_finished(self.now, round as usize)
+            && let Some(autoscaler) = &mut self.autoscaler
+        {
+            self.freed.append(&mut autoscaler.kept_for_pins);
+        }
         self.locality.forget(round);
         for follower in self.rounds.finish(self.now, round) {
             self.start_delay(follower);

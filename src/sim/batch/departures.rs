@@ -75,8 +75,11 @@ impl Simulation<'_> {
             let written = autoscaler.written;
             let holds_output = self.scenario.job.output() == Output::Worker
                 && !self.outputs.held_by(worker).is_empty();
-            let is_kept = written.keep_holders && (holds_output || self.pins.has_parts_on(worker));
-            if self.cluster.present() > written.min && !is_kept {
+            if written.keep_holders && self.pins.has_parts_on(worker) {
+                autoscaler.keep_for_pins(worker);
+            } else if self.cluster.present() > written.min
+                && !(written.keep_holders && holds_output)
+            {
                 self.depart(worker, Departure::Released);
             }
         }
@@ -108,7 +111,7 @@ impl Simulation<'_> {
                     loss.moved.push(piece);
                 }
                 None if self.scenario.job.output() == Output::Server => {
-                    drop(self.outputs.put(worker, piece))
+                    self.outputs.put(worker, piece);
                 }
                 None => loss.output.push(piece),
             }

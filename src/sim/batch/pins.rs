@@ -284,15 +284,19 @@ impl<'a> Pins<'a> {
         self.parts_of(pin, 0, 1).for_each(|part| self.remove(now, part, ending));
     }
 
-    pub fn round_finished(&mut self, now: Time, round: usize) {
+    /// True if that released a pin.
+    pub fn round_finished(&mut self, now: Time, round: usize) -> bool {
+        let mut has_released = false;
         for pin in self.released_by.remove(&round).unwrap_or_default() {
             let state = &mut self.all[pin];
             state.holding_rounds -= 1;
             if state.holding_rounds == 0 {
                 (state.is_kept, state.record.released) = (false, Some(now));
                 self.remove_all(now, pin, Ending::Released);
+                has_released = true;
             }
         }
+        has_released
     }
 
     pub fn close(&mut self, now: Time) -> (Vec<PinRecord>, Vec<Holding>) {

@@ -13,12 +13,14 @@ pub(in crate::sim) struct Autoscaler<'a> {
     release_at: Vec<Time>,
     /// In order of time, since all wait equally long.
     releases: VecDeque<(Time, u32)>,
+    /// Workers that were idle long enough, but held pins.
+    pub kept_for_pins: Vec<u32>,
 }
 
 impl<'a> Autoscaler<'a> {
     pub fn new(written: &'a Autoscale) -> Self {
-        let (release_at, releases) = Default::default();
-        Self { written, next_request: Time::NEVER, step: 1, release_at, releases }
+        let (release_at, releases, kept_for_pins) = Default::default();
+        Self { written, next_request: Time::NEVER, step: 1, release_at, releases, kept_for_pins }
     }
 
     pub fn next_time(&self) -> Time {
@@ -51,6 +53,11 @@ impl<'a> Autoscaler<'a> {
         if let Some(at) = self.release_at.get_mut(worker as usize) {
             *at = Time::NEVER;
         }
+    }
+
+    pub fn keep_for_pins(&mut self, worker: u32) {
+        self.worker_is_busy(worker);
+        self.kept_for_pins.push(worker);
     }
 
     /// A worker that has been idle long enough. Call until there is none.

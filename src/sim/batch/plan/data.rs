@@ -65,18 +65,22 @@ impl Plan<'_> {
                 fetched.chain(node.uses.iter().map(|&pin| self.pins[pin].total)).sum()
             }
         };
+        let of_files = |files: &[Bytes], fixed_by| {
+            let splittable = data.files.as_ref().is_some_and(|it| it.splittable != Some(false));
+            let sizes = self.split_files(node, files, splittable, threads)?;
+            Ok((Division { hot_piece: hot_piece(round, sizes.len() as u32), sizes }, fixed_by))
+        };
         let (pieces, fixed_by) = if let Some(size) = count.hidden {
+            if let Some(files) = files {
+                return of_files(&files, FixedBy::Platform);
+            }
             (total.0.div_ceil(size.0).max(1), FixedBy::Platform)
         } else if let Some(pieces) = round.pieces {
             (pieces.into(), FixedBy::Author)
         } else if let Some(pieces) = self.count_for_cluster(round, threads) {
             (pieces, FixedBy::Cluster)
         } else if let Some(files) = files {
-            let splittable =
-                data.files.as_ref().is_some_and(|files| files.splittable != Some(false));
-            let sizes = self.split_files(node, &files, splittable, threads)?;
-            let hot_piece = hot_piece(round, sizes.len() as u32);
-            return Ok((Division { sizes, hot_piece }, FixedBy::Files));
+            return of_files(&files, FixedBy::Files);
         } else if let Some(&pin) = node.uses.first() {
             (self.pins[pin].parts.into(), FixedBy::Pin)
         } else {
@@ -103,8 +107,10 @@ impl Plan<'_> {
         splittable: bool,
         threads: u32,
     ) -> Result<Vec<Bytes>, Error> {
-        let mut split = self.piece_count.split;
-        if let Some(open_cost) = self.piece_count.pack {
+        let count = &self.piece_count;
+        let mut split = count.hidden.unwrap_or(count.split);
+        let open_cost = count.pack.filter(|_| count.hidden.is_none());
+        if let Some(open_cost) = open_cost {
             let weight: Bytes = files.iter().map(|&file| file + open_cost).sum();
             split = split.min(Bytes(weight.0 / u64::from(threads)).max(open_cost).max(Bytes(1)));
         }
@@ -115,7 +121,7 @@ impl Plan<'_> {
             (0..chunks_of(&file)).map(move |n| Bytes((file.0 - n * chunk).min(chunk)))
         };
         let chunks = files.iter().flat_map(cut).collect();
-        Ok(match self.piece_count.pack {
+        Ok(match open_cost {
             Some(open_cost) => pack(chunks, split, open_cost),
             None => chunks,
         })
