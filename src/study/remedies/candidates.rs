@@ -33,7 +33,7 @@ struct List<'a> {
     candidates: Vec<Candidate>,
 }
 
-/// At most twelve.
+/// In the order in which equals are shown.
 pub(super) fn list(scenario: &Scenario, run: &Run, finding: &Finding) -> Vec<Candidate> {
     let is_finite = scenario.job.engine != Engine::Continuous;
     let graph = Graph::of(&scenario.job).ok().filter(|_| is_finite);
