@@ -2,7 +2,7 @@
 
 use plotters::backend::SVGBackend;
 
-use super::sketch::{Align, Area, Font, Position, Sketch};
+use super::sketch::{Align, Area, Font, Position, Sketch, words};
 use super::{Theme, backend, frame};
 use crate::figure::{Figure, Key, Paint, Tone};
 
@@ -78,14 +78,6 @@ fn paragraph(sketch: &mut Sketch, text: &str, font: Font, tone: Tone, top: f64, 
         sketch.text(line, at, Align::Left, font, sketch.theme.text(tone));
     }
     top + lines.len() as f64 * leading
-}
-
-/// The places at which a line may break: after a space, unless that parts a number from its unit.
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    let mut after_digit = false;
-    text.split_inclusive(move |letter: char| {
-        !std::mem::replace(&mut after_digit, letter.is_ascii_digit()) && letter == ' '
-    })
 }
 
 fn legend(sketch: &mut Sketch, keys: &[Key], top: f64, room: f64) -> f64 {

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::sketch::{Align, Area, Font, Position, Sketch, between, distance};
+use super::sketch::{Align, Area, Font, Position, Sketch, between, distance, words};
 use crate::figure::{Anchor, Tone};
 
-const LINE_HEIGHT: f64 = 14.0;
+const LINE_HEIGHT: f64 = 13.0;
 /// Crossing a line costs as much as moving this far down a label's list of places.
 const CROSSING_COST: usize = 8;
 
@@ -129,20 +129,26 @@ impl Labels {
         );
     }
 
-    pub fn at(&mut self, [x, y]: Position, anchor: Anchor, text: &str, tone: Tone) {
-        let (text, places) = match anchor {
-            Anchor::Above => (
-                text.into(),
-                [9.0, 16.0, 23.0, 30.0].map(|rise| ([x, y - rise], Align::Center)).into(),
-            ),
-            Anchor::Start => {
-                (Font::LABEL.fit(text, self.panel.right - x), vec![([x, y], Align::Left)])
+    /// `column` is the width of one unit of x.
+    pub fn at(&mut self, [x, y]: Position, anchor: Anchor, text: &str, tone: Tone, column: f64) {
+        let font = Font::LABEL;
+        let mut request = |text: &str, places| self.request(Rank::Fixed, text, tone, font, places);
+        match anchor {
+            Anchor::Above => {
+                let is_wide = font.width(text) > column - 4.0;
+                let first = words(text).next().filter(|first| is_wide && first.len() < text.len());
+                let (upper, lower) = text.split_at(first.map_or(0, str::len));
+                request(lower, vec![([x, y - 9.0], Align::Center)]);
+                request(upper.trim_end(), vec![([x, y - 9.5 - LINE_HEIGHT], Align::Center)]);
             }
             Anchor::After => {
-                (text.into(), vec![([x + 6.0, y], Align::Left), ([x - 6.0, y], Align::Right)])
+                request(text, vec![([x + 6.0, y], Align::Left), ([x - 6.0, y], Align::Right)])
             }
-        };
-        self.request(Rank::Fixed, &text, tone, Font::LABEL, places);
+            Anchor::Start => {
+                let text = font.fit(text, self.panel.right - x);
+                self.request(Rank::Fixed, &text, tone, font, vec![([x, y], Align::Left)]);
+            }
+        }
     }
 
     pub fn within(&mut self, stretch: Area, y: f64, text: &str, tone: Tone) {
@@ -173,7 +179,7 @@ impl Labels {
                 );
             }
             sketch.text(&request.text, at, align, request.font, sketch.theme.text(request.tone));
-            self.taken.push(Area { left: area.left - 4.0, right: area.right + 4.0, ..area });
+            self.taken.push(Area { left: area.left - 2.0, right: area.right + 2.0, ..area });
         }
     }
 

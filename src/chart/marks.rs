@@ -64,7 +64,8 @@ fn draw_one(sketch: &mut Sketch, labels: &mut Labels, mark: &Mark, plane: &Plane
             }
         }
         Mark::Label { x, y, tone, anchor, text } => {
-            labels.at(plane.position([*x, *y]), *anchor, text, *tone);
+            let column = (plane.x.pixel(x + 1.0) - plane.x.pixel(*x)).abs();
+            labels.at(plane.position([*x, *y]), *anchor, text, *tone, column);
         }
         Mark::Caption { from, to, y, tone, text } => {
             if let Some(area) = plane.stretch(*from, *to) {

@@ -115,6 +115,14 @@ impl Font {
     }
 }
 
+/// The places at which a line may break: after a space, unless that parts a number from its unit.
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    let mut after_digit = false;
+    text.split_inclusive(move |letter: char| {
+        !std::mem::replace(&mut after_digit, letter.is_ascii_digit()) && letter == ' '
+    })
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Align {
     Left,

@@ -82,6 +82,15 @@ fn crowded_labels_neither_collide_nor_leave_the_figure() {
 }
 
 #[test]
+fn a_value_too_wide_for_its_column_takes_two_lines() {
+    let label = |x| Mark::label([x, 5.0], Tone::Ink, crate::figure::Anchor::Above, "10 min 32 s");
+    let columns = Axis::categories("", vec![String::new(); 4]);
+    let figure = figure(columns, ten(), [0.0, 1.0, 2.0, 3.0].map(label).into());
+    assert_eq!(svg(&figure, &Theme::default(), 320.0).matches("\n32 s\n").count(), 4);
+    assert_eq!(svg(&figure, &Theme::default(), 720.0).matches("\n10 min 32 s\n").count(), 4);
+}
+
+#[test]
 fn the_layout_is_in_css_pixels_whatever_the_pixel_ratio() {
     let mut figure = figure(ten(), ten(), Vec::new());
     figure.spots = vec![Spot::point(0, 0.0, 0.0, "a".into()), Spot::point(0, 5.0, 5.0, "b".into())];

@@ -81,6 +81,7 @@ pub(crate) enum Stroke {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Anchor {
+    /// Centred, in two lines if it is wider than one unit of x.
     Above,
     /// The text starts at the position.
     Start,

@@ -98,7 +98,8 @@ impl Table {
 
     /// Aligned columns for a terminal.
     pub fn text(&self) -> String {
-        let lines = self.worded();
+        let mut lines = self.worded();
+        self.lift_long_units(&mut lines);
         let mut widths = vec![0; self.columns.len()];
         for line in &lines {
             for (width, cell) in widths.iter_mut().zip(line) {
@@ -108,10 +109,37 @@ impl Table {
         let mut text = String::new();
         for line in &lines {
             let cells = line.iter().zip(&widths).map(|(cell, &width)| format!("{cell:>width$}"));
-            text += &cells.collect::<Vec<_>>().join("  ");
+            text += cells.collect::<Vec<_>>().join("  ").trim_end();
             text.push('\n');
         }
         text
+    }
+
+    /// Moves units such as worker-minutes out of the cells and into a second line of headings.
+    fn lift_long_units(&self, lines: &mut Vec<Vec<String>>) {
+        let mut units = vec![String::new(); self.columns.len()];
+        for (place, column) in self.columns.iter().enumerate() {
+            let of = match column.unit {
+                Unit::WorkerSeconds => "worker",
+                Unit::ThreadSeconds => "thread",
+                _ => continue,
+            };
+            let numbers = self.rows.iter().map(|row| match row[place] {
+                Cell::Number(number) => Some(number),
+                _ => None,
+            });
+            let (length, unit) =
+                wording::effort_unit(numbers.clone().flatten().fold(0.0, f64::max));
+            units[place] = format!("{of}-{unit}s");
+            for (line, number) in lines[1..].iter_mut().zip(numbers) {
+                if let Some(number) = number {
+                    line[place] = wording::decimal(number / length, 2);
+                }
+            }
+        }
+        if units.iter().any(|unit| !unit.is_empty()) {
+            lines.insert(1, units);
+        }
     }
 
     /// Plain numbers in base units under the columns' names.
@@ -151,6 +179,16 @@ mod tests {
     fn a_name_that_looks_like_a_formula_stays_text_in_csv() {
         let csv = rounds(&["=SUM(A1)", "\t@x", "a,\"b\""]).csv();
         assert_eq!(csv, "round,owed_wait\n'=SUM(A1),250\n' @x,\n\"a,\"\"b\"\"\",-0.5\n");
+    }
+
+    #[test]
+    fn a_text_table_says_a_long_unit_once() {
+        let mut table = Table::new(&[("worker_seconds", Unit::WorkerSeconds)]);
+        table.rows = vec![vec![90.0.into()], vec![600.0.into()]];
+        assert_eq!(
+            table.text(),
+            "          Cost\nworker-minutes\n           1.5\n            10\n"
+        );
     }
 
     #[test]

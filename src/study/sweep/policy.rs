@@ -38,7 +38,7 @@ impl Policies {
     fn time_panel(&self, scenario: &Scenario, samples: &[Sample]) -> Panel {
         let top = |sample: &Sample| curve::most([sample.own().elapsed, sample.elapsed().high]);
         let most = curve::most(samples.iter().map(|sample| Some(top(sample))));
-        let y = Axis::up_to(curve::elapsed_title(scenario), Unit::Seconds, most * 1.06);
+        let y = Axis::up_to(curve::elapsed_title(scenario), Unit::Seconds, most * 1.15);
         let mut marks = Vec::new();
         for sample in samples {
             let (x, spread) = (sample.x(), sample.elapsed());
@@ -69,7 +69,7 @@ impl Policies {
 
     fn wait_panel(&self, samples: &[Sample]) -> Panel {
         let most = curve::most(samples.iter().map(|sample| sample.own().owed_wait));
-        let y = Axis::up_to("Wait of whoever is owed", Unit::Seconds, most * 1.2);
+        let y = Axis::up_to("Wait of whoever is owed", Unit::Seconds, most * 1.35);
         let mut marks = Vec::new();
         for sample in samples {
             let x = sample.x();
@@ -81,23 +81,14 @@ impl Policies {
                 None => marks.extend(endless(x, y.to, "for ever")),
             }
         }
-        Panel { y, height: 72.0, marks }
+        Panel { y, height: 80.0, marks }
     }
 }
 
-/// A column that has no height to show, and the reason in a word or two a line.
-fn endless(x: f64, top: f64, reason: &str) -> Vec<Mark> {
-    let mut marks = vec![Mark::region(x - 0.46, x + 0.46, Tone::Failed, "")];
-    let lines = match reason.split_once(' ').filter(|_| reason.len() > 10) {
-        Some((first, second)) => vec![(0.5, first), (0.33, second)],
-        None => vec![(0.38, reason)],
-    };
-    marks.extend(
-        lines.into_iter().map(|(height, line)| {
-            Mark::label([x, top * height], Tone::Failed, Anchor::Above, line)
-        }),
-    );
-    marks
+/// A column that has no height to show, and the reason.
+fn endless(x: f64, top: f64, reason: &str) -> [Mark; 2] {
+    let label = Mark::label([x, top * 0.35], Tone::Failed, Anchor::Above, reason);
+    [Mark::region(x - 0.46, x + 0.46, Tone::Failed, ""), label]
 }
 
 /// Worker-seconds of each kind that a policy loses beyond what `never` loses.

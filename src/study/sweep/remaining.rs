@@ -148,7 +148,11 @@ impl Grants {
             ));
         }
         let now = Spread::of([value(&self.now)].into_iter());
-        (marks, samples.iter().map(|sample| sample.spread(value)).chain([now]).collect())
+        let drawn = |sample: &Sample| match sample.spread(value) {
+            spread if sample.point.series == 1 => spread,
+            spread => Spread::of([spread.median].into_iter()),
+        };
+        (marks, samples.iter().map(drawn).chain([now]).collect())
     }
 
     fn time_panel(&self, scenario: &Scenario, samples: &[Sample], without: Option<f64>) -> Panel {

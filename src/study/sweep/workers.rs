@@ -15,6 +15,7 @@ use crate::wording::{duration, plural};
 
 const AS_WRITTEN: usize = 0;
 const ALTERNATIVE: usize = 1;
+const OWN_SEED: &str = "The point and the bounds are for the scenario's own seed.";
 const DOUBT: Paint = Paint::faint(Tone::Primary);
 
 /// Another way to use the same workers, shown beside the scenario's own.
@@ -130,7 +131,9 @@ impl Workers {
         let shown = samples.iter().filter(|sample| sample.x() >= fewest_shown);
         let highs = shown.map(|sample| sample.elapsed().high.or(sample.elapsed().median));
         let marked = [self.now.elapsed, self.deadline, recorded.map(|point| point[1])];
-        let most = curve::most(highs.chain(marked));
+        let tallest = curve::most(highs)
+            .min(self.now.elapsed.filter(|&now| now > 0.0).map_or(f64::MAX, |now| now * 2.5));
+        let most = curve::most(marked).max(tallest);
         let y = Axis::up_to(curve::elapsed_title(scenario), Unit::Seconds, most);
         Panel { y, height: 230.0, marks }
     }
@@ -145,9 +148,7 @@ impl Workers {
         // Where piece counts follow the cluster, this run's chain is no floor for the others.
         let mut times = samples.iter().filter_map(|sample| sample.own().elapsed);
         if times.all(|time| time >= chain) {
-            let name =
-                if scenario.has_chance() { "this run's longest chain" } else { "longest chain" };
-            marks.insert(0, level(ends, chain, Tone::Muted, Stroke::Dotted, name));
+            marks.insert(0, level(ends, chain, Tone::Muted, Stroke::Dotted, "longest chain"));
         }
         marks
     }
@@ -225,6 +226,7 @@ impl Subject for Workers {
         Figure {
             title: format!("{} against {against}", curve::elapsed_title(scenario)),
             finding: self.finding(scenario, &line),
+            note: if scenario.has_chance() { OWN_SEED.into() } else { String::new() },
             x: self.axis(scenario),
             legend,
             panels,
