@@ -52,7 +52,7 @@ fn doubt_about_a_recorded_job_grows_with_distance_from_what_was_recorded() {
     scenario.recorded =
         Some(serde_json::from_value(json!({ "workers": 4, "elapsed": 61 })).unwrap());
     let marks = &figure(&scenario, Kind::Workers).panels[0].marks;
-    assert!(marks.contains(&Mark::ring([4.0, 61.0], crate::figure::Tone::Ink, "recorded")));
+    assert!(marks.contains(&Mark::ring([4.0, 61.0], crate::figure::Tone::Ink, "recorded: 61 s")));
     let Some(Mark::Band { points, .. }) =
         marks.iter().find(|mark| matches!(mark, Mark::Band { .. }))
     else {

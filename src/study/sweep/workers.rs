@@ -116,7 +116,9 @@ impl Workers {
         let recorded = scenario.recorded.as_ref();
         let recorded = recorded.and_then(|run| Some([run.workers.into(), run.elapsed?.seconds()]));
         let now = self.now.elapsed.map_or("now".into(), |time| format!("now: {}", duration(time)));
-        marks.extend(recorded.map(|point| Mark::ring(point, Tone::Ink, "recorded")));
+        marks.extend(recorded.map(|point| {
+            Mark::ring(point, Tone::Ink, &format!("recorded: {}", duration(point[1])))
+        }));
         marks.push(self.current_mark(self.now.elapsed, &now));
         if let Some(deadline) = self.deadline {
             marks.push(level(ends, deadline, Tone::Good, Stroke::Thin, "deadline"));
