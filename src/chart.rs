@@ -19,9 +19,10 @@ use plotters::backend::DrawingBackend;
 use serde::Serialize;
 
 use crate::figure::{Figure, Patch};
-pub(crate) use export::{svg, swatch};
-pub(crate) use frame::height;
+pub(crate) use export::svg;
 pub(crate) use theme::Theme;
+#[cfg(target_arch = "wasm32")]
+pub(crate) use {export::swatch, frame::height};
 
 /// Where things were drawn, in CSS pixels, so that the pointer agrees with the picture.
 #[derive(Clone, Debug, Default, Serialize)]

@@ -17,6 +17,8 @@ pub(crate) use findings::{Finding, findings};
 pub(crate) use kind::Kind;
 pub(crate) use remedies::{Remedy, remedies};
 pub use report::Report;
-pub(crate) use sweep::{Measure, Options, Sweep};
+#[cfg(target_arch = "wasm32")]
+pub(crate) use sweep::Measure;
+pub(crate) use sweep::{Options, Sweep};
 pub(crate) use verdict::{Verdict, verdict};
 pub(crate) use views::{Viewport, Views};

@@ -142,7 +142,7 @@ impl Subject for Moments {
         let moment = |step: u32| {
             let exact =
                 Time::from_seconds(self.span * (f64::from(step) + 0.5) / f64::from(MOMENTS));
-            (reclaim::rounded(exact).min(Time::from_seconds(self.span)), step % 8 == 0)
+            (reclaim::rounded(exact).min(Time::from_seconds(self.span)), step.is_multiple_of(8))
         };
         let mut moments: Vec<_> = (0..MOMENTS).map(moment).collect();
         if !self.reclaim.is_tried && self.reclaim.first.at.seconds() <= self.span {

@@ -66,10 +66,11 @@ impl Lanes {
             (0..threads.div_ceil(threads_per_lane)).map(|_| Lane::default()).collect();
         for (number, (worker, &first)) in run.workers.iter().zip(&first_threads).enumerate().rev() {
             let end = first + worker.threads as usize;
-            for place in first / threads_per_lane..end.div_ceil(threads_per_lane) {
+            let places = first / threads_per_lane..end.div_ceil(threads_per_lane);
+            for (place, lane) in places.clone().zip(&mut lanes[places]) {
                 let shared =
                     end.min((place + 1) * threads_per_lane) - first.max(place * threads_per_lane);
-                let lane = &mut lanes[place];
+
                 lane.worker = number as u32;
                 lane.add(Activity::Present, worker.granted, worker.left, shared);
                 lane.add(Activity::Starting, worker.granted, worker.ready.min(worker.left), shared);
@@ -120,8 +121,11 @@ fn threads_per_lane(threads: usize, threads_per_worker: usize) -> usize {
 pub(super) fn stretches(attempt: &Attempt) -> [(Activity, Time, Time); 3] {
     let (activity, overhead, rebuilding) = match attempt.fate {
         Fate::Useful => {
-            let activity =
-                if attempt.round % 2 == 0 { Activity::Useful } else { Activity::UsefulOdd };
+            let activity = if attempt.round.is_multiple_of(2) {
+                Activity::Useful
+            } else {
+                Activity::UsefulOdd
+            };
             (activity, attempt.overhead, attempt.rebuilding)
         }
         Fate::Redone => (Activity::Redone, Time::ZERO, Time::ZERO),
