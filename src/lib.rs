@@ -2,6 +2,9 @@
 #![allow(dead_code)]
 
 mod api;
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod bench;
 mod chart;
 mod error;
 mod figure;

@@ -165,7 +165,7 @@ impl<'a> Cluster<'a> {
     /// Whether the coordinator is left to find out that a worker has gone this way.
     pub fn is_unannounced(&self, departure: Departure) -> bool {
         match departure {
-            Departure::Reclaimed(Policy::Immediate) | Departure::Killed => true,
+            Departure::Reclaimed(Policy::Immediate) => true,
             Departure::Provider => self.provider.notice == Time::ZERO,
             _ => false,
         }

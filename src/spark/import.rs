@@ -14,6 +14,8 @@ mod order;
 mod recorded;
 mod scope;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod victims;
 
 pub(crate) use scope::{Scope, scopes};

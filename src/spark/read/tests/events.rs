@@ -165,13 +165,13 @@ fn a_failed_job_needs_no_stack_trace() {
 #[test]
 fn metrics_are_read_past_the_accumulables() {
     let recording = recording(around(&[task_with_metrics(
-        r#""Executor Deserialize Time":1,"Executor Run Time":2,"JVM GC Time":3,"Peak Execution Memory":4,"Memory Bytes Spilled":5,"Disk Bytes Spilled":6,"Shuffle Read Metrics":{"Fetch Wait Time":7,"Remote Bytes Read":8,"Local Bytes Read":9,"Total Records Read":10},"Shuffle Write Metrics":{"Shuffle Bytes Written":11},"Input Metrics":{"Data Read Method":"Memory","Bytes Read":12,"Records Read":13},"Output Metrics":{"Bytes Written":14},"Updated Blocks":[{"Block ID":"rdd_3_4","Status":{"Storage Level":{"Use Disk":true},"Disk Size":15}}]"#,
+        r#""Executor Deserialize Time":1,"Executor Run Time":2,"Executor Deserialize CPU Time":16000000,"Executor CPU Time":16900000,"JVM GC Time":3,"Peak Execution Memory":4,"Memory Bytes Spilled":5,"Disk Bytes Spilled":6,"Shuffle Read Metrics":{"Fetch Wait Time":7,"Remote Bytes Read":8,"Local Bytes Read":9,"Total Records Read":10},"Shuffle Write Metrics":{"Shuffle Bytes Written":11},"Input Metrics":{"Data Read Method":"Memory","Bytes Read":12,"Records Read":13},"Output Metrics":{"Bytes Written":14},"Updated Blocks":[{"Block ID":"rdd_3_4","Status":{"Storage Level":{"Use Disk":true},"Disk Size":15}}]"#,
     )]));
     let expected = TaskMetrics {
         deserialize_millis: 1,
         run_millis: 2,
-        deserialize_cpu_millis: Default::default(),
-        run_cpu_millis: Default::default(),
+        deserialize_cpu_millis: 16,
+        run_cpu_millis: 17,
         garbage_collection_millis: 3,
         peak_execution_bytes: 4,
         memory_spill_bytes: 5,

@@ -1,0 +1,109 @@
+//! Recordings small enough to work out by hand.
+
+use super::*;
+use crate::spark::recording::{
+    self, Executor, Rdd, Stage, StageAttempt, Task, TaskEnd, TaskMetrics,
+};
+
+const START: Millis = 1_000_000;
+
+/// One-core executors on hosts of their own, added at these seconds from the first job.
+fn cluster(arrivals: &[i64]) -> Recording {
+    let executor = |(host, &seconds): (u32, &i64)| Executor {
+        id: host.to_string(),
+        host,
+        cores: Some(1),
+        added: START.checked_add_signed(seconds * 1000),
+        ..Executor::default()
+    };
+    Recording { executors: (0..).zip(arrivals).map(executor).collect(), ..Recording::default() }
+}
+
+/// A job of one stage, whose tasks are (executor, launch, finish) in seconds.
+fn add_job(log: &mut Recording, submitted: u64, tasks: &[(u32, u64, u64)]) {
+    let (id, count, at) =
+        (log.jobs.len() as u32, tasks.len() as u32, |seconds| START + seconds * 1000);
+    let (submitted, ended) = (Some(at(submitted)), tasks.iter().map(|task| at(task.2)).max());
+    log.jobs.push(recording::Job { id, submitted, ended, stages: vec![id], ..Default::default() });
+    log.rdds.push(Rdd { id, partitions: count, ..Rdd::default() });
+    let attempts =
+        vec![StageAttempt { task_count: count, submitted, completed: ended, ..Default::default() }];
+    log.stages.push(Stage {
+        id,
+        parents: Some(vec![]),
+        task_count: count,
+        rdds: vec![id],
+        attempts,
+        ..Stage::default()
+    });
+    log.tasks.extend((0..).zip(tasks).map(|(index, &(executor, launch, finish))| Task {
+        stage: id,
+        index,
+        executor,
+        launched: at(launch),
+        finished: at(finish),
+        end: TaskEnd::Success,
+        metrics: TaskMetrics {
+            run_millis: (finish - launch) as u32 * 1000,
+            ..TaskMetrics::default()
+        },
+        ..Task::default()
+    }));
+    log.tasks.sort_by_key(|task| task.launched);
+}
+
+#[test]
+fn a_slow_first_wave_is_paid_by_every_executor_of_a_larger_cluster() {
+    let mut log = cluster(&[-1, -1]);
+    let waves = [(0, 10), (10, 13), (13, 16), (16, 19)];
+    add_job(&mut log, 0, &waves.map(|(from, to)| [(0, from, to), (1, from, to)]).concat());
+    let scenario = whole(&log).scenario;
+    // Eight tasks of 3 s, after 7 s of warming up.
+    assert_eq!(
+        [1, 2, 4].map(|workers| elapsed(&with_workers(&scenario, workers))),
+        [31.0, 19.0, 13.0]
+    );
+}
+
+#[test]
+fn the_drivers_time_between_jobs_does_not_shrink_with_more_executors() {
+    let mut log = cluster(&[-1]);
+    add_job(&mut log, 0, &[(0, 0, 4), (0, 4, 8), (0, 8, 12)]);
+    add_job(&mut log, 17, &[(0, 17, 18)]);
+    assert_eq!(elapsed(&with_workers(&whole(&log).scenario, 3)), 4.0 + 5.0 + 1.0);
+}
+
+#[test]
+fn concurrent_jobs_do_not_wait_for_each_other_and_queueing_is_no_delay() {
+    let mut log = cluster(&[-1]);
+    add_job(&mut log, 0, &[(0, 0, 10)]);
+    add_job(&mut log, 0, &[(0, 10, 20)]);
+    log.settings.offer("spark.scheduler.mode", "FAIR");
+    let import = whole(&log);
+    assert_eq!(elapsed(&with_workers(&import.scenario, 2)), 10.0);
+    assert!(import.assumptions.iter().any(|it| it.text.starts_with("Fair scheduling")));
+}
+
+#[test]
+fn executors_that_register_late_belong_to_the_fleet_and_are_no_change() {
+    let mut log = cluster(&[-1, 4]);
+    add_job(&mut log, 0, &[(0, 0, 10), (1, 4, 14), (0, 10, 20), (1, 14, 24)]);
+    let scenario = whole(&log).scenario;
+    assert_eq!((scenario.cluster.workers, scenario.changes.len()), (2, 0));
+    assert_eq!(
+        [1, 2, 4].map(|workers| elapsed(&with_workers(&scenario, workers))),
+        [40.0, 24.0, 14.0]
+    );
+}
+
+#[test]
+fn a_count_that_matches_the_cluster_follows_it_until_that_is_switched_off() {
+    let mut log = cluster(&[-1, -1]);
+    add_job(&mut log, 0, &[(0, 0, 10), (1, 0, 10)]);
+    let import = whole(&log);
+    assert!(import.assumptions.iter().any(|it| it.switch.is_some()));
+    let mut scenario = with_workers(&import.scenario, 4);
+    assert_eq!(elapsed(&scenario), 5.0);
+    scenario.job.piece_count.as_mut().unwrap().follow_cluster = false;
+    assert_eq!(elapsed(&scenario), 10.0);
+}

@@ -1,0 +1,69 @@
+//! Importing a log, against what Python takes only to parse its lines.
+
+use std::{
+    fs::{self, File},
+    io::Read,
+    path::Path,
+    process::Command,
+};
+
+use piecework::{Log, LogFile};
+
+use crate::measure::side_by_side;
+
+const COPIES: u64 = 100;
+const PYTHON: &str = "
+import json, sys, time
+lines = open(sys.argv[1], encoding='utf-8').readlines()
+def once():
+    started = time.perf_counter()
+    for line in lines:
+        json.loads(line)
+    return time.perf_counter() - started
+print(min(once() for _ in range(3)))";
+
+/// A recorded log in which every task is repeated under new numbers.
+fn long_log() -> String {
+    let path =
+        concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/recorded/sql-w4-noaqe.jsonl.zst");
+    let packed = File::open(path).expect("the fixture is there");
+    let mut text = String::new();
+    let mut decoder = ruzstd::decoding::StreamingDecoder::new(packed).expect("it is zstd");
+    decoder.read_to_string(&mut text).expect("it is text");
+    let copies = |line: &str| -> String {
+        let renumbered = |copy: u64| {
+            ["\"Task ID\":", "\"Index\":", "\"Partition ID\":"]
+                .iter()
+                .fold(format!("{line}\n"), |line, key| {
+                    line.replace(key, &format!("{key}{copy}000"))
+                })
+        };
+        if line.contains("\"Task Info\"") {
+            (1..=COPIES).map(renumbered).collect()
+        } else {
+            format!("{line}\n")
+        }
+    };
+    text.lines().map(copies).collect()
+}
+
+pub fn against_python() {
+    let (path, text) = (Path::new(env!("CARGO_TARGET_TMPDIR")).join("long.jsonl"), long_log());
+    fs::write(&path, &text).expect("the target folder is writable");
+    let [ours] = side_by_side([&|| {
+        let path = path.clone();
+        let file = LogFile::new("log".into(), text.len() as u64, move || File::open(&path));
+        let scenario = Log::read(vec![file]).and_then(|logs| logs[0].scenario("application"));
+        u64::from(std::hint::black_box(scenario).map(|_| true).expect("it imports"))
+    }]);
+    let python = Command::new("python3").args(["-c", PYTHON]).arg(&path).output();
+    let python =
+        String::from_utf8(python.expect("python3 is installed").stdout).unwrap_or_default();
+    let python: f64 = python.trim().parse().expect("Python prints its time");
+    println!(
+        "\nImporting {} MB takes {:.0} ms: {:.1}× the speed of Python's json.loads.",
+        text.len() / 1_000_000,
+        ours.seconds * 1e3,
+        python / ours.seconds
+    );
+}
