@@ -38,6 +38,8 @@ mod presets;
 mod reader;
 mod round;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod validate;
 
 pub(crate) use change::*;

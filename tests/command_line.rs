@@ -1,0 +1,117 @@
+//! The `piecework` command, as its users call it.
+
+use std::{
+    io::Write,
+    process::{Command, Output, Stdio},
+};
+
+use serde_json::Value;
+
+const SCAN: &str = r#"{"version": 1, "cluster": {"workers": 4},
+    "job": {"rounds": [{"name": "scan", "pieces": 8, "time": "10s"}]}}"#;
+const CHAIN: &str = "tests/fixtures/recorded/chain-w4.jsonl.zst";
+
+fn piecework(arguments: &str, input: impl AsRef<[u8]>) -> Output {
+    let mut child = Command::new(env!("CARGO_BIN_EXE_piecework"))
+        .args(arguments.split(' '))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdin.take().unwrap().write_all(input.as_ref()).unwrap();
+    child.wait_with_output().unwrap()
+}
+
+fn printed(arguments: &str, input: impl AsRef<[u8]>) -> String {
+    let output = piecework(arguments, input);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn report(arguments: &str, input: impl AsRef<[u8]>) -> Value {
+    serde_json::from_str(&printed(&format!("run --json {arguments}"), input)).unwrap()
+}
+
+fn refusal(arguments: &str, input: &str) -> String {
+    let output = piecework(arguments, input);
+    assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0));
+    String::from_utf8(output.stderr).unwrap()
+}
+
+#[test]
+fn every_worked_case_comes_out_exactly() {
+    let cases: Vec<Value> = serde_json::from_str(include_str!("fixtures/cases.json")).unwrap();
+    for case in cases {
+        let report = report("-", case["scenario"].to_string());
+        for (field, expected) in case["expect"].as_object().unwrap() {
+            match expected.as_object() {
+                Some(kinds) => kinds.iter().for_each(|(kind, lost)| {
+                    assert_eq!(&report[field][kind], lost, "{}: {kind}", case["name"]);
+                }),
+                None => assert_eq!(&report[field], expected, "{}: {field}", case["name"]),
+            }
+        }
+    }
+}
+
+#[test]
+fn set_takes_json_or_bare_text() {
+    assert_eq!(
+        report("- --set cluster.workers=8 --set job.rounds[0].time=1m", SCAN)["elapsed"],
+        60.0
+    );
+}
+
+#[test]
+fn a_job_that_stalls_is_still_a_success() {
+    let text = printed(r#"run - --set changes=[{"at":1,"reclaim":4}]"#, SCAN);
+    assert!(text.contains("Stalled") && text.contains("never"), "{text}");
+}
+
+#[test]
+fn an_imported_log_runs_as_the_log_itself_does() {
+    let from_log = report(CHAIN, "");
+    assert_eq!(from_log["recorded"]["elapsed"], 26.798);
+    assert_eq!(from_log["recorded"]["task_attempts"], 136);
+    assert_eq!(from_log["recorded"]["task_seconds"], 196.627);
+    assert_eq!(
+        report("-", printed(&format!("import {CHAIN}"), ""))["elapsed"],
+        from_log["elapsed"]
+    );
+    assert_eq!(report("-", std::fs::read(CHAIN).unwrap()), from_log);
+}
+
+#[test]
+fn a_changed_log_is_labelled_a_what_if() {
+    assert!(printed(&format!("run {CHAIN}"), "").starts_with("Simulated as recorded."));
+    assert!(printed(&format!("run {CHAIN} --set cluster.workers=2"), "").starts_with("What-if."));
+}
+
+#[test]
+fn a_folder_of_several_applications_offers_the_choice() {
+    let folder = "tests/fixtures/recorded/native";
+    let message = refusal(&format!("run {folder}"), "");
+    assert!(message.contains("--application N") && message.contains("tiny-lzf"), "{message}");
+    assert_eq!(report(&format!("{folder}/sql-w4-aqe"), "")["recorded"]["task_attempts"], 33);
+    assert!(report(&format!("{folder} --application 4"), "")["recorded"].is_object());
+}
+
+#[test]
+fn a_sweep_over_workers_is_a_staircase() {
+    let csv = printed("sweep - --over workers --csv", SCAN);
+    let mut rows = csv.lines().map(|line| line.split(',').collect::<Vec<_>>());
+    let elapsed = rows.next().unwrap().iter().position(|name| *name == "elapsed").unwrap();
+    let times: Vec<_> = rows.take(8).map(|row| row[elapsed]).collect();
+    assert_eq!(times, ["80", "40", "30", "20", "20", "20", "20", "10"]);
+}
+
+#[test]
+fn refused_input_gets_one_message_and_status_2() {
+    assert_eq!(
+        refusal("run - --set cluster.wrokers=2", SCAN),
+        "piecework: cluster.wrokers: unknown field; did you mean 'workers'?\n"
+    );
+    assert!(refusal("run no-such-file", "").starts_with("piecework: no-such-file: "));
+    assert!(refusal("import -", SCAN).contains("not a Spark event log"));
+}
