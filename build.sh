@@ -2,6 +2,7 @@
 # Builds, serves and checks Piecework, installing what is missing into a per-user cache.
 # Written for bash 3.2, which is what macOS has.
 set -euo pipefail
+CALLER=$PWD
 cd "$(dirname "$0")"
 
 WASM=wasm32-unknown-unknown
@@ -16,6 +17,8 @@ usage() {
 ./build.sh test     run every check
 ./build.sh dev      build the site quickly, unoptimised; "dev serve" also serves it
 ./build.sh lint     run only the formatters' checks, the linters and the type checker
+./build.sh bench    print the native speed figures
+./build.sh accuracy print the accuracy table; "accuracy FOLDER" checks a folder of logs instead
 END
 }
 
@@ -127,7 +130,7 @@ lint() {
   need_ruff
   step "Formatting, lints and types"
   cargo fmt --check
-  cargo clippy --all-targets -- -D warnings
+  cargo clippy --all-targets --features bench -- -D warnings
   cargo clippy --lib --target $WASM --features page-logs -- -D warnings
   node_modules/.bin/biome ci
   node_modules/.bin/tsc
@@ -155,6 +158,11 @@ case "$*" in
   dev) set_up; build_quick_modules; node www/tools/bundle.js ;;
   "dev serve") ./build.sh dev; exec node www/tools/serve.js ;;
   lint) set_up; build_quick_modules; lint ;;
+  bench) cargo bench --features bench --bench benchmark ;;
+  accuracy) cargo test --lib import::tests::accuracy -- --nocapture ;;
+  "accuracy "*)
+    PIECEWORK_LOGS=$(cd "$CALLER" && cd "$2" && pwd) \
+      cargo test --lib import::tests::public -- --ignored --nocapture ;;
   help | --help | -h) usage ;;
   *) usage >&2; exit 2 ;;
 esac
