@@ -1,10 +1,11 @@
 // The entry point of dist/site.js.
 
 import "../piecework.ts";
+import { learnPage } from "../learn/pages.ts";
 import { ExplorePage } from "./explore.ts";
 import { Router } from "./router.ts";
 
-new Router(new ExplorePage(), () => undefined).start();
+new Router(new ExplorePage(), learnPage).start();
 
 // The one-file edition offers no download, and has no service worker beside it.
 if (document.getElementById("offline-offer") && location.protocol !== "file:") {

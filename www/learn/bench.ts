@@ -1,0 +1,71 @@
+// A lesson's one figure, beside the steps that set it.
+
+import { button, make } from "../element/dom.ts";
+import { sessionOf } from "../element/explorer.ts";
+import type { State } from "../element/session.ts";
+import type { Patch } from "../worker/protocol.ts";
+import { type Lesson, patchesOf, type Step } from "./catalog.ts";
+import type { Prose } from "./prose.ts";
+
+export class Bench {
+  readonly #explorer = document.createElement("piecework-explorer");
+  readonly #session = sessionOf(this.#explorer);
+  readonly #figure = make("div", { class: "figure" }, this.#explorer);
+  readonly #steps = make("div", { class: "steps" });
+  readonly element = make("div", { class: "bench" }, this.#steps, this.#figure);
+  readonly #buttons = new Map<Step, HTMLElement>();
+  /** The step taken last, and the state that it set. */
+  #taken: { step: Step; state: State | undefined } | undefined;
+
+  /** Opens on the scenario as written, with no steps or controls. */
+  constructor(
+    readonly lesson: Lesson,
+    readonly prose: Prose,
+  ) {
+    this.#explorer.setAttribute("view", lesson.view);
+    this.#session.open(prose.source);
+    this.#session.subscribe(() => this.#markTaken());
+  }
+
+  get patches(): readonly Patch[] {
+    return this.#session.state?.patches ?? [];
+  }
+
+  get view(): string {
+    return this.#taken?.step.view ?? this.lesson.view;
+  }
+
+  showSteps(): void {
+    const { steps } = this.lesson;
+    this.#steps.append(...steps.map((step, index) => this.#createStep(step, index)));
+    if (steps[0]) this.#take(steps[0]);
+  }
+
+  #createStep(step: Step, index: number): HTMLElement {
+    const take = button(step.label, () => {
+      this.#take(step);
+      // On a narrow screen the figure has just moved to stand under this step.
+      if (getComputedStyle(this.#steps).display === "contents") element.scrollIntoView();
+    });
+    const element = make("div", { class: "step" }, take, this.prose.paragraph(step.text));
+    element.style.order = String(index);
+    this.#buttons.set(step, take);
+    return element;
+  }
+
+  #take(step: Step): void {
+    const { lesson } = this;
+    this.#session.set({ patches: patchesOf(lesson, step.variant) });
+    this.#explorer.setAttribute("view", step.view ?? lesson.view);
+    this.#explorer.setAttribute("controls", `${step.controls ?? lesson.controls}`);
+    this.#figure.style.order = String(lesson.steps.indexOf(step));
+    this.#taken = { step, state: this.#session.state };
+    this.#markTaken();
+  }
+
+  /** Once a control has moved, no step describes the figure. */
+  #markTaken(): void {
+    const shown = this.#taken?.state === this.#session.state ? this.#taken?.step : undefined;
+    for (const [step, take] of this.#buttons) take.ariaPressed = String(step === shown);
+  }
+}

@@ -1,0 +1,68 @@
+// One lesson or exercise: predict, see, and hear the answer.
+
+import { button, make } from "../element/dom.ts";
+import type { Patch } from "../worker/protocol.ts";
+import { Bench } from "./bench.ts";
+import { addressOf, chapters, exercises, type Place, places, scenarioText } from "./catalog.ts";
+import { Prose } from "./prose.ts";
+import { question } from "./question.ts";
+
+export type Explore = (text: string, patches: readonly Patch[], views: string[]) => void;
+
+export function lessonPage(place: Place, explore: Explore): HTMLElement {
+  const { chapter, lesson } = place;
+  const isExercise = chapter === exercises;
+  const prose = new Prose(lesson, new Blob([scenarioText(lesson)]));
+  const bench = new Bench(lesson, prose);
+  const asked = question(lesson, () => {
+    bench.showSteps();
+    const hint = "Each button sets the figure. Its controls are yours to move, too.";
+    asked.after(make("p", { class: "hint" }, hint), bench.element, ending(prose, bench, explore));
+  });
+  return make(
+    "article",
+    { class: "lesson" },
+    whereabouts(place),
+    make("h1", {}, lesson.title),
+    prose.paragraph(lesson.setup, { class: "setup" }),
+    ...(isExercise ? [bench.element] : []),
+    asked,
+    neighbours(place),
+  );
+}
+
+function whereabouts({ chapter, lesson }: Place): HTMLElement {
+  const link =
+    chapter === exercises
+      ? make("a", { href: "#/exercises" }, "Exercises")
+      : make("a", { href: "#/learn" }, `${chapters.indexOf(chapter) + 1}. ${chapter.title}`);
+  const count = `${chapter.lessons.indexOf(lesson) + 1} of ${chapter.lessons.length}`;
+  return make("p", { class: "whereabouts" }, link, ` · ${count}`);
+}
+
+function ending(prose: Prose, bench: Bench, explore: Explore): HTMLElement {
+  const { answer, misconception, engines } = prose.lesson;
+  const part = (kind: string, heading: string, text: string | undefined): HTMLElement[] =>
+    text ? [make("section", { class: kind }, make("h2", {}, heading), prose.paragraph(text))] : [];
+  const open = (): void => explore(scenarioText(prose.lesson), bench.patches, [bench.view]);
+  return make(
+    "div",
+    { class: "ending" },
+    ...part("answer", "In twenty seconds", answer),
+    ...part("aside", "The usual mistake", misconception),
+    ...part("aside", "In real engines", engines),
+    button("Open this run in the explorer", open),
+  );
+}
+
+function neighbours(place: Place): HTMLElement {
+  const link = (offset: number, rel: string, word: string): HTMLElement[] => {
+    const lesson = places[places.indexOf(place) + offset]?.lesson;
+    if (!lesson) return [];
+    return [
+      make("a", { href: addressOf(lesson), rel }, make("small", {}, word), " ", lesson.title),
+    ];
+  };
+  const links = [...link(-1, "prev", "Previous"), ...link(1, "next", "Next")];
+  return make("nav", { class: "neighbours", "aria-label": "Lessons" }, ...links);
+}

@@ -1,0 +1,82 @@
+// A lesson's text, with each placeholder filled from a run of the variant that it names.
+
+import { sayBytes, sayDuration, sayEffort } from "#wasm";
+import { make } from "../element/dom.ts";
+import { foreground, holdWorkers } from "../element/pool.ts";
+import { jobOf, problemOf } from "../element/session.ts";
+import type { Report } from "../worker/protocol.ts";
+import { type Lesson, patchesOf } from "./catalog.ts";
+
+/** Splits text so that the odd parts are placeholders or code, each with its delimiters. */
+const MARKUP = /(\{[^}]+\}|`[^`]+`)/;
+
+export class Prose {
+  readonly #reports = new Map<string, Promise<Report>>();
+
+  constructor(
+    readonly lesson: Lesson,
+    readonly source: Blob,
+  ) {}
+
+  paragraph(text: string, attributes: Record<string, string> = {}): HTMLElement {
+    const parts = text.split(MARKUP).map((part, index) => {
+      if (index % 2 === 0) return part;
+      const inside = part.slice(1, -1);
+      return part.startsWith("{") ? this.#figure(inside) : make("code", {}, inside);
+    });
+    return make("p", attributes, ...parts);
+  }
+
+  #figure(placeholder: string): HTMLElement {
+    const element = make("span", { class: "quoted", "aria-busy": "true" }, "…");
+    void this.#worded(placeholder)
+      .catch((error) => `(no figure: ${problemOf(error)?.message ?? "cancelled"})`)
+      .then((words) => {
+        element.replaceChildren(words);
+        element.removeAttribute("aria-busy");
+      });
+    return element;
+  }
+
+  /** A placeholder is `variant.field`, or one such less another. */
+  async #worded(placeholder: string): Promise<string | Node> {
+    const [term, less] = await Promise.all(placeholder.split(" - ").map((it) => this.#look(it)));
+    if (typeof term?.value === "string") return term.value;
+    if (typeof term?.value !== "number") throw new Error(`the run has no ${placeholder}`);
+    const words = say(term.value - Number(less?.value ?? 0), term.field, term.report);
+    return make("b", {}, words);
+  }
+
+  async #look(term: string): Promise<{ report: Report; field: string; value: unknown }> {
+    const [variant = "", ...steps] = term.split(/[.[\]]+/).filter(Boolean);
+    const running = this.#reports.get(variant) ?? this.#run(variant);
+    this.#reports.set(variant, running);
+    const report = await running;
+    const value = steps.reduce<unknown>((part, step) => Object(part)[step], report);
+    return { report, field: steps.join("."), value };
+  }
+
+  async #run(variant: string): Promise<Report> {
+    // The lesson's own figure may not have started, and the last page's lets the workers go.
+    const need = new AbortController();
+    holdWorkers(need.signal);
+    try {
+      const job = jobOf({ source: this.source, patches: patchesOf(this.lesson, variant) });
+      return (await foreground.call("overview", [job, []])).report;
+    } finally {
+      need.abort();
+    }
+  }
+}
+
+/** A field's name gives its unit. */
+function say(value: number, field: string, report: Report): string {
+  if (/(elapsed|owed_wait|started|finished|created|released)$/.test(field)) {
+    return sayDuration(value);
+  }
+  if (/^(worker_seconds|verdict\.)/.test(field)) return sayEffort(value, "worker");
+  if (/^(useful|starting|idle|overhead|lost\.)/.test(field)) {
+    return sayEffort(value, report.threads === 1 ? "worker" : "thread");
+  }
+  return field.endsWith("bytes") ? sayBytes(value) : value.toLocaleString("en");
+}
