@@ -4,7 +4,7 @@ use super::{
     Cause, Evidence, Finding, FindingId, Subject,
     piece_count::{stake_evidence, subject},
     share,
-    survey::{Span, Survey, median, volume_ratio, worst_first},
+    survey::{Span, Survey, median, median_time, volume_ratio, worst_first},
 };
 use crate::{
     run::Attempt,
@@ -30,7 +30,7 @@ struct Tail<'a> {
 /// With the seconds that the job would gain if the long pieces' excess were spread evenly.
 fn tail<'a>(survey: &Survey<'a>, span: &'a Span) -> Option<(f64, Tail<'a>)> {
     let pieces = &survey.completed[span.round];
-    let usual = median(pieces.iter().map(|attempt| own_time(attempt)));
+    let usual = median_time(pieces.iter().map(|attempt| own_time(attempt)));
     let excess = |attempt: &Attempt| match own_time(attempt) {
         own if own >= usual.scaled(LONG) => own - usual,
         _ => Time::ZERO,
@@ -45,12 +45,12 @@ fn tail<'a>(survey: &Survey<'a>, span: &'a Span) -> Option<(f64, Tail<'a>)> {
 fn worker_ratio(survey: &Survey, long: &Attempt) -> Option<f64> {
     let mut thousandths = Vec::new();
     for pieces in &survey.completed {
-        let usual = median(pieces.iter().map(|attempt| own_time(attempt))).seconds();
+        let usual = median_time(pieces.iter().map(|attempt| own_time(attempt))).seconds();
         let others =
             pieces.iter().filter(|it| it.worker == long.worker && !std::ptr::eq(**it, long));
         thousandths.extend(others.map(|it| (share(own_time(it).seconds(), usual) * 1e3) as u64));
     }
-    (!thousandths.is_empty()).then(|| median(thousandths.into_iter()) as f64 / 1e3)
+    (!thousandths.is_empty()).then(|| median(thousandths) as f64 / 1e3)
 }
 
 pub(super) fn long_piece(survey: &Survey) -> Option<Finding> {

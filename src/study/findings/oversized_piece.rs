@@ -86,11 +86,15 @@ pub(super) fn oversized_piece(survey: &Survey) -> Option<Finding> {
 }
 
 fn oversized_cause(usage: &Usage, median: &Usage, finished: u64, failing: u64) -> Cause {
+    // Where the median piece nearly fills its room, a little more volume is enough to overflow it.
+    let could_be_volume = |ratio| {
+        usage.peak_memory > Bytes::ZERO && median.peak_memory.scaled(ratio) > usage.peak_memory
+    };
     match volume_ratio(usage, median) {
         _ if finished == 0 && failing > 1 => Cause::EveryPiece,
         _ if finished == 0 => Cause::Unknown,
         Some(ratio) if ratio >= OUTSIZED => Cause::OutsizedShare,
-        Some(ratio) if ratio >= 1.0 / OUTSIZED => Cause::Indivisible,
+        Some(ratio) if ratio >= 1.0 / OUTSIZED && !could_be_volume(ratio) => Cause::Indivisible,
         _ => Cause::Unknown,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     Evidence, Finding, FindingId, Subject, share,
-    survey::{Span, Survey, median, worst_first},
+    survey::{Span, Survey, median_time, worst_first},
 };
 use crate::{
     run::Attempt,
@@ -32,7 +32,7 @@ pub(super) fn too_few(survey: &Survey) -> Option<Finding> {
     let gain = |span: &Span| {
         let pieces = &survey.completed[span.round];
         // The median, so that one long piece is left to its own finding.
-        let work = median(pieces.iter().map(|it| it.length() - it.overhead)).seconds();
+        let work = median_time(pieces.iter().map(|it| it.length() - it.overhead)).seconds();
         span.shared_gain(work * (1.0 - pieces.len() as f64 / span.free_threads.round()))
     };
     let (seconds, spans) = worst_first(survey.spans.iter().map(|span| (gain(span), span)))?;
@@ -65,7 +65,7 @@ pub(super) fn too_few(survey: &Survey) -> Option<Finding> {
 
 /// The overhead of a typical piece that did not spill. Warm-up falls on too few to move it.
 fn fixed_cost<'a>(attempts: impl Iterator<Item = &'a Attempt>) -> Time {
-    median(attempts.filter(|it| it.usage.spill == Bytes::ZERO).map(|attempt| attempt.overhead))
+    median_time(attempts.filter(|it| it.usage.spill == Bytes::ZERO).map(|attempt| attempt.overhead))
 }
 
 pub(super) fn too_many(survey: &Survey) -> Option<Finding> {
@@ -76,7 +76,7 @@ pub(super) fn too_many(survey: &Survey) -> Option<Finding> {
     let weigh = |span: &'_ Span| {
         let pieces = &survey.completed[span.round];
         let cost = fixed_cost(pieces.iter().copied()).min(before_pins.unwrap_or(Time::NEVER));
-        let length = median(pieces.iter().map(|attempt| attempt.length())).seconds();
+        let length = median_time(pieces.iter().map(|attempt| attempt.length())).seconds();
         let surplus = pieces.len() as f64 - WAVES_WORTH_KEEPING * span.threads;
         let is_costly = share(cost.seconds(), length) >= COSTLY_SHARE;
         let gain = if is_costly { surplus * cost.seconds() / span.threads } else { 0.0 };

@@ -4,7 +4,7 @@ use super::share;
 use crate::{
     error::quoted,
     run::{Attempt, Failure, Fate, Outcome, Run, Usage},
-    units::Time,
+    units::{Bytes, Time},
 };
 
 pub(super) struct Survey<'a> {
@@ -77,13 +77,15 @@ impl<'a> Survey<'a> {
 
     /// The median of each figure over the round's completed pieces.
     pub fn median_usage(&self, round: usize) -> Usage {
-        let usages = || self.completed[round].iter().map(|attempt| attempt.usage);
+        let of = |figure: fn(&Usage) -> u64| {
+            median(self.completed[round].iter().map(|attempt| figure(&attempt.usage)).collect())
+        };
         Usage {
-            bytes: median(usages().map(|usage| usage.bytes)),
-            records: median(usages().map(|usage| usage.records)),
-            peak_memory: median(usages().map(|usage| usage.peak_memory)),
-            spill: median(usages().map(|usage| usage.spill)),
-            untracked: median(usages().map(|usage| usage.untracked)),
+            bytes: Bytes(of(|usage| usage.bytes.0)),
+            records: of(|usage| usage.records),
+            peak_memory: Bytes(of(|usage| usage.peak_memory.0)),
+            spill: Bytes(of(|usage| usage.spill.0)),
+            untracked: Bytes(of(|usage| usage.untracked.0)),
         }
     }
 }
@@ -101,13 +103,16 @@ pub(super) fn last_failure(run: &Run) -> Option<&Attempt> {
     run.attempts.iter().rfind(|attempt| is_counted_failure(attempt))
 }
 
-/// The lower of two middles; the default of nothing.
-pub(super) fn median<T: Ord + Copy + Default>(values: impl Iterator<Item = T>) -> T {
-    let mut values: Vec<T> = values.collect();
+/// The lower of two middles; 0 of nothing.
+pub(super) fn median(mut values: Vec<u64>) -> u64 {
     match values.len() {
-        0 => T::default(),
+        0 => 0,
         len => *values.select_nth_unstable((len - 1) / 2).1,
     }
+}
+
+pub(super) fn median_time(times: impl Iterator<Item = Time>) -> Time {
+    Time(median(times.map(|time| time.0).collect()))
 }
 
 /// How many times the median's volume a piece read, by bytes or records, where either is known.
@@ -178,8 +183,8 @@ fn slacks(run: &Run) -> Vec<Time> {
 
 /// Sums the positive amounts and puts the largest first. None if there are none.
 pub(super) fn worst_first<T>(items: impl Iterator<Item = (f64, T)>) -> Option<(f64, Vec<T>)> {
-    let mut items: Vec<_> = items.filter(|(amount, _)| *amount > 0.0).collect();
-    items.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let total = items.iter().map(|(amount, _)| amount).sum();
-    (!items.is_empty()).then(|| (total, items.into_iter().map(|(_, item)| item).collect()))
+    let (amounts, mut items): (Vec<f64>, Vec<T>) = items.filter(|(it, _)| *it > 0.0).unzip();
+    let worst = (0..amounts.len()).rev().max_by(|&a, &b| amounts[a].total_cmp(&amounts[b]))?;
+    items.swap(0, worst);
+    Some((amounts.iter().sum(), items))
 }

@@ -78,6 +78,14 @@ fn without_volumes_the_numbers_cannot_tell_why_a_piece_is_oversized() {
 }
 
 #[test]
+fn a_slightly_larger_piece_among_tight_ones_is_not_called_indivisible() {
+    let memory = json!({ "per_byte": 1, "spills": false });
+    let round = json!({ "name": "join", "pieces": 3, "time": 10, "bytes": ["7g", "7g", "9g"], "memory": memory });
+    let tight = one_round(json!({ "workers": 4, "memory": { "size": "8g" } }), round);
+    assert_eq!(only(&tight, OversizedPiece).cause, Some(Cause::Unknown));
+}
+
+#[test]
 fn when_no_piece_fits_the_logic_is_not_ruled_out() {
     let memory = json!({ "working_set": "9g", "spills": false });
     let round = json!({ "name": "join", "pieces": 8, "time": 10, "memory": memory });
