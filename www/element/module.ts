@@ -1,8 +1,9 @@
 // The WebAssembly modules, each compiled once for every element and worker on the page.
 
+import { XzReadableStream } from "xz-decompress";
 import instantiate from "#wasm";
 
-/** What the bundler packs for one kind of worker. The module is gzipped, then in base64. */
+/** What the bundler packs for one kind of worker. The module is compressed with xz, then in base64. */
 interface Packed {
   module: string;
   worker: string;
@@ -62,7 +63,7 @@ async function unpack({ module, worker }: Packed): Promise<Kit> {
   const text = atob(module);
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < bytes.length; index++) bytes[index] = text.charCodeAt(index);
-  const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const inflated = new XzReadableStream(new Blob([bytes]).stream());
   return {
     module: await WebAssembly.compile(await new Response(inflated).arrayBuffer()),
     workerAddress: URL.createObjectURL(new Blob([worker], { type: "text/javascript" })),

@@ -3,8 +3,8 @@
 import type { Job, SweepOptions } from "../worker/protocol.ts";
 import { background } from "./pool.ts";
 
-/** A sweep that ends sooner is drawn once, and a longer one no more often than this. */
-const REDRAW_MS = 80;
+/** After its coarse figure, a visible sweep is redrawn no more often than this. */
+const REDRAW_MS = 200;
 
 export interface SweepRequest {
   job: Job;
@@ -23,11 +23,11 @@ export async function runSweep(request: SweepRequest): Promise<void> {
   /** Lane n measures points n, n + lanes, n + 2 × lanes and so on. */
   const next = Array.from({ length: lanes }, (_, lane) => lane);
   let size = { points: Infinity, coarse: Infinity };
-  let drawnAt = performance.now();
+  let drawnAt: number | undefined;
   let drawing: Promise<void> | undefined;
 
   const reached = (): number => Math.min(...next);
-  const rank = (): number => (request.isVisible() ? 1 : 3) + (reached() < size.coarse ? 0 : 1);
+  const rank = (): number => (request.isVisible() ? 1 : 2) + (reached() < size.coarse ? 0 : 2);
 
   async function draw(): Promise<void> {
     const figure = await background.call("sweepFigure", [job, kind, options, measures], { signal });
@@ -49,7 +49,8 @@ export async function runSweep(request: SweepRequest): Promise<void> {
       }
       next[lane] = point;
       const partway = reached() >= size.coarse && reached() < size.points;
-      if (partway && !drawing && performance.now() - drawnAt > REDRAW_MS) {
+      const due = !drawnAt || (request.isVisible() && performance.now() - drawnAt > REDRAW_MS);
+      if (partway && due && !drawing) {
         drawing = draw();
         await drawing;
       }

@@ -3,6 +3,7 @@
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
 import { build, transform } from "esbuild";
+import lzma from "lzma-native";
 import { digest, oneFile, pageFiles } from "./site.js";
 
 /**
@@ -42,13 +43,14 @@ async function script(entry, constants = {}) {
 }
 
 /**
- * Base64 hides repetition from a server's gzip, so a module is compressed first.
+ * Base64 hides repetition from a server's gzip, so a module is compressed first. With xz it is a
+ * quarter smaller than with gzip, which repays the decoder many times.
  * @param {string} folder
  * @returns {Promise<string>}
  */
 async function packedModule(folder) {
   const module = await readFile(`${folder}/piecework_bg.wasm`);
-  return gzipSync(module, { level: 9 }).toString("base64");
+  return new Promise((resolve) => lzma.compress(module, 6, (xz) => resolve(xz.toString("base64"))));
 }
 
 const constants = {

@@ -7,6 +7,8 @@ import { serve } from "./serve.ts";
 
 /** A batch of a sweep's runs ends after this long, so that a newer request soon gets its turn. */
 const BATCH_MS = 15;
+/** It ends sooner once it holds the coarse points, unless the rest is done by then. */
+const OUTLINE_MS = 4;
 
 const sources = new Recent<Source>(3);
 const studies = new Recent<Study>(2);
@@ -49,13 +51,15 @@ const operations = {
   measure(job: Job, kind: string, options: SweepOptions, first: number, stride: number) {
     const sweep = sweepOf(job, kind, options);
     const points = sweep.points();
-    const until = performance.now() + BATCH_MS;
+    const coarse = sweep.coarsePoints();
+    const began = performance.now();
     const measures: string[] = [];
     for (let point = first; point < points; point += stride) {
       measures.push(sweep.measure(point));
-      if (performance.now() > until) break;
+      const hasOutline = first < coarse && point + stride >= coarse;
+      if (performance.now() - began > (hasOutline ? OUTLINE_MS : BATCH_MS)) break;
     }
-    return { points, coarse: sweep.coarsePoints(), measures };
+    return { points, coarse, measures };
   },
 
   sweepFigure(job: Job, kind: string, options: SweepOptions, measures: (string | undefined)[]) {
