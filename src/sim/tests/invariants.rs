@@ -1,7 +1,10 @@
 //! What holds of every run, checked from its record alone. For a longer search, set
 //! `PIECEWORK_SEEDS` to the number of scenarios.
 
-use std::{collections::BTreeMap, panic};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    panic,
+};
 
 use super::generator;
 use crate::{
@@ -15,19 +18,37 @@ use crate::{
 #[test]
 fn every_generated_scenario_keeps_the_invariants() {
     let seeds = std::env::var("PIECEWORK_SEEDS").map_or(500, |seeds| seeds.parse().unwrap());
-    let mut broken = Vec::new();
     for seed in 0..seeds {
-        let draws = Draws::new(seed, "scenario");
-        let text = generator::scenario((0..).map(|n| (draws.numbered(n).uniform() * 256.0) as u8))
-            .to_string();
-        if panic::catch_unwind(|| check(&Document::from_text(&text).unwrap().scenario().unwrap()))
-            .is_err()
-        {
-            println!("seed {seed}: {text}");
-            broken.push(seed);
-        }
+        let text = generated(seed);
+        let checked = panic::catch_unwind(|| check(&parsed(&text)));
+        assert!(checked.is_ok(), "seed {seed}: {text}");
     }
-    assert!(broken.is_empty(), "seeds {broken:?}");
+}
+
+#[test]
+fn the_generator_reaches_every_way_that_things_can_end() {
+    let runs: Vec<_> =
+        (0..300).map(|seed| sim::simulate(&parsed(&generated(seed))).unwrap()).collect();
+    let mut seen = BTreeSet::new();
+    for run in &runs {
+        seen.insert(format!("job {:?}", run.summary.outcome));
+        seen.extend(run.attempts.iter().map(|it| format!("attempt {:?}", it.fate)));
+        seen.extend(run.workers.iter().map(|it| format!("worker {:?}", it.departure)));
+        seen.extend(run.holdings.iter().map(|it| format!("part {:?}", it.ending)));
+    }
+    // A worker marked under `never` is not taken, so departures are 4 and 3 policies.
+    assert_eq!(seen.len(), 3 + 7 + 7 + 5, "{seen:?}");
+    let finished = runs.iter().filter(|run| run.summary.outcome == Outcome::Finished);
+    assert!(finished.count() > runs.len() / 2);
+}
+
+fn generated(seed: u32) -> String {
+    let draws = Draws::new(seed, "scenario");
+    generator::scenario((0..).map(|n| (draws.numbered(n).uniform() * 256.0) as u8)).to_string()
+}
+
+fn parsed(text: &str) -> Scenario {
+    Document::from_text(text).unwrap().scenario().unwrap()
 }
 
 fn check(scenario: &Scenario) {
