@@ -13,6 +13,8 @@ mod verdict;
 mod views;
 
 pub(crate) use answer::answer;
+#[cfg(test)]
+pub(crate) use band::band;
 pub(crate) use findings::{Finding, findings};
 pub(crate) use kind::Kind;
 pub(crate) use remedies::{Remedy, remedies};

@@ -34,14 +34,17 @@ impl Scenario {
         let kind: Kind = over.parse()?;
         let options = options.for_kind(kind)?;
         let scenario = self.document.scenario()?;
-        let run = sim::simulate(&scenario)?;
-        if !Kind::offered(&scenario, &run).contains(&kind) {
-            return Err(kind.refusal(&scenario, &run));
+        let simulated = sim::simulate(&scenario)?;
+        // An unchanged log's views are of what really happened.
+        let log = self.log.as_ref().filter(|log| !kind.is_sweep() && log.scenario == scenario);
+        let run = log.map_or(&simulated, |log| &log.run);
+        if !Kind::offered(&scenario, run).contains(&kind) {
+            return Err(kind.refusal(&scenario, run));
         }
         Ok(Plot(if kind.is_sweep() {
-            Sweep::plan(&scenario, &run, kind, &options)?.complete()
+            Sweep::plan(&scenario, run, kind, &options)?.complete()
         } else {
-            Views::new(&run).figure(&scenario, &run, kind, &Viewport::default())
+            Views::new(run).figure(&scenario, run, kind, &Viewport::default())
         }))
     }
 }

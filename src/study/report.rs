@@ -100,7 +100,7 @@ impl Report {
         Self {
             outcome: summary.outcome,
             reason: summary.reason.clone(),
-            answer: answer(scenario, run),
+            answer: answer(scenario, run) + &range_over_victims(scenario, run).unwrap_or_default(),
             elapsed: summary.elapsed,
             worker_seconds: summary.worker_seconds(),
             threads: summary.threads,
@@ -154,6 +154,13 @@ impl Report {
         }
         Ok(())
     }
+}
+
+fn range_over_victims(scenario: &Scenario, run: &Run) -> Option<String> {
+    let elapsed = run.summary.elapsed.filter(|_| run.summary.outcome == Outcome::Finished)?;
+    let (least, most) = super::band::victim_range(scenario, elapsed)?;
+    let (least, most) = (duration(least.seconds()), duration(most.seconds()));
+    (least != most).then(|| format!(" It takes {least} to {most}, depending on which workers go."))
 }
 
 impl fmt::Display for Report {

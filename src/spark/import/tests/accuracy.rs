@@ -46,18 +46,23 @@ fn all_runs() -> BTreeMap<String, Recorded> {
 /// Each prediction's name and its errors: ours, then the simple methods' where they can answer.
 type Errors = Vec<(String, Vec<f64>)>;
 
+/// Every ordered pair of runs that differ only in executor count, and that `counts`.
+fn pairs(
+    runs: &BTreeMap<String, Recorded>,
+    counts: impl Fn(&Recorded, &Recorded) -> bool,
+) -> impl Iterator<Item = (&Recorded, &Recorded)> {
+    let pairs = runs.values().flat_map(|from| runs.values().map(move |to| (from, to)));
+    pairs.filter(move |(from, to)| {
+        let is_sibling = from.name != to.name && from.family() == to.family();
+        is_sibling && from.family().is_some() && counts(from, to)
+    })
+}
+
 fn across_counts(
     runs: &BTreeMap<String, Recorded>,
     counts: impl Fn(&Recorded, &Recorded) -> bool,
 ) -> Errors {
-    let pairs = runs.values().flat_map(|from| runs.values().map(move |to| (from, to)));
-    let pairs = pairs.filter(|(from, to)| {
-        from.name != to.name
-            && from.family().is_some()
-            && from.family() == to.family()
-            && counts(from, to)
-    });
-    let errors = pairs.map(|(from, to)| {
+    let errors = pairs(runs, counts).map(|(from, to)| {
         let (import, workers) = (&from.import, to.workers());
         let ours = elapsed(&with_workers(&import.scenario, workers));
         let predictions = [ours, slot_replay(import, workers), even_spread(import, workers)];
@@ -171,6 +176,14 @@ fn predictions_come_true() {
         "Half or twice, where the host runs out of cores",
         &across_counts(&runs, |a, b| cliff(a, b) && !misses(a, b)),
     );
+
+    let inside = pairs(&runs, |_, _| true).map(|(from, to)| {
+        let predicted = elapsed(&with_workers(&from.import.scenario, to.workers()));
+        let band = crate::study::band(from.workers(), to.workers().into());
+        f64::from(u8::from((to.seconds() - predicted).abs() <= band * predicted))
+    });
+    let inside: Vec<_> = inside.collect();
+    println!("\nThe band holds {} of {} results.", inside.iter().sum::<f64>(), inside.len());
 
     assert!(itself.0 < 2.0 && itself.1 < 10.0);
     assert!(warm.0 < 4.0 && cold.0 < 8.0);
