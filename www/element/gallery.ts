@@ -70,7 +70,7 @@ export class Gallery {
       figure.tag = key.startsWith(RECORDED) ? "Recorded" : simulationTag(result);
       if (figure instanceof SweepFigure) void figure.follow(result, label);
       else if (log && key.startsWith(RECORDED)) followRecorded(figure, log, label);
-      else followSimulated(figure, result, label);
+      else followSimulated(figure, result, label, this.session.leastEnd);
     }
   }
 
@@ -99,9 +99,16 @@ export class Gallery {
   }
 }
 
-function followSimulated(figure: RunFigure, { job, overview }: Result, label: string): void {
+function followSimulated(
+  figure: RunFigure,
+  { job, overview }: Result,
+  label: string,
+  leastEnd: number,
+): void {
+  const endsSooner = figure.kind === "timeline" && (overview.report.elapsed ?? Infinity) < leastEnd;
   figure.follow({
     origin: job.source,
+    end: endsSooner ? leastEnd : undefined,
     label,
     workers: overview.account.workers,
     fetch: (viewport) => foreground.call("view", [job, figure.kind, viewport]),

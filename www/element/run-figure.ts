@@ -15,6 +15,8 @@ export interface Feed {
   origin: object;
   label: string;
   workers: number;
+  /** Where the time axis ends when not zoomed, if not with the run. */
+  end?: number | undefined;
   fetch(viewport: Viewport): Promise<string>;
 }
 
@@ -42,7 +44,7 @@ export class RunFigure extends Figure {
     this.#worker.addEventListener("input", refresh);
     this.onResize = refresh;
     this.onDrawn = (layout): void => {
-      this.#transport?.show(layout, this.#viewport);
+      this.#transport?.show(layout, this.#viewport, this.#feed?.end);
       this.#handles.show(layout);
     };
   }
@@ -93,6 +95,7 @@ export class RunFigure extends Figure {
     const worker = Math.floor(this.#worker.valueAsNumber);
     return {
       width: this.width,
+      to: feed.end,
       ...this.#transport?.viewport(),
       ...(held && { from: held.from, to: held.to }),
       worker: Number.isNaN(worker) ? undefined : clamp(worker, 0, Math.max(0, feed.workers - 1)),

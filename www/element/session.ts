@@ -98,6 +98,8 @@ export class Session {
   progress: number | undefined;
   /** The only fields to give controls for. */
   controls: string[] | undefined;
+  /** Seconds that a timeline spans at least, so that runs shown in turn share one scale. */
+  leastEnd = 0;
 
   #listeners = new Set<(change: Change) => void>();
   #openingPatches: readonly Patch[] = [];

@@ -60,9 +60,9 @@ export class Transport {
     return { ...this.#span, playhead: this.#progress < 1 ? this.#progress * this.#end : undefined };
   }
 
-  show(layout: Layout, viewport: Viewport): void {
+  show(layout: Layout, viewport: Viewport, end: number | undefined): void {
     this.#layout = layout;
-    if (viewport.to === undefined) this.#end = layout.to;
+    if (viewport.to === end) this.#end = layout.to;
     this.#zoomOut.ariaDisabled = String(!this.#span);
     this.canvas.classList.toggle("pannable", Boolean(this.#span));
     const moment = viewport.playhead === undefined ? "whole run" : sayDuration(viewport.playhead);

@@ -23,8 +23,9 @@ export class Bench {
     readonly prose: Prose,
   ) {
     this.#explorer.setAttribute("view", lesson.view);
-    this.#session.open(prose.source);
+    this.#session.open(prose.runs.source);
     this.#session.subscribe(() => this.#markTaken());
+    this.#shareTimeScale().catch((error) => this.#session.fail(error));
   }
 
   get patches(): readonly Patch[] {
@@ -39,6 +40,17 @@ export class Bench {
     const { steps } = this.lesson;
     this.#steps.append(...steps.map((step, index) => this.#createStep(step, index)));
     if (steps[0]) this.#take(steps[0]);
+  }
+
+  /** A run that is half as long should look it. */
+  async #shareTimeScale(): Promise<void> {
+    const { steps, view } = this.lesson;
+    const timelines = steps.filter((step) => (step.view ?? view) === "timeline");
+    const reports = await Promise.all(
+      timelines.map((step) => this.prose.runs.report(step.variant)),
+    );
+    this.#session.leastEnd = Math.max(0, ...reports.map((report) => report.elapsed ?? 0));
+    await this.#session.refresh();
   }
 
   #createStep(step: Step, index: number): HTMLElement {

@@ -6,13 +6,14 @@ import { Bench } from "./bench.ts";
 import { addressOf, chapters, exercises, type Place, places, scenarioText } from "./catalog.ts";
 import { Prose } from "./prose.ts";
 import { question } from "./question.ts";
+import { Runs } from "./runs.ts";
 
 export type Explore = (text: string, patches: readonly Patch[], views: string[]) => void;
 
 export function lessonPage(place: Place, explore: Explore): HTMLElement {
   const { chapter, lesson } = place;
   const isExercise = chapter === exercises;
-  const prose = new Prose(lesson, new Blob([scenarioText(lesson)]));
+  const prose = new Prose(new Runs(lesson));
   const bench = new Bench(lesson, prose);
   const asked = question(lesson, () => {
     bench.showSteps();
@@ -41,10 +42,10 @@ function whereabouts({ chapter, lesson }: Place): HTMLElement {
 }
 
 function ending(prose: Prose, bench: Bench, explore: Explore): HTMLElement {
-  const { answer, misconception, engines } = prose.lesson;
+  const { answer, misconception, engines } = bench.lesson;
   const part = (kind: string, heading: string, text: string | undefined): HTMLElement[] =>
     text ? [make("section", { class: kind }, make("h2", {}, heading), prose.paragraph(text))] : [];
-  const open = (): void => explore(scenarioText(prose.lesson), bench.patches, [bench.view]);
+  const open = (): void => explore(scenarioText(bench.lesson), bench.patches, [bench.view]);
   return make(
     "div",
     { class: "ending" },

@@ -2,21 +2,15 @@
 
 import { sayBytes, sayDuration, sayEffort } from "#wasm";
 import { make } from "../element/dom.ts";
-import { foreground, holdWorkers } from "../element/pool.ts";
-import { jobOf, problemOf } from "../element/session.ts";
+import { problemOf } from "../element/session.ts";
 import type { Report } from "../worker/protocol.ts";
-import { type Lesson, patchesOf } from "./catalog.ts";
+import type { Runs } from "./runs.ts";
 
 /** Splits text so that the odd parts are placeholders or code, each with its delimiters. */
 const MARKUP = /(\{[^}]+\}|`[^`]+`)/;
 
 export class Prose {
-  readonly #reports = new Map<string, Promise<Report>>();
-
-  constructor(
-    readonly lesson: Lesson,
-    readonly source: Blob,
-  ) {}
+  constructor(readonly runs: Runs) {}
 
   paragraph(text: string, attributes: Record<string, string> = {}): HTMLElement {
     const parts = text.split(MARKUP).map((part, index) => {
@@ -49,23 +43,9 @@ export class Prose {
 
   async #look(term: string): Promise<{ report: Report; field: string; value: unknown }> {
     const [variant = "", ...steps] = term.split(/[.[\]]+/).filter(Boolean);
-    const running = this.#reports.get(variant) ?? this.#run(variant);
-    this.#reports.set(variant, running);
-    const report = await running;
+    const report = await this.runs.report(variant);
     const value = steps.reduce<unknown>((part, step) => Object(part)[step], report);
     return { report, field: steps.join("."), value };
-  }
-
-  async #run(variant: string): Promise<Report> {
-    // The lesson's own figure may not have started, and the last page's lets the workers go.
-    const need = new AbortController();
-    holdWorkers(need.signal);
-    try {
-      const job = jobOf({ source: this.source, patches: patchesOf(this.lesson, variant) });
-      return (await foreground.call("overview", [job, []])).report;
-    } finally {
-      need.abort();
-    }
   }
 }
 
