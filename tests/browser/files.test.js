@@ -64,6 +64,13 @@ test("a rolled log opens from its folder", async (t) => {
   await recordedReport(page, "sql-w4-aqe");
 });
 
+test("a log that is cut short says so beside its result", async (t) => {
+  const page = await opened(t);
+  const [name, whole] = log("iterative-w4");
+  await drop(page, [name, whole.subarray(0, whole.length * 0.8)]);
+  await page.locator(".summary").getByText("cut short").waitFor();
+});
+
 test("several applications are offered as a choice", async (t) => {
   const page = await opened(t);
   await drop(page, log("chain-w4"), log("skew-w4"));

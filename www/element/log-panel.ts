@@ -1,4 +1,4 @@
-// What goes with a log: the choice of what to look at, what is missing and what was assumed.
+// What goes with a log: the choice of what to look at, and what was assumed.
 
 import type { Assumption } from "../worker/protocol.ts";
 import { make } from "./dom.ts";
@@ -35,22 +35,21 @@ export class LogPanel {
     this.choices.hidden = !log;
     this.caveats.hidden = !log;
     if (!log) return;
-    const { applications, scopes, gaps, assumptions } = log.summary;
+    const { applications, scopes, assumptions } = log.summary;
     this.#application.replaceChildren(...applications.map((label) => new Option(label)));
     this.#application.selectedIndex = log.choice.application;
     this.#applicationField.hidden = applications.length < 2;
     this.#scope.replaceChildren(...scopes.map(([id, label]) => new Option(label, id)));
     this.#scope.value = log.choice.scope;
     this.#scopeField.hidden = scopes.length < 2;
+    const list = make("ul", {}, ...assumptions.map((assumption) => this.#assumption(assumption)));
     this.caveats.replaceChildren(
       make("p", { class: "heading" }, "From the log to the simulation"),
-      ...fold(
-        "Missing from the log",
-        gaps.map((gap) => make("li", {}, gap)),
-      ),
-      ...fold(
-        "Assumed",
-        assumptions.map((assumption) => this.#assumption(assumption)),
+      make(
+        "details",
+        {},
+        make("summary", {}, `Assumed (${assumptions.length})`),
+        make("div", { class: "inside" }, list),
       ),
     );
   }
@@ -66,10 +65,4 @@ export class LogPanel {
     this.#switches.set(toggle.path, box);
     return make("li", {}, text, make("label", {}, box, toggle.label));
   }
-}
-
-function fold(title: string, items: HTMLElement[]): HTMLElement[] {
-  if (items.length === 0) return [];
-  const list = make("div", { class: "inside" }, make("ul", {}, ...items));
-  return [make("details", {}, make("summary", {}, `${title} (${items.length})`), list)];
 }

@@ -23,6 +23,7 @@ export class Summary {
   readonly #tag = make("span", { class: "tag" });
   readonly #answer = make("p", { class: "answer", "aria-live": "polite" });
   readonly #other = make("p", { class: "other" });
+  readonly #gaps = make("div", { class: "gaps" });
   readonly #figures = make("dl", { class: "figures" });
   readonly element = make(
     "div",
@@ -31,6 +32,7 @@ export class Summary {
     this.#answer,
     this.#figures,
     this.#other,
+    this.#gaps,
   );
 
   show(result: Result): void {
@@ -43,6 +45,9 @@ export class Summary {
     setText(this.#tag, leading === recorded ? "Recorded" : simulationTag(result));
     setText(this.#answer, leading.answer);
     this.#figures.replaceChildren(...keyFigures(leading.figures, before));
+    const missing = (gap: string): HTMLElement =>
+      make("p", {}, make("span", { class: "tag" }, "Missing from the log"), " ", gap);
+    this.#gaps.replaceChildren(...(state.log?.summary.gaps.map(missing) ?? []));
     this.#other.replaceChildren();
     if (!recorded) return;
     const [tag, other] = leading === recorded ? ["Simulated", account] : ["Recorded", recorded];
