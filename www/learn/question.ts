@@ -22,9 +22,9 @@ export function question(lesson: Lesson, onReveal: () => void): HTMLElement {
     else if (chosen === undefined) verdict.append(answer);
     else verdict.append(make("strong", {}, "Not this time."), ` ${answer}`);
     verdict.hidden = false;
-    verdict.focus({ preventScroll: true });
     skip.remove();
     onReveal();
+    verdict.focus();
   }
 
   return make(
