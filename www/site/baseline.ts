@@ -16,7 +16,12 @@ const percent = new Intl.NumberFormat("en", {
 
 export class Baseline {
   job: JobState | undefined;
-  readonly #comparison = make("div", { class: "comparison" });
+  readonly #comparison = make("div", {
+    class: "scroller",
+    tabindex: "0",
+    role: "group",
+    "aria-label": "Both runs",
+  });
   readonly element: HTMLElement;
   #overview: Promise<Overview> | undefined;
 
@@ -84,19 +89,15 @@ function figures(before: Overview, now: Overview): HTMLElement {
     );
   const headings = ["Run", ...labels].map((label) => make("th", { scope: "col" }, label));
   return make(
-    "div",
-    { class: "scroller", tabindex: "0", role: "group", "aria-label": "Both runs' figures" },
+    "table",
+    {},
+    make("thead", {}, make("tr", {}, ...headings)),
     make(
-      "table",
+      "tbody",
       {},
-      make("thead", {}, make("tr", {}, ...headings)),
-      make(
-        "tbody",
-        {},
-        row("Baseline", (label) => figure(before, label)),
-        row("Now", (label) => figure(now, label)),
-        row("Change", change),
-      ),
+      row("Baseline", (label) => figure(before, label)),
+      row("Now", (label) => figure(now, label)),
+      row("Change", change),
     ),
   );
 }

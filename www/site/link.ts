@@ -8,6 +8,8 @@ const VERSION = 1;
 /** Browsers take more, but mail and chat programs cut longer links. */
 const MOST_CHARACTERS = 16_000;
 export const MOST_UNPACKED_BYTES = 2 << 20;
+/** Deeper than any scenario, and shallow enough to be copied to a worker. */
+const DEEPEST = 64;
 
 export interface SavedJob {
   text: string;
@@ -92,9 +94,17 @@ function snapshotOf(json: Record<string, unknown>): Snapshot {
 function savedJobOf(json: unknown): SavedJob {
   const { text, patches = [] } = json as Record<string, unknown>;
   const isPatch = (patch: unknown): patch is Patch =>
-    Array.isArray(patch) && patch.length === 2 && typeof patch[0] === "string";
+    Array.isArray(patch) &&
+    patch.length === 2 &&
+    typeof patch[0] === "string" &&
+    isShallow(patch[1], DEEPEST);
   expect(typeof text === "string" && Array.isArray(patches) && patches.every(isPatch));
   return { text, patches };
+}
+
+function isShallow(value: unknown, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return depth > 0 && Object.values(value).every((part) => isShallow(part, depth - 1));
 }
 
 function expect(condition: boolean): asserts condition {

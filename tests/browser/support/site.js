@@ -12,7 +12,7 @@ import { chromiumPath } from "./chromium.js";
 export const STRICT_POLICY =
   "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; connect-src 'self'; img-src 'self' data:";
 
-const TYPES = {
+export const TYPES = {
   ".html": "text/html; charset=utf-8",
   ".js": "text/javascript",
   ".css": "text/css",
@@ -52,9 +52,10 @@ export function serve(path, body) {
 
 /**
  * Opens a path of the site, or a file: address. When the test ends, it fails if the page logged an
- * error that `expectedError` does not match, or asked for anything from elsewhere.
+ * error that `expectedError` does not match, or asked for anything from beyond the site and
+ * `origins`.
  */
-export async function visit(test, path, { expectedError, ...options } = {}) {
+export async function visit(test, path, { expectedError, origins = [], ...options } = {}) {
   const context = await browser.newContext({ viewport: { width: 1400, height: 900 }, ...options });
   const page = await context.newPage();
   const faults = [];
@@ -62,7 +63,8 @@ export async function visit(test, path, { expectedError, ...options } = {}) {
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   context.on("request", (request) => {
     const address = request.url();
-    if (!address.startsWith(origin) && !/^(blob|data|file):/.test(address)) faults.push(address);
+    const allowed = [origin, ...origins, "blob:", "data:", "file:"];
+    if (!allowed.some((start) => address.startsWith(start))) faults.push(address);
   });
   test.after(async () => {
     await context.close();

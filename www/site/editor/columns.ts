@@ -21,6 +21,8 @@ export interface Column {
   write(text: string, row: Row, scenario: Item): Patch[];
   applies?(item: Item): boolean;
   placeholder?: string;
+  /** For the job's first round, if that differs. */
+  firstPlaceholder?: string;
   choices?: string[];
 }
 
@@ -92,6 +94,7 @@ const ROUND_COLUMNS = [
     {
       applies: isWork,
       placeholder: "the one before",
+      firstPlaceholder: NOTHING,
       read: (item) =>
         item.reads == null && item.after == null
           ? ""

@@ -43,7 +43,8 @@ class Table {
   readonly #heading = make("h2");
   readonly #head = make("tr");
   readonly #body = make("tbody");
-  readonly #message = make("p", { class: "problem", role: "alert" });
+  /** No alert, since the element announces the same refusal. */
+  readonly #message = make("p", { class: "problem" });
   readonly #add = button("", () => this.#append());
   readonly #more = button("Show more", () => this.#showMore());
   readonly element = make(
@@ -129,7 +130,9 @@ class Table {
   }
 
   #createField(column: Column, path: string): Field {
-    const { choices, placeholder = "" } = column;
+    const { choices } = column;
+    const placeholder =
+      (path === "job.rounds[0]" && column.firstPlaceholder) || column.placeholder || "";
     const field = choices
       ? make("select", {}, ...choices.map((choice) => make("option", {}, choice)))
       : make("input", {

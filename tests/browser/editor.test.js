@@ -1,0 +1,93 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { addressAfter, enter, press, setControl } from "./support/actions.js";
+import { linkTo } from "./support/links.js";
+import { chain } from "./support/scenarios.js";
+import { reportWith, visit } from "./support/site.js";
+
+async function edit(t, scenario) {
+  const page = await visit(t, linkTo(scenario));
+  await reportWith(page);
+  await press(page, "Edit the job");
+  return page;
+}
+
+test("rounds and changes are added, changed and removed in the tables", async (t) => {
+  const page = await edit(t, chain);
+  await enter(page.getByLabel("Pieces, round 2"), "12");
+  await reportWith(page, { elapsed: 70 });
+  // Sixteen pieces of 30 s are four waves.
+  await press(page, "Add a round");
+  await reportWith(page, { elapsed: 190 });
+  await press(page, "Remove round 2");
+  await reportWith(page, { elapsed: 160 });
+  // Eight workers from the start take 10 s, 10 s and 60 s.
+  await press(page, "Add a change");
+  await enter(page.getByLabel("At, change 1"), "0");
+  await enter(page.getByLabel("How many, change 1"), "4");
+  await reportWith(page, { elapsed: 80 });
+  await page.getByLabel("Kind, change 1").selectOption("reclaim");
+  await reportWith(page, { outcome: "stalled" });
+  await page.getByLabel("Policy, change 1").selectOption("never");
+  await reportWith(page, { elapsed: 160 });
+});
+
+test("a renamed round is still read by the rounds that read it", async (t) => {
+  const rounds = chain.job.rounds.with(2, { ...chain.job.rounds[2], reads: ["scan", "join"] });
+  const page = await edit(t, { ...chain, job: { rounds } });
+  await addressAfter(page, () => enter(page.getByLabel("Name, round 1"), "load"));
+  const report = await reportWith(page, { elapsed: 60 });
+  assert.equal(report.rounds[0].name, "load");
+  assert.equal(await page.getByLabel("Reads, round 3").inputValue(), "load, join");
+});
+
+test("a refused cell is marked and keeps its text, beside the last good run", async (t) => {
+  const page = await edit(t, chain);
+  const cell = page.getByLabel("Time each, round 2");
+  await enter(cell, "soon");
+  await cell.and(page.locator("[aria-invalid=true]")).waitFor();
+  assert.match(await page.locator("#round-problem").innerText(), /rounds\[1\]\.time.*soon/);
+  assert.equal(await cell.inputValue(), "soon");
+  await reportWith(page, { elapsed: 60 });
+  await enter(cell, "0.5 min");
+  await reportWith(page, { elapsed: 100 });
+  assert.equal(await page.locator(".editor [aria-invalid=true]").count(), 0);
+});
+
+test("refused text is kept through other changes, with its fault at the field", async (t) => {
+  const page = await edit(t, chain);
+  await press(page, "Text");
+  const area = page.getByRole("textbox", { name: "Scenario" });
+  const text = (time) =>
+    `{ "version": 1, // mine\n"cluster": { "workers": 2 },\n"job": { "rounds": [\n{ "name": "a", "pieces": 4, "time": ${time} }] } }`;
+  await area.fill(text('"soon"'));
+  await page.getByText("Line 4, job.rounds[0].time").waitFor();
+  await press(page, "Go to it");
+  const selected = await area.evaluate((it) => it.value.slice(it.selectionStart, it.selectionEnd));
+  assert.equal(selected, '"soon"');
+  await setControl(page, "cluster.workers", "8");
+  await reportWith(page, { elapsed: 30 });
+  assert.equal(await area.inputValue(), text('"soon"'));
+  await area.fill(text("7s"));
+  await page.getByText(/not valid JSON.*line 4/).waitFor();
+  await area.fill(text('"7s"'));
+  await reportWith(page, { elapsed: 14 });
+  assert.equal(await area.inputValue(), text('"7s"'));
+});
+
+test("a run is compared with the baseline, which the address keeps", async (t) => {
+  const page = await visit(t, linkTo(chain));
+  await reportWith(page, { elapsed: 60 });
+  await addressAfter(page, () => press(page, "Keep as baseline"));
+  await addressAfter(page, () => setControl(page, "cluster.workers", "3"));
+  await page.reload();
+  const panel = page.getByRole("region", { name: "Comparison with the baseline" });
+  await panel.getByText("cluster.workers: 4 → 3").waitFor();
+  // 90 s against 60 s, and 270 worker-seconds against 240.
+  const change = await panel.getByRole("row", { name: "Change" }).getByRole("cell").allInnerTexts();
+  assert.deepEqual(change.slice(0, 2), ["+50%", "+13%"]);
+  await press(page, "Back to the baseline");
+  await reportWith(page, { elapsed: 60 });
+  await press(page, "Drop the baseline");
+  await panel.waitFor({ state: "hidden" });
+});

@@ -1,0 +1,100 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { test } from "node:test";
+import { clipping, press, setControl } from "./support/actions.js";
+import { host, hostPage } from "./support/host.js";
+import { linkTo } from "./support/links.js";
+import { chain } from "./support/scenarios.js";
+import { embed, explorer, reportWith, settled, visit } from "./support/site.js";
+
+const RELEASED = "tests/fixtures/released/v1";
+const released = (name) => readFile(`${RELEASED}/${name}`, "utf8");
+const documentedPolicy = (await readFile("docs/embedding.md", "utf8")).match(
+  /^Content-Security-Policy: (.*)$/m,
+)[1];
+
+test("ten embeds from another origin's sub-path share one module, under the documented policy", async (t) => {
+  const assets = await host(t, { folder: "dist", prefix: "/tools/piecework/" });
+  const embeds = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10].map((workers) =>
+    explorer(chain, `view="timeline" set="cluster.workers=${workers}"`),
+  );
+  const script = `<script src="${assets.address}piecework.js" defer></script>`;
+  const docs = await host(t, {
+    policy: documentedPolicy.replace("script-src 'self'", `script-src 'self' ${assets.origin}`),
+    files: {
+      "/guide/index.html": hostPage(`<script src="count.js"></script>${script}${embeds.join("")}`),
+      "/guide/count.js": `window.compiled = 0; const { compile } = WebAssembly;
+        WebAssembly.compile = (bytes) => (window.compiled++, compile(bytes));`,
+    },
+  });
+  const origins = [docs.origin, assets.origin];
+  const page = await visit(t, `${docs.origin}/guide/`, {
+    origins,
+    viewport: { width: 500, height: 6000 },
+  });
+  await page.waitForFunction(() => window.reports.length === 10);
+  await settled(page);
+  const elapsed = await page.evaluate(() => window.reports.map((report) => report.elapsed));
+  assert.deepEqual(
+    elapsed.sort((a, b) => b - a),
+    [240, 120, 90, 60, 60, 60, 60, 30, 30, 30],
+  );
+  assert.equal(await page.evaluate(() => window.compiled), 1);
+  assert.equal(page.workers().length, 1);
+  assert.deepEqual(assets.requests, ["/tools/piecework/piecework.js"]);
+  assert.equal(page.url(), `${docs.origin}/guide/`);
+});
+
+test("both snippets of 'Embed this' show in another site what was on screen", async (t) => {
+  const site = await host(t, { folder: "dist", prefix: "/piecework/" });
+  const docs = await host(t);
+  const scenario = { ...chain, name: "</script><!-- & more" };
+  const origins = [site.origin, docs.origin];
+  const page = await visit(t, site.address + linkTo(scenario).slice(1), { origins });
+  await setControl(page, "cluster.threads", "2");
+  await reportWith(page, { elapsed: 30 });
+  await press(page, "Embed this");
+  await page.getByRole("dialog").getByRole("combobox").selectOption("workers");
+  docs.files["/element.html"] = hostPage(await clipping(page, "For a web page"));
+  docs.files["/frame.html"] = hostPage(await clipping(page, "Where scripts"));
+
+  for (const name of ["element", "frame"]) {
+    await page.goto(`${docs.origin}/${name}.html`);
+    const inside = name === "frame" ? page.frameLocator("iframe") : page;
+    await inside.locator("figure[data-view=workers]").waitFor();
+    const frame = page.frames().at(-1);
+    assert.equal(await frame.evaluate(() => window.reports.at(-1).elapsed), 30);
+    const paths = await inside
+      .locator("[data-path]")
+      .evaluateAll((rows) => rows.map((row) => row.dataset.path));
+    assert.deepEqual(paths, ["cluster.threads"]);
+  }
+});
+
+// The released files are one job: the three rounds of `reclaimed`, which take 120 s.
+
+test("the released scenario still opens", async (t) => {
+  const docs = await host(t, { folder: RELEASED });
+  docs.files["/piecework.js"] = await readFile("dist/piecework.js");
+  docs.files["/index.html"] = hostPage(`<script src="piecework.js"></script>
+    <piecework-explorer src="scenario.json" view="timeline"></piecework-explorer>`);
+  await reportWith(await visit(t, docs.address, { origins: [docs.origin] }), { elapsed: 120 });
+});
+
+test("the released link still opens, with its change, its plot and its baseline", async (t) => {
+  const page = await visit(t, `/${(await released("link.txt")).trim()}`);
+  await reportWith(page, { elapsed: 60 });
+  await page.getByText("changes[0].policy: immediate → never").waitFor();
+  await page.locator("figure[data-view=pieces]").waitFor();
+});
+
+test("the released snippets still open", async (t) => {
+  const page = await embed(t, await released("embed.html"));
+  await reportWith(page, { elapsed: 120 });
+  await page.locator("figure[data-view=timeline]").waitFor();
+  await page.locator('[data-path="changes[0].policy"]').waitFor();
+  await page.goto(new URL(`/${(await released("frame.txt")).trim()}`, page.url()).href);
+  await reportWith(page, { elapsed: 60 });
+  await page.locator("figure[data-view=timeline]").waitFor();
+  assert.equal(await page.evaluate(() => getComputedStyle(document.body).colorScheme), "dark");
+});

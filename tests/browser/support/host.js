@@ -1,0 +1,36 @@
+// A further web server on loopback, for tests that need another origin, a sub-path or an outage.
+
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { extname } from "node:path";
+import { TYPES } from "./site.js";
+
+/**
+ * Serves a folder under `prefix`, and `files` by their full paths, until the test ends. `files` may
+ * be changed meanwhile. The only special header is the policy, if one is given.
+ */
+export async function host(test, { folder, prefix = "/", files = {}, policy } = {}) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const path = request.url.replace(/\?.*/, "").replace(/\/$/, "/index.html");
+    requests.push(path);
+    const stored = folder && path.startsWith(prefix) && `${folder}/${path.slice(prefix.length)}`;
+    const body = files[path] ?? (stored && (await readFile(stored).catch(() => undefined)));
+    response.writeHead(body || path === "/favicon.ico" ? 200 : 404, {
+      "content-type": TYPES[extname(path)] ?? "application/octet-stream",
+      ...(policy && { "content-security-policy": policy }),
+    });
+    response.end(body || "");
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  const stop = () => {
+    server.close();
+    server.closeAllConnections();
+  };
+  test.after(stop);
+  const origin = `http://127.0.0.1:${server.address().port}`;
+  return { origin, address: origin + prefix, files, requests, stop };
+}
+
+export const hostPage = (body) =>
+  `<!doctype html><html lang="en"><title>Host</title>${body}</html>`;
