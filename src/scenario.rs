@@ -37,6 +37,8 @@ mod pin;
 mod presets;
 mod reader;
 mod round;
+#[cfg(test)]
+mod schema;
 mod syntax;
 #[cfg(test)]
 mod tests;

@@ -5,6 +5,7 @@ import { gzipSync } from "node:zlib";
 import { build, transform } from "esbuild";
 import lzma from "lzma-native";
 import { digest, oneFile, pageFiles } from "./site.js";
+import { declarations } from "./types.js";
 
 /**
  * Imports `*.css` as minified text, for constructable stylesheets.
@@ -71,6 +72,7 @@ const site = {
 };
 /** What the service worker keeps. */
 const kept = { ...site, "piecework-logs.js": `document.currentScript.packed = ${logKit};\n` };
+const schema = await readFile("docs/scenario.schema.json", "utf8");
 const files = {
   ...kept,
   "service-worker.js": await script("www/site/service-worker.ts", {
@@ -82,6 +84,8 @@ const files = {
     "site.js": await script("www/site/main.ts", { ...constants, LOG_KIT: logKit }),
   }),
   "piecework.js": await script("www/piecework.ts", constants),
+  "piecework.d.ts": await declarations(schema),
+  "scenario.schema.json": schema,
   "embed.html": await readFile("www/embed.html", "utf8"),
   "embed.js": await script("www/site/embed.ts"),
 };

@@ -16,7 +16,7 @@ export const setControl = (page, path, text) =>
 export async function addressAfter(page, action) {
   const before = page.url();
   await action();
-  await page.waitForURL((address) => address.href !== before);
+  await page.waitForURL((address) => address.href !== before, { waitUntil: "commit" });
   return page.url();
 }
 
