@@ -14,6 +14,7 @@ import { reportWith, visit } from "./support/site.js";
 
 const LOG = resolve("tests/fixtures/recorded/chain-w4.jsonl.zst");
 const CHAIN = linkTo(chain).slice(1);
+const FIRST_EXERCISE = '#page a[href^="#/learn/"]';
 
 const firefoxPath = [
   process.env.FIREFOX ?? "",
@@ -34,9 +35,9 @@ async function loneFile(t) {
 async function readsLogsAndLessons(page) {
   await openFile(page, LOG);
   await page.locator(".summary").getByText("Recorded", { exact: true }).waitFor();
-  await page.getByRole("link", { name: "Learn" }).click();
-  await page.locator('#page a[href^="#/learn/"]').first().click();
-  await page.locator("#page piecework-explorer").first().waitFor({ state: "attached" });
+  await page.evaluate(() => location.assign("#/exercises"));
+  await page.locator(FIRST_EXERCISE).first().click();
+  await page.locator("#page figure[aria-busy=false]").waitFor();
 }
 
 test("the one file works from disk in Chromium with the network off", async (t) => {
@@ -47,6 +48,16 @@ test("the one file works from disk in Chromium with the network off", async (t) 
   await reportWith(page, { elapsed: 30 });
   await readsLogsAndLessons(page);
 });
+
+/** Polls, since Puppeteer's own waiting does not see changes inside a shadow root. */
+function shows(page, region, selector, words = "") {
+  const isShown = (region, selector, words) =>
+    document
+      .querySelector(`${region} piecework-explorer`)
+      ?.shadowRoot?.querySelector(selector)
+      ?.textContent.includes(words);
+  return page.waitForFunction(isShown, { polling: 50 }, region, selector, words);
+}
 
 const skip = !firefoxPath && "Firefox is not installed; set FIREFOX to its path";
 test("the one file works from disk in Firefox with the network off", { skip }, async (t) => {
@@ -63,16 +74,13 @@ test("the one file works from disk in Firefox with the network off", { skip }, a
   page.setDefaultTimeout(60_000);
   await page.setOfflineMode(true);
   await page.goto((await loneFile(t)) + CHAIN);
-  const says = (words) =>
-    page.waitForSelector(`piecework-explorer >>> .summary ::-p-text(${words})`);
-  await says("4 worker-minutes");
-  await page.waitForSelector("piecework-explorer >>> figure[data-view=workers][aria-busy=false]");
+  await shows(page, "#explore", ".summary", "4 worker-minutes");
+  await shows(page, "#explore", "figure[data-view=workers][aria-busy=false]");
   await (await page.$("piecework-explorer >>> input[type=file]")).uploadFile(LOG);
-  await says("Recorded");
-  await page.waitForFunction((first) => location.hash !== first, {}, CHAIN);
-  await page.click('nav a[href="#/learn"]');
-  await page.locator('#page a[href^="#/learn/"]').click();
-  await page.waitForSelector("#page piecework-explorer");
+  await shows(page, "#explore", ".summary", "Recorded");
+  await page.evaluate(() => location.assign("#/exercises"));
+  await page.locator(FIRST_EXERCISE).click();
+  await shows(page, "#page", "figure[aria-busy=false]");
   assert.deepEqual(faults, []);
 });
 

@@ -53,6 +53,18 @@ test("a visit to another page of the site keeps the explorer's state", async (t)
   await page.getByText("30 s", { exact: true }).first().waitFor();
 });
 
+test("a file dropped on another page of the site opens in the explorer", async (t) => {
+  const page = await visit(t, "/#/glossary");
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([text], "job.json"));
+    return transfer;
+  }, JSON.stringify(reclaimed));
+  await page.locator("#page h1").dispatchEvent("drop", { dataTransfer });
+  await reportWith(page, { elapsed: 120 });
+  await page.waitForURL(/#\/scenario\/1\./);
+});
+
 test("a link that cannot be opened says why, and gives the opening example", async (t) => {
   const page = await visit(t, linkTo(chain).slice(0, -9));
   const notice = page.locator("#notice");

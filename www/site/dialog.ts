@@ -2,13 +2,18 @@
 
 import { button, make } from "../element/dom.ts";
 
-/** Shows a modal dialog, which is thrown away when it closes. */
+/** Shows a modal dialog, which is thrown away when it closes or the visitor goes back. */
 export function showDialog(title: string, ...content: HTMLElement[]): void {
   const dialog = make("dialog", { "aria-label": title });
   const header = make("div", { class: "dialog-head" }, make("h2", {}, title));
   header.append(button("Close", () => dialog.close()));
   dialog.append(header, ...content);
-  dialog.addEventListener("close", () => dialog.remove());
+  const close = (): void => dialog.close();
+  addEventListener("popstate", close);
+  dialog.addEventListener("close", () => {
+    removeEventListener("popstate", close);
+    dialog.remove();
+  });
   document.body.append(dialog);
   dialog.showModal();
 }

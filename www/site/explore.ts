@@ -36,6 +36,10 @@ export class ExplorePage {
     part("#toolbar").append(this.#createExamples(), this.#createActions());
     this.#element.before(this.#editor.element, this.#baseline.element);
     acceptDrops(document.body, this.#session, new AbortController().signal);
+    // A file dropped on a lesson opens here, so this is where the visitor must be.
+    document.body.addEventListener("drop", (event) => {
+      if (event.defaultPrevented && part("#explore").hidden) part("#explore-link").click();
+    });
     this.#session.subscribe((change) => change === "result" && this.#onResult());
   }
 
