@@ -60,6 +60,6 @@ pub(crate) fn suggestion<'a>(
     let (distance, nearest) = candidates
         .into_iter()
         .map(|candidate| (strsim::osa_distance(&typed, &folded(candidate)), candidate))
-        .min_by_key(|(distance, _)| *distance)?;
+        .min()?;
     (distance <= typed.len().div_ceil(3)).then(|| format!("; did you mean {}?", quoted(nearest)))
 }

@@ -1,5 +1,7 @@
-//! Piecework simulates distributed data jobs.
-#![allow(dead_code)]
+//! Piecework simulates distributed data jobs. Start from a [`Scenario`] or a Spark event [`Log`].
+
+// Only the page's full module uses everything, so that is the build which finds dead code.
+#![cfg_attr(not(feature = "page-logs"), allow(dead_code))]
 
 mod api;
 #[cfg(feature = "bench")]

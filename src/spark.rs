@@ -4,5 +4,9 @@ mod import;
 mod read;
 pub(crate) mod recording;
 
-pub(crate) use import::{Assumption, Import, Scope, import, scopes};
-pub(crate) use read::{LogError, ReadSeek, SNIFF_BYTES, Source, looks_like_log, read};
+#[cfg(feature = "page-logs")]
+pub(crate) use import::{Assumption, scopes};
+pub(crate) use import::{Import, import};
+#[cfg(test)]
+use read::LogError;
+pub(crate) use read::{SNIFF_BYTES, Source, looks_like_log, read};

@@ -1,6 +1,6 @@
 //! A finite job with its loops expanded and every name resolved to a number.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{Job, Pin, Release, Round, limits};
 use crate::error::{Error, quoted, suggestion};
@@ -56,7 +56,7 @@ fn expanded_len(rounds: &[Round]) -> u64 {
 }
 
 /// What each name stands for so far. Inside a loop that is the latest turn's round or pin.
-type Latest<'a> = BTreeMap<&'a str, usize>;
+type Latest<'a> = HashMap<&'a str, usize>;
 
 struct Builder<'a> {
     job: &'a Job,

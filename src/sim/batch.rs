@@ -1,7 +1,7 @@
 //! The event loop of a finite job, batch or disk-to-disk.
 //!
 //! The loop owns the clock and the order of things at one instant. Its phases are in `attempts`,
-//! `departures` and `hand_out`. Every other module here is a mechanism, which owns its state, is
+//! `departures` and `hand_out`, and `relay` is a short cut through them. Every other module here is a mechanism, which owns its state, is
 //! never handed the simulation and calls no other mechanism.
 
 mod attempts;
@@ -17,6 +17,7 @@ mod moves;
 mod outputs;
 mod pins;
 mod plan;
+mod relay;
 mod rounds;
 mod threads;
 
@@ -147,6 +148,9 @@ impl<'a> Simulation<'a> {
             self.autoscale();
             self.freed.clear();
             self.observer.pieces_remain(self.now, self.rounds.remaining());
+            if let Some(round) = self.round_to_relay() {
+                self.relay(round)?;
+            }
 
             let next = self.next_other_time().min(self.completions.next_time());
             if next == Time::NEVER {

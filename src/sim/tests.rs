@@ -7,6 +7,7 @@ mod memory;
 mod piece_count;
 mod pins;
 mod reclaim;
+mod short_cuts;
 
 use serde_json::{Value, json};
 

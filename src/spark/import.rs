@@ -18,7 +18,9 @@ mod steps;
 mod tests;
 mod victims;
 
-pub(crate) use scope::{Scope, scopes};
+use scope::Scope;
+#[cfg(feature = "page-logs")]
+pub(crate) use scope::scopes;
 use serde::Serialize;
 
 use self::{

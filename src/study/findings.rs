@@ -13,6 +13,7 @@ mod survey;
 #[cfg(test)]
 mod tests;
 
+pub(super) use oversized_piece::oversized_account;
 use std::fmt;
 
 use evidence::Evidence;

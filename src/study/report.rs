@@ -111,7 +111,7 @@ impl Report {
             overhead: ledger.overhead,
             lost: ledger.lost,
             owed_wait: summary.owed_wait,
-            verdict: verdict(scenario),
+            verdict: verdict(scenario, summary),
             attempts: summary.attempts,
             spill_bytes: summary.spill,
             rounds: rounds.collect(),

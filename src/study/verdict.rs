@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::sweep::{Measure, Status};
+use crate::run::Summary;
 use crate::scenario::{Policy, Scenario};
 
 /// Both amounts are worker-seconds, measured against the same reclaim under `never`.
@@ -30,11 +31,9 @@ impl Verdict {
 }
 
 /// The verdict on the scenario's reclaims as written. None if the share policy makes none.
-pub(crate) fn verdict(scenario: &Scenario) -> Option<Verdict> {
+pub(crate) fn verdict(scenario: &Scenario, summary: &Summary) -> Option<Verdict> {
     let never = Measure::of(&without_reclaiming(scenario)?);
-    let run = Measure::of(scenario);
-    let refused = [never.status, run.status].contains(&Status::Refused);
-    (!refused).then(|| Verdict::of(&run, &never))
+    (never.status != Status::Refused).then(|| Verdict::of(&Measure::from(summary), &never))
 }
 
 /// The scenario with each of the share policy's reclaims under `never`, if it has any.

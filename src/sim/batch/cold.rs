@@ -32,14 +32,16 @@ pub(super) struct Cold<'a> {
     departures: Vec<u32>,
     /// By worker.
     warm_at: BTreeMap<(Occasion, u32), Time>,
+    /// By worker: the round of its last piece, and when it is warm for that. It saves the look-ups.
+    latest: Vec<Option<(u32, Time)>>,
     /// By machine.
     crowds: BTreeMap<(Occasion, u32), Crowd>,
 }
 
 impl<'a> Cold<'a> {
     pub fn new(written: &'a Cluster) -> Self {
-        let (arrivals, warm_at, crowds, departures) = Default::default();
-        Self { written, arrivals, warm_at, crowds, departures }
+        let (arrivals, departures, warm_at, latest, crowds) = Default::default();
+        Self { written, arrivals, departures, warm_at, latest, crowds }
     }
 
     pub fn worker_ready(&mut self, life: &WorkerLife) {
@@ -58,6 +60,11 @@ impl<'a> Cold<'a> {
         (piece, round): (Piece, &Round),
         others_waiting: u32,
     ) -> Time {
+        if let Some((round, warm_at)) = *entry(&mut self.latest, worker)
+            && round == piece.round
+        {
+            return warm_at - now;
+        }
         let cold_read = self.written.cold_read.filter(|_| life.origin != Origin::Initial);
         let alone = self.written.cold_start.unwrap_or_default() + cold_read.unwrap_or_default();
         let warm_ups = [
@@ -82,6 +89,7 @@ impl<'a> Cold<'a> {
             });
             free_at = free_at.max(warm_at);
         }
+        self.latest[worker as usize] = Some((piece.round, free_at));
         free_at - now
     }
 }

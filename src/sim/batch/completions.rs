@@ -1,55 +1,142 @@
 //! The attempts that are running, and which ends next.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
+use std::{
+    cmp::Reverse,
+    collections::{BinaryHeap, binary_heap::PeekMut},
+};
 
 use super::entry;
-use crate::{run::Attempt, units::Time};
+use crate::{run::Attempt, scenario::limits, units::Time};
 
-/// Attempts are filed by slot, a number for each thread of each worker.
+const SLOT_BITS: u32 = limits::THREADS_EVER.most.ilog2() + 1;
+/// About a hundred days: what is left of 64 bits.
+const REACH: u64 = 1 << (64 - SLOT_BITS);
+
+/// Attempts are filed by slot, a number for each thread of each worker. Of those that end at one
+/// time, the lowest slot comes first.
 #[derive(Default)]
 pub(super) struct Completions {
     running: Vec<Option<Attempt>>,
-    /// An end time above a slot. Entries of cancelled attempts stay until they surface.
-    ends: BinaryHeap<Reverse<u128>>,
+    /// Time since `base` above a slot, in one word, which halves the cost of the heap.
+    near: BinaryHeap<Reverse<u64>>,
+    base: Time,
+    /// Ends out of reach of `base`.
+    distant: BinaryHeap<Reverse<(Time, u32)>>,
+    /// Entries of cancelled attempts, which stay until they surface.
+    stale: u32,
 }
 
 impl Completions {
     #[inline]
     pub fn add(&mut self, slot: u32, attempt: Attempt) {
-        self.ends.push(Reverse(u128::from(attempt.end.0) << 64 | u128::from(slot)));
+        self.file(attempt.end, slot);
         *entry(&mut self.running, slot) = Some(attempt);
     }
 
     #[inline]
-    pub fn next_time(&mut self) -> Time {
-        self.next().map_or(Time::NEVER, |(end, _)| end)
-    }
-
-    #[inline]
-    fn next(&mut self) -> Option<(Time, u32)> {
-        loop {
-            let &Reverse(key) = self.ends.peek()?;
-            let (end, slot) = (Time((key >> 64) as u64), key as u32);
-            if self.running[slot as usize].as_ref().is_some_and(|attempt| attempt.end == end) {
-                return Some((end, slot));
-            }
-            self.ends.pop();
+    fn file(&mut self, end: Time, slot: u32) {
+        match self.key(end, slot) {
+            Some(key) => self.near.push(Reverse(key)),
+            None => self.distant.push(Reverse((end, slot))),
         }
     }
 
     #[inline]
+    fn key(&self, end: Time, slot: u32) -> Option<u64> {
+        let ahead = end.0 - self.base.0;
+        (ahead < REACH).then_some(ahead << SLOT_BITS | u64::from(slot))
+    }
+
+    #[inline]
+    fn unpack(&self, key: u64) -> (Time, u32) {
+        (Time(self.base.0 + (key >> SLOT_BITS)), key as u32 % (1 << SLOT_BITS))
+    }
+
+    #[inline]
+    fn first(&self) -> Option<(Time, u32)> {
+        let near = self.near.peek().map(|&Reverse(key)| self.unpack(key));
+        near.or_else(|| self.distant.peek().map(|&Reverse(first)| first))
+    }
+
+    /// `NEVER` if nothing is running.
+    #[inline]
+    pub fn next_time(&self) -> Time {
+        self.first().map_or(Time::NEVER, |(end, _)| end)
+    }
+
+    #[inline]
     pub fn take_ended(&mut self, now: Time) -> Option<Attempt> {
-        let (_, slot) = self.next().filter(|&(end, _)| end <= now)?;
-        self.ends.pop();
-        self.running[slot as usize].take()
+        let (_, slot) = self.first().filter(|&(end, _)| end <= now)?;
+        if self.near.pop().is_none() {
+            self.distant.pop();
+            self.rebase(now);
+        }
+        let attempt = self.running[slot as usize].take();
+        self.drop_stale();
+        attempt
+    }
+
+    #[cold]
+    fn rebase(&mut self, now: Time) {
+        self.base = now;
+        while let Some(&Reverse((end, slot))) = self.distant.peek()
+            && self.key(end, slot).is_some()
+        {
+            self.distant.pop();
+            self.file(end, slot);
+        }
+    }
+
+    /// The attempt that ends next, unless another ends at the same time.
+    #[inline]
+    pub fn next_alone(&self) -> Option<&Attempt> {
+        // In a binary heap the runner-up is one of the root's two children.
+        let [Reverse(first), Reverse(left), Reverse(right), ..] = *self.near.as_slice() else {
+            return None;
+        };
+        let is_alone = first >> SLOT_BITS < left.min(right) >> SLOT_BITS;
+        self.running[self.unpack(first).1 as usize].as_ref().filter(|_| is_alone)
+    }
+
+    /// Puts another attempt on the thread of the one that [`Self::next_alone`] gave.
+    #[inline]
+    pub fn replace_next(&mut self, slot: u32, attempt: Attempt) {
+        match (self.key(attempt.end, slot), self.near.peek_mut()) {
+            (Some(key), Some(mut first)) => *first = Reverse(key),
+            (_, first) => {
+                first.map(PeekMut::pop);
+                self.distant.push(Reverse((attempt.end, slot)));
+            }
+        }
+        self.running[slot as usize] = Some(attempt);
+        if self.stale > 0 {
+            self.drop_stale();
+        }
     }
 
     pub fn cancel(&mut self, slot: u32) -> Option<Attempt> {
-        self.running.get_mut(slot as usize)?.take()
+        let attempt = self.running.get_mut(slot as usize)?.take()?;
+        self.stale += 1;
+        self.drop_stale();
+        Some(attempt)
     }
 
     /// Cancels whichever attempt would end next.
     pub fn cancel_any(&mut self) -> Option<Attempt> {
-        self.take_ended(Time::NEVER)
+        self.cancel(self.first()?.1)
+    }
+
+    /// Keeps the first entry one that is live.
+    #[inline]
+    fn drop_stale(&mut self) {
+        while self.stale > 0
+            && let Some((end, slot)) = self.first()
+            && self.running[slot as usize].as_ref().is_none_or(|attempt| attempt.end != end)
+        {
+            self.stale -= 1;
+            if self.near.pop().is_none() {
+                self.distant.pop();
+            }
+        }
     }
 }

@@ -28,7 +28,7 @@ impl Simulation<'_> {
         }
         if policy == Policy::Warn && self.moves.is_some() {
             // Newest first, since that is what is read next.
-            let output = self.outputs.held_by(worker).iter().rev().copied().map(Cargo::Output);
+            let output = self.outputs.held_by(worker).map(Cargo::Output);
             let parts = self.pins.parts_on(worker).into_iter().map(Cargo::Part);
             for cargo in output.chain(parts).collect::<Vec<_>>() {
                 self.send_if_warned(worker, cargo);
@@ -74,7 +74,7 @@ impl Simulation<'_> {
         {
             let written = autoscaler.written;
             let holds_output = self.scenario.job.output() == Output::Worker
-                && !self.outputs.held_by(worker).is_empty();
+                && self.outputs.held_by(worker).next().is_some();
             if written.keep_holders && self.pins.has_parts_on(worker) {
                 autoscaler.keep_for_pins(worker);
             } else if self.cluster.present() > written.min

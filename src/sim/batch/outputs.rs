@@ -1,7 +1,7 @@
 //! Which worker holds which finished piece's output, and which losses the coordinator has yet to
 //! notice.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, num::NonZeroU32};
 
 use super::{Piece, entry};
 use crate::{
@@ -18,11 +18,19 @@ pub(super) struct Loss {
     pub moved: Vec<Piece>,
 }
 
+struct Link {
+    piece: Piece,
+    /// Links are numbered from 1.
+    older: Option<NonZeroU32>,
+}
+
 pub(super) struct Outputs {
     /// By round. Output that is durable, or that nothing reads, cannot be missed.
     can_be_lost: Vec<bool>,
-    held: Vec<Vec<Piece>>,
-    holders: Vec<u32>,
+    /// Each worker's output as a chain, newest first. One list takes all workers' links, since
+    /// writing to its end is far cheaper than writing to a list for each.
+    links: Vec<Link>,
+    newest: Vec<Option<NonZeroU32>>,
     /// With the time at which each is noticed, in order.
     unnoticed: VecDeque<(Time, Loss)>,
     /// By round: pieces whose output is no longer where it is believed to be.
@@ -36,8 +44,8 @@ impl Outputs {
         for &read in reads.chain(graph.pins.iter().map(|pin| &pin.reads)).flatten() {
             can_be_lost[read] = output != Output::Durable;
         }
-        let (held, holders, unnoticed) = Default::default();
-        Self { believed: vec![0; can_be_lost.len()], can_be_lost, held, holders, unnoticed }
+        let (links, newest, unnoticed) = Default::default();
+        Self { believed: vec![0; can_be_lost.len()], can_be_lost, links, newest, unnoticed }
     }
 
     /// False if this output cannot be lost, and so is not tracked.
@@ -45,22 +53,26 @@ impl Outputs {
     pub fn put(&mut self, worker: u32, piece: Piece) -> bool {
         let is_tracked = self.can_be_lost[piece.round as usize];
         if is_tracked {
-            let held = entry(&mut self.held, worker);
-            if held.is_empty() {
-                self.holders.push(worker);
-            }
-            held.push(piece);
+            let newest = entry(&mut self.newest, worker);
+            self.links.push(Link { piece, older: *newest });
+            *newest = NonZeroU32::new(self.links.len() as u32);
         }
         is_tracked
     }
 
-    /// Oldest first.
-    pub fn held_by(&self, worker: u32) -> &[Piece] {
-        self.held.get(worker as usize).map_or(&[], Vec::as_slice)
+    /// Newest first.
+    pub fn held_by(&self, worker: u32) -> impl Iterator<Item = Piece> {
+        let link = |number: Option<NonZeroU32>| Some(&self.links[number?.get() as usize - 1]);
+        let newest = link(self.newest.get(worker as usize).copied().flatten());
+        std::iter::successors(newest, move |newer| link(newer.older)).map(|link| link.piece)
     }
 
+    /// Oldest first.
     pub fn take_from(&mut self, worker: u32) -> Vec<Piece> {
-        std::mem::take(entry(&mut self.held, worker))
+        let mut pieces: Vec<_> = self.held_by(worker).collect();
+        pieces.reverse();
+        *entry(&mut self.newest, worker) = None;
+        pieces
     }
 
     pub fn conceal(&mut self, until: Time, loss: Loss) {
@@ -88,6 +100,7 @@ impl Outputs {
 
     pub fn forget_all(&mut self) {
         while self.next_noticed(Time::NEVER).is_some() {}
-        self.holders.drain(..).for_each(|worker| self.held[worker as usize].clear());
+        self.links.clear();
+        self.newest.clear();
     }
 }

@@ -185,6 +185,29 @@ impl<'a> Rounds<'a> {
         }
     }
 
+    /// Completes a piece of a ready round and starts its next new one, if neither is the last and
+    /// no other comes first. No counter but the totals then changes its meaning.
+    #[inline]
+    pub fn relay(&mut self, done: Piece) -> Option<u32> {
+        let state = &mut self.all[done.round as usize];
+        let next = state.next_new + 1;
+        let is_routine = state.waiting > 1
+            && state.again.is_empty()
+            && state.pieces[state.next_new as usize].0 != Status::Waiting
+            && state.pieces.get(next as usize) == Some(&(Status::Waiting, false));
+        if !is_routine {
+            return None;
+        }
+        state.pieces[done.index as usize] = (Status::Done, true);
+        state.pieces[next as usize].0 = Status::Running;
+        state.next_new = next;
+        state.lacking -= 1;
+        state.waiting -= 1;
+        self.remaining -= 1;
+        self.backlog -= 1;
+        Some(next)
+    }
+
     /// True if the round is whole for the first time, and so is to be [finished](Self::finish).
     #[inline]
     pub fn complete(&mut self, piece: Piece) -> bool {

@@ -99,7 +99,7 @@ fn oversized_cause(usage: &Usage, median: &Usage, finished: u64, failing: u64) -
     }
 }
 
-fn oversized_account(cause: Cause) -> &'static str {
+pub(in crate::study) fn oversized_account(cause: Cause) -> &'static str {
     match cause {
         Cause::OutsizedShare => "It was sent far more than its share of the data.",
         Cause::Indivisible => {

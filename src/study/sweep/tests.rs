@@ -6,10 +6,10 @@ use crate::chart::{self, Theme};
 use crate::figure::Mark;
 use crate::scenario::Document;
 use crate::sim;
+use crate::study::answer;
 use crate::study::fixture::{
     chain, column, figure, oversized, regions, scenario, streaming, sweep_with,
 };
-use crate::study::{answer, verdict};
 
 fn reclaimed(policy: &str) -> Scenario {
     chain(json!([{ "at": 25, "reclaim": 2, "policy": policy, "grace": 10 }]))
@@ -161,6 +161,10 @@ fn the_four_policies_trade_work_destroyed_for_wait_saved() {
     assert_eq!(all("wait_saved"), json!([0, 40, 60, 70]));
     assert_eq!(all("work_destroyed"), json!([0, 80, 60, 50]));
     assert_eq!(all("verdict"), json!([null, "unsound", "unsound", "sound"]));
+}
+
+fn verdict(scenario: &Scenario) -> Option<crate::study::Verdict> {
+    crate::study::verdict(scenario, &crate::sim::summarize(scenario).unwrap())
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::error::quoted;
 use crate::figure::{Anchor, Axis, Figure, Key, Mark, Paint, Panel, Spot, Table, Tone, Unit};
 use crate::run::{Attempt, Failure, Fate, Run, Usage};
+use crate::study::findings::{FindingId, findings, oversized_account};
 use crate::wording::{self, plural};
 
 type Metric = (&'static str, Unit, fn(&Usage) -> u64);
@@ -15,8 +16,6 @@ const METRICS: [Metric; 4] = [
     ("peak_memory", Unit::Bytes, |usage| usage.peak_memory.0),
     ("spill", Unit::Bytes, |usage| usage.spill.0),
 ];
-/// A piece that reads this many times the median's volume has an outsized share.
-const OUTSIZED: f64 = 3.0;
 const MEDIAN: Paint = Paint::solid(Tone::PrimaryLight);
 
 /// The failed attempts of the piece that failed most.
@@ -89,13 +88,9 @@ pub(super) fn figure(run: &Run) -> Figure {
     }
     Figure {
         title,
-        finding: format!(
-            "{} {}",
-            ruled_out(run, &failures, peers.len()),
-            left_open(last, multiples)
-        ),
+        finding: format!("{} {}", ruled_out(run, &failures, peers.len()), left_open(run, last)),
         legend: vec![
-            Key::area(format!("Piece {}, as far as it got", last.piece), Paint::FAILED),
+            Key::area(format!("Piece {}", last.piece), Paint::FAILED),
             Key::area("Median piece", MEDIAN),
         ],
         x: Axis::linear("Multiple of the median piece", Unit::Times, 0.0, longest * 1.35),
@@ -141,14 +136,11 @@ fn ruled_out(run: &Run, failures: &[&Attempt], finished: usize) -> String {
     )
 }
 
-fn left_open(last: &Attempt, [records, bytes, memory, _]: [Option<f64>; 4]) -> &'static str {
-    let volume = records.into_iter().chain(bytes).reduce(f64::max);
-    match (last.fate, volume) {
-        (Fate::Failed(Failure::Fault), _) => "It did not run out of memory.",
-        (_, Some(OUTSIZED..)) => "It was sent far more than its share.",
-        (_, Some(_)) if memory.is_some_and(|memory| memory >= OUTSIZED) => {
-            "Its volume is ordinary and its memory is not, which points to one indivisible thing."
-        }
-        _ => "These figures cannot tell an outsized share from one indivisible thing.",
+/// The finding's own words, so that the two never disagree.
+fn left_open(run: &Run, last: &Attempt) -> &'static str {
+    if last.fate == Fate::Failed(Failure::Fault) {
+        return "It did not run out of memory.";
     }
+    let oversized = findings(run).into_iter().find(|it| it.id == FindingId::OversizedPiece);
+    oversized.and_then(|finding| finding.cause).map_or("It ran out of memory.", oversized_account)
 }

@@ -50,16 +50,15 @@ fn most_troubled(run: &Run) -> u32 {
         .find(|attempt| matches!(attempt.fate, Fate::Failed(Failure::Killed | Failure::Refused)));
     let mut weights = vec![(Bytes::ZERO, Bytes::ZERO); run.workers.len()];
     for attempt in &run.attempts {
-        weights
-            .get_mut(attempt.worker as usize)
-            .into_iter()
-            .for_each(|weight| weight.1 = weight.1.max(attempt.usage.peak_memory));
+        weights.get_mut(attempt.worker as usize).into_iter().for_each(|weight| {
+            weight.1 = weight.1.max(attempt.usage.peak_memory + attempt.usage.untracked)
+        });
     }
     for holding in &run.holdings {
         weights
             .get_mut(holding.worker as usize)
             .into_iter()
-            .for_each(|weight| weight.0 += holding.bytes);
+            .for_each(|weight| weight.0 += holding.bytes + holding.untracked);
     }
     let heaviest = weights.iter().enumerate().rev().max_by_key(|(_, weight)| weight.0 + weight.1);
     ran_out.map_or(heaviest.map_or(0, |(worker, _)| worker as u32), |attempt| attempt.worker)

@@ -107,7 +107,7 @@ fn ordinary_volume_with_outsized_memory_points_to_an_indivisible_thing() {
     assert!(
         figure.finding.starts_with("Piece 7 of 'group' fails 4 times on 4 machines while 7 others")
     );
-    assert!(figure.finding.ends_with("points to one indivisible thing."));
+    assert!(figure.finding.ends_with("one indivisible thing that is larger than its room."));
 }
 
 #[test]

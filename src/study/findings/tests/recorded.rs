@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use crate::{
-    spark::{self, Scope, Source},
+    spark::{self, Source},
     study::findings::{FindingId, FindingId::*, findings},
 };
 
@@ -13,7 +13,7 @@ fn ids(name: &str) -> Vec<FindingId> {
     let open = move || Ok(Box::new(File::open(&path)?) as _);
     let source = Source { name: name.into(), len, open: Box::new(open) };
     let recording = spark::read(vec![source], &mut |_, _| {}).unwrap().remove(0);
-    let found = findings(&spark::import(&recording, Scope::Application).unwrap().run);
+    let found = findings(&spark::import(&recording, Default::default()).unwrap().run);
     found.iter().for_each(|finding| println!("{name}: {finding}"));
     found.iter().map(|finding| finding.id).collect()
 }

@@ -1,0 +1,46 @@
+//! What is done for speed must change nothing.
+
+use serde_json::json;
+
+use crate::{
+    scenario::{Document, Scenario},
+    sim,
+    units::Time,
+};
+
+fn scenario(json: serde_json::Value) -> Scenario {
+    Document::from_text(&json.to_string()).unwrap().scenario().unwrap()
+}
+
+#[test]
+fn relaying_gives_the_run_that_the_whole_loop_gives() {
+    for seed in 0..120_usize {
+        let policy = ["never", "boundary", "warn", "immediate"][seed % 4];
+        let round = |name, reads: &[&str], time| json!({"name": name, "reads": reads, "pieces": 60, "time": time, "spread": 0.5});
+        // Times of a few microseconds bring ties and pieces of no length.
+        let (time, unit) = if seed % 3 == 0 { (2e-6, 1e-6) } else { (2.0, 1.0) };
+        let relayed = scenario(json!({
+            "version": 1, "seed": seed, "cluster": {"workers": 4 + seed % 3, "threads": 1 + seed % 2},
+            "job": {"rounds": [round("a", &[], time), round("b", &[], time), round("c", &["a", "b"], time)]},
+            "changes": [
+                {"at": (seed % 50) as f64 * unit, "reclaim": 2, "policy": policy},
+                {"at": 30.0 * unit, "add": 2},
+            ],
+        }));
+        // A mechanism that is on but costs nothing sends every attempt the long way.
+        let mut whole = relayed.clone();
+        whole.job.piece_cost = Some(Time::ZERO);
+        assert_eq!(sim::simulate(&relayed), sim::simulate(&whole), "seed {seed}");
+    }
+}
+
+#[test]
+fn pieces_that_end_years_apart_end_in_order() {
+    let days = [300, 1, 200, 2, 150, 3, 365, 90];
+    let run = sim::simulate(&scenario(json!({
+        "version": 1, "cluster": {"workers": 3},
+        "job": {"rounds": [{"name": "slow", "times": days.map(|days| days * 86_400)}]},
+    })));
+    let ends = run.unwrap().attempts.iter().map(|it| it.end.0 / 86_400_000_000).collect::<Vec<_>>();
+    assert_eq!(ends, [1, 3, 153, 156, 200, 290, 300, 521]);
+}
