@@ -61,5 +61,5 @@ pub(crate) fn suggestion<'a>(
         .into_iter()
         .map(|candidate| (strsim::osa_distance(&typed, &folded(candidate)), candidate))
         .min()?;
-    (distance <= typed.len().div_ceil(3)).then(|| format!("; did you mean {}?", quoted(nearest)))
+    (distance <= (typed.len() / 3).max(1)).then(|| format!("; did you mean {}?", quoted(nearest)))
 }
