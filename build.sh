@@ -17,7 +17,7 @@ usage() {
 ./build.sh test     run every check
 ./build.sh dev      build the site quickly, unoptimised; "dev serve" also serves it
 ./build.sh lint     run only the formatters' checks, the linters and the type checker
-./build.sh bench    print the native speed figures
+./build.sh bench    print the speed figures, native and in Chromium
 ./build.sh accuracy print the accuracy table; "accuracy FOLDER" checks a folder of logs instead
 END
 }
@@ -158,7 +158,10 @@ case "$*" in
   dev) set_up; build_quick_modules; node www/tools/bundle.js ;;
   "dev serve") ./build.sh dev; exec node www/tools/serve.js ;;
   lint) set_up; build_quick_modules; lint ;;
-  bench) cargo bench --features bench --bench benchmark ;;
+  bench)
+    set_up; need_browser; build_site
+    cargo bench --target-dir target --features bench --bench benchmark
+    node tests/benchmark/browser.js ;;
   accuracy) cargo test --lib import::tests::accuracy -- --nocapture ;;
   "accuracy "*)
     PIECEWORK_LOGS=$(cd "$CALLER" && cd "$2" && pwd) \

@@ -32,7 +32,7 @@ impl Shape {
 
     /// Each reclaim takes one worker. All but a lone one are made good at once, so that the fleet
     /// keeps its size.
-    fn prepared(self) -> Prepared {
+    fn text(self) -> String {
         let round = |(index, times): (usize, Vec<u64>)| {
             let seconds: Vec<_> = times.iter().map(|&time| time as f64 / 1e6).collect();
             json!({ "name": format!("round {index}"), "times": seconds })
@@ -49,7 +49,11 @@ impl Shape {
             "job": { "rounds": self.times().into_iter().enumerate().map(round).collect::<Value>() },
             "changes": changes.collect::<Value>(),
         });
-        Prepared::new(&scenario.to_string()).expect("the benchmark's scenario is valid")
+        scenario.to_string()
+    }
+
+    fn prepared(self) -> Prepared {
+        Prepared::new(&self.text()).expect("the benchmark's scenario is valid")
     }
 }
 
@@ -67,10 +71,20 @@ fn against_peers() {
     println!(
         "| 1 million pieces | Time | Speed against SimCore | Time against the bare heap |\n|---|---|---|---|"
     );
+    hand_over(shape, costs[0]);
     let names = ["Piecework", "Piecework, keeping every attempt", "SimCore", "Bare heap"];
     for (name, Cost { seconds, .. }) in names.iter().zip(&costs) {
         let (simcore, heap) = (costs[2].seconds / seconds, seconds / costs[3].seconds);
         println!("| {name} | {:.0} ms | {simcore:.2}× | {heap:.1}× |", seconds * 1e3);
+    }
+}
+
+/// Leaves the scenario and its native time for the browser's benchmark to compare with.
+fn hand_over(shape: Shape, cost: Cost) {
+    let files = [("million.json", shape.text()), ("million.ms", (cost.seconds * 1e3).to_string())];
+    for (name, text) in files {
+        let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        std::fs::write(path, text).expect("the target folder is writable");
     }
 }
 

@@ -18,6 +18,7 @@ export const TYPES = {
   ".css": "text/css",
   ".json": "application/json",
   ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
 };
 
 /** Pages and files that tests add beside those of dist/, by path. */

@@ -1,0 +1,89 @@
+// Stopwatches that run inside the page. Each resolves to milliseconds.
+
+/** From the start of navigation until a plot has been drawn. */
+export async function firstPlot() {
+  const drawn = () =>
+    document.querySelector("piecework-explorer")?.shadowRoot?.querySelector("figure .title span")
+      ?.textContent;
+  while (!drawn()) await new Promise((resolve) => setTimeout(resolve, 5));
+  return performance.now();
+}
+
+/** Moves the first control, and times the figures until all are complete. */
+export async function moveControl() {
+  const root = document.querySelector("piecework-explorer").shadowRoot;
+  const control = [
+    ...root.querySelectorAll("[data-path] :is([type=range], select, [type=checkbox])"),
+  ].find((input) => input.checkVisibility());
+  const figures = [...root.querySelectorAll("figure")];
+  const times = { longestTask: 0 };
+  const tasks = new PerformanceObserver((list) => {
+    times.longestTask = Math.max(times.longestTask, ...list.getEntries().map((it) => it.duration));
+  });
+  tasks.observe({ type: "longtask" });
+  const began = performance.now();
+  const finished = new Promise((resolve) => {
+    let hasResult = false;
+    const look = () => {
+      const now = performance.now() - began;
+      const isDrawn = (figure) => hasResult && !figure.classList.contains("stale");
+      for (const figure of figures.filter(isDrawn)) times[figure.dataset.view] ??= now;
+      if (figures.every(isDrawn)) times.drawn ??= now;
+      if (hasResult && figures.every((figure) => figure.ariaBusy !== "true")) resolve(now);
+    };
+    new MutationObserver(look).observe(root, { attributes: true, subtree: true });
+    const onResult = () => queueMicrotask(() => (hasResult = true));
+    document.addEventListener("piecework-result", onResult, { once: true });
+  });
+  if (control.type === "range") {
+    const [value, least, most] = [control.value, control.min, control.max].map(Number);
+    control.value = value + (value > (least + most) / 2 ? -1 : 1) * Math.max(1, (most - least) / 8);
+  } else if (control.type === "checkbox") control.checked = !control.checked;
+  else control.selectedIndex = (control.selectedIndex + 1) % control.length;
+  control.dispatchEvent(new Event(control.type === "range" ? "input" : "change"));
+  times.complete = await finished;
+  await new Promise((resolve) => setTimeout(resolve, 50));
+  tasks.disconnect();
+  return times;
+}
+
+/** From each key on the timeline until it is drawn again. */
+export async function zoomAndPan(keys) {
+  const canvas = document.querySelector("piecework-explorer").shadowRoot.querySelector("canvas");
+  const context = canvas.getContext("2d");
+  const times = [];
+  for (const key of keys) {
+    const began = performance.now();
+    await new Promise((resolve) => {
+      context.fillText = (...parameters) => {
+        CanvasRenderingContext2D.prototype.fillText.apply(context, parameters);
+        resolve();
+      };
+      canvas.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+    });
+    times.push(performance.now() - began);
+    await new Promise(requestAnimationFrame);
+  }
+  return times;
+}
+
+/** The best of nine runs of the scenario at /million.json, as a sweep makes them. */
+export async function millionPieces() {
+  const source = `
+    import start, { Source } from "${location.origin}/piecework.js";
+    await start({ module_or_path: "${location.origin}/piecework_bg.wasm" });
+    const text = await (await fetch("${location.origin}/million.json")).blob();
+    const sweep = new Source(text).study("[]").sweep("policy", "{}");
+    const immediate = 3;
+    postMessage(Math.min(...Array.from({ length: 9 }, () => {
+      const began = performance.now();
+      sweep.measure(immediate);
+      return performance.now() - began;
+    })));`;
+  const address = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+  const worker = new Worker(address, { type: "module" });
+  return new Promise((resolve, reject) => {
+    worker.onmessage = (event) => resolve(event.data);
+    worker.onerror = (event) => reject(new Error(event.message));
+  });
+}
