@@ -63,8 +63,10 @@ theme:
     - { scheme: slate, toggle: { icon: material/brightness-4, name: Turn light } }
 `,
   });
-  execFileSync(process.env.MKDOCS, ["build", "--quiet"], { cwd: folder });
-  const page = await visit(t, site.address, { origins: [site.origin] });
+  execFileSync(process.env.MKDOCS, ["build"], { cwd: folder, stdio: "pipe" });
+  // Instant navigation tries to run a page's inline scripts, the scenario among them.
+  const expectedError = /Unexpected token ':'/;
+  const page = await visit(t, site.address, { origins: [site.origin], expectedError });
   await page.waitForLoadState("networkidle");
   await page.getByRole("link", { name: "Read on" }).click();
   await behavesAsAGuest(page, "mkdocs", () => page.getByTitle("Turn dark").click());
