@@ -71,6 +71,12 @@ test("both snippets of 'Embed this' show in another site what was on screen", as
   }
 });
 
+test("a child scenario is found when the host has dropped its type", async (t) => {
+  const markup = explorer(chain, 'view="timeline"').replace(' type="application/json"', "");
+  const page = await embed(t, markup, { expectedError: /inline script/ });
+  await reportWith(page, { elapsed: 60 });
+});
+
 // The released files are one job: the three rounds of `reclaimed`, which take 120 s.
 
 test("the released scenario still opens", async (t) => {

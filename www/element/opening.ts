@@ -31,7 +31,8 @@ export async function sourceOf(host: Element, signal: AbortSignal): Promise<Blob
   }
   const address = host.getAttribute("src");
   if (address !== null) return fetchSource(address, signal);
-  const child = host.querySelector(":scope > script[type='application/json']");
+  // MkDocs Material's instant navigation makes inline scripts anew, without their type.
+  const child = host.querySelector(":scope > script:not([src])");
   return child?.textContent ?? JSON.stringify(example, null, 2);
 }
 
