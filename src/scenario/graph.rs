@@ -137,7 +137,9 @@ impl<'a> Builder<'a> {
         for &pin in &uses {
             self.graph.pins[pin].readers.push(index);
         }
-        self.count_edges(follows.len() + uses.len())?;
+        self.count_edges(
+            follows.len().max(named(&[&written.reads, &written.after])) + written.uses.len(),
+        )?;
         let (path, name) = (path.to_owned(), format!("{}{turns}", written.name));
         let produces = Vec::new();
         self.graph.rounds.push(RoundNode { written, path, name, reads, follows, uses, produces });
@@ -164,7 +166,7 @@ impl<'a> Builder<'a> {
             Some(names) => self.find_pins(names, &path)?,
             None => self.graph.rounds[producer].uses.clone(),
         };
-        self.count_edges(reads.len() + uses.len())?;
+        self.count_edges((reads.len() + uses.len()).max(named(&[&written.reads, &written.uses])))?;
         if let Some(round) = &written.release_after {
             self.unreleased.entry(round).or_default().push(index);
         }
@@ -223,6 +225,11 @@ impl<'a> Builder<'a> {
         }
         Ok(self.graph)
     }
+}
+
+/// Names count towards the limit even when they repeat, since each is looked up.
+fn named(lists: &[&Option<Vec<String>>]) -> usize {
+    lists.iter().map(|list| list.as_ref().map_or(0, Vec::len)).sum()
 }
 
 fn find(

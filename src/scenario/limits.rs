@@ -42,6 +42,9 @@ pub(crate) const RECOVERY_POINTS: Limit = Limit::new(1_000_000, "1 million recov
 // These are met while running.
 pub(crate) const THREADS_EVER: Limit = Limit::new(2_000_000, "2 million threads granted in a run");
 pub(crate) const ATTEMPTS: Limit = Limit::new(10_000_000, "10 million attempts in a run");
+pub(crate) const PLANNED: Limit = Limit::new(30_000_000, "30 million files and pieces planned");
+pub(crate) const OFFERS: Limit =
+    Limit::new(20_000_000, "20 million offers of a thread to pins' readers");
 pub(crate) const PART_READS: Limit = Limit::new(20_000_000, "20 million reads of pins' parts");
 pub(crate) const RESTARTS: Limit = Limit::new(100_000, "100,000 restarts in a run");
 pub(crate) const SUBTASKS: Limit = Limit::new(50_000_000, "50 million subtasks started in a run");

@@ -156,6 +156,13 @@ fn each_limit_is_met_exactly() {
 }
 
 #[test]
+fn a_name_counts_as_a_link_each_time_it_is_written() {
+    let reads = format!("job.rounds[1].reads=[{}]", "\"scan\",".repeat(1001));
+    let message = with(&[&reads, "job.rounds[1].repeat=1000"]).unwrap_err();
+    assert!(message.ends_with("1 million links among rounds and pins"), "{message}");
+}
+
+#[test]
 fn a_name_in_a_loop_means_its_latest_turn() {
     let scenario = with(&[
         r#"job.rounds[1]={"name": "loop", "repeat": 2, "rounds": [

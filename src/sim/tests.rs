@@ -3,6 +3,7 @@
 mod generator;
 mod growth;
 mod invariants;
+mod limits;
 mod memory;
 mod piece_count;
 mod pins;

@@ -1,7 +1,7 @@
 //! The phase in which waiting pieces go to free threads.
 
 use super::{Piece, Simulation, Timer, locality::Homes, threads::Access};
-use crate::{error::Error, units::Time};
+use crate::{error::Error, scenario::limits, units::Time};
 
 /// Retries that can find no fresh worker before a round stops looking for one that can. Those
 /// behind them wait only for a busy worker, whose piece's end brings another look.
@@ -69,7 +69,10 @@ impl Simulation<'_> {
     /// First to the workers that hold the parts; then pieces with no such worker; and the rest
     /// only once the round has turned free threads away for the locality wait.
     fn hand_out_near_parts(&mut self, round: u32) -> Result<(), Error> {
-        for worker in self.homes_to_offer(round) {
+        let homes = self.homes_to_offer(round);
+        self.locality.offers += homes.len().max(1) as u64;
+        limits::OFFERS.check(self.locality.offers, "")?;
+        for worker in homes {
             while self.rounds.is_ready(round)
                 && self.threads.can_take(worker, self.boundaries.place(round))
                 && let Some(piece) = self.first_at_home(round, Some(worker))

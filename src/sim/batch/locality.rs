@@ -46,6 +46,8 @@ impl Homes {
 #[derive(Default)]
 pub(super) struct Locality {
     pub by_round: BTreeMap<u32, Homes>,
+    /// Every round that is waiting for its homes is offered each freed thread; a limit bounds that.
+    pub offers: u64,
 }
 
 impl Locality {

@@ -4,6 +4,8 @@ mod data;
 mod listed;
 mod recut;
 
+use std::cell::Cell;
+
 use super::memory::Need;
 use crate::{
     error::Error,
@@ -66,6 +68,8 @@ pub(super) struct Plan<'a> {
     piece_count: PieceCount,
     pieces: u64,
     parts: u64,
+    /// Files and pieces gone through, which merging can make far more than the pieces kept.
+    planned: Cell<u64>,
 }
 
 impl<'a> Plan<'a> {
@@ -79,6 +83,7 @@ impl<'a> Plan<'a> {
             piece_count: scenario.job.piece_count.clone().unwrap_or_default(),
             pieces: 0,
             parts: 0,
+            planned: Cell::new(0),
         };
         let threads = scenario.cluster.initial_workers() * scenario.cluster.threads;
         (0..graph.rounds.len()).try_for_each(|round| plan.lower(round, threads))?;
@@ -170,6 +175,11 @@ impl<'a> Plan<'a> {
     fn checked(&self, node: &RoundNode, pieces: u64) -> Result<u32, Error> {
         limits::PIECES.check(self.pieces.saturating_add(pieces), &node.path)?;
         Ok(pieces as u32)
+    }
+
+    fn count_planned(&self, node: &RoundNode, more: usize) -> Result<(), Error> {
+        self.planned.update(|planned| planned + more as u64);
+        limits::PLANNED.check(self.planned.get(), &node.path)
     }
 
     /// Each piece's log-normal factor, if the round has a spread.

@@ -57,6 +57,7 @@ impl Plan<'_> {
     ) -> Result<(Division, FixedBy), Error> {
         let (round, count) = (node.written, &self.piece_count);
         let files = data.files.as_ref().map(|files| self.file_sizes(files));
+        self.count_planned(node, files.as_ref().map_or(0, Vec::len))?;
         let total = match (&files, data.bytes) {
             (Some(files), _) => files.iter().copied().sum(),
             (None, Some(bytes)) => bytes.scaled(self.scale()),
@@ -120,7 +121,8 @@ impl Plan<'_> {
         let cut = |&file: &Bytes| {
             (0..chunks_of(&file)).map(move |n| Bytes((file.0 - n * chunk).min(chunk)))
         };
-        let chunks = files.iter().flat_map(cut).collect();
+        let chunks: Vec<_> = files.iter().flat_map(cut).collect();
+        self.count_planned(node, chunks.len())?;
         Ok(match open_cost {
             Some(open_cost) => pack(chunks, split, open_cost),
             None => chunks,
@@ -149,6 +151,7 @@ impl Plan<'_> {
         allows: Allows,
         threads: u32,
     ) -> Result<Division, Error> {
+        self.count_planned(node, old.sizes.len())?;
         let median = *old.sizes.clone().select_nth_unstable(old.sizes.len() / 2).1;
         let large = median.scaled(revise.large_factor).max(revise.large);
         let mut merged_size = revise.target;
