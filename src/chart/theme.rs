@@ -32,11 +32,6 @@ impl Color {
 }
 
 impl Theme {
-    /// The tone as a CSS colour.
-    pub fn color(&self, tone: Tone) -> String {
-        format!("#{:06x}", self.fill(tone).rgb)
-    }
-
     pub(super) fn fill(&self, tone: Tone) -> Color {
         match tone {
             Tone::Ink => self.either(0x1c2128, 0xe8ebef),

@@ -74,15 +74,22 @@ pub(crate) fn import(log: &Recording, scope: Scope) -> Result<Import, Error> {
     let mut extract = Extract::of(log, scope)?;
     let cache = Cache::of(&mut extract);
     order::link(&mut extract);
-    let fatal = memory::fatal_pieces(&extract);
-    let fleet = Fleet::of(&extract, !fatal.is_empty());
+    let fatal = memory::fatal_piece(&extract);
+    let fleet = Fleet::of(&extract, fatal.is_some());
     let (mut cluster, changes) = fleet.describe(&extract, &mut assumptions);
     let mut rounds: Vec<_> = extract.steps.iter().map(|step| round(&extract, step)).collect();
 
     // Each of these takes out of the pieces' times what the simulator will charge again.
     cold::separate(&mut extract, &mut cluster, &mut rounds, &mut assumptions);
     let pins = cache.separate(&mut extract, &mut rounds, &mut assumptions);
-    memory::separate(&mut extract, &cache, &fatal, &mut cluster, &mut rounds, &mut assumptions);
+    memory::separate(
+        &mut extract,
+        &cache,
+        fatal.as_ref(),
+        &mut cluster,
+        &mut rounds,
+        &mut assumptions,
+    );
 
     for (round, step) in rounds.iter_mut().zip(&extract.steps) {
         round.times = Some(step.pieces.iter().map(|piece| time(piece.own)).collect());
@@ -92,7 +99,7 @@ pub(crate) fn import(log: &Recording, scope: Scope) -> Result<Import, Error> {
     note_the_rest(&extract, scope, &mut assumptions);
 
     let has_service = log.settings.flag("spark.shuffle.service.enabled") == Some(true);
-    let run = recorded::run(&extract, &fleet, &cache, &fatal, &cluster, &rounds);
+    let run = recorded::run(&extract, &fleet, &cache, fatal.as_ref(), &cluster, &rounds);
     let job = Job {
         output: Some(if has_service { Output::Server } else { Output::Worker }),
         attempts: setting(log, "spark.task.maxFailures").filter(|most| (1..=100).contains(most)),

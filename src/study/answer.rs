@@ -87,6 +87,8 @@ impl Question<'_> {
 
     fn reclaim(&self) -> Option<String> {
         let never = Measure::of(&without_reclaiming(self.scenario)?);
+        // A job that goes nowhere even without the reclaim has another cause.
+        (self.now.elapsed.is_some() || never.elapsed.is_some()).then_some(())?;
         let reclaims: Vec<&Change> =
             self.scenario.changes.iter().filter(|change| change.is_share_reclaim()).collect();
         let taken: u64 = reclaims.iter().filter_map(|change| change.reclaim).map(u64::from).sum();

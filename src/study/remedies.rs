@@ -55,7 +55,7 @@ pub(crate) fn remedies(scenario: &Scenario, run: &Run, finding: &Finding) -> Vec
         // A candidate that goes over a limit is no remedy.
         let Some(changed) = patched(&document, &patches) else { continue };
         let Some(after) = Trial::of(&changed) else { continue };
-        let mut note = after.compared_with(&before);
+        let mut note = after.compared_with(&before, scenario.job.engine);
         let mut fails_again_at = None;
         if adds_memory && after.outcome == Outcome::Finished {
             memory_has_cured = true;

@@ -181,6 +181,9 @@ impl fmt::Display for Report {
         }
         writeln!(out, "Paid for   {}", worker_time(self.worker_seconds))?;
         self.write_ledger(out)?;
+        if self.recorded.is_some() && !self.findings.is_empty() {
+            writeln!(out, "\nFindings in the recorded run")?;
+        }
         for FindingReport { finding, remedies } in &self.findings {
             write!(out, "\n{finding}")?;
             remedies.iter().flatten().try_for_each(|remedy| write!(out, "  {remedy}"))?;

@@ -24,9 +24,13 @@ impl Verdict {
         };
         let work_destroyed = run.lost_worker_seconds() - never.lost_worker_seconds();
         let repays = wait_saved.is_none_or(|saved| work_destroyed < saved);
-        // A job that the reclaim stops for good has lost more than its ledger shows.
-        let stops_the_job = never.status == Status::Finished && run.status != Status::Finished;
-        Self { wait_saved, work_destroyed, sound: repays && !stops_the_job }
+        // A job that does not finish has lost more than its ledger shows.
+        Self { wait_saved, work_destroyed, sound: repays && run.status == Status::Finished }
+    }
+
+    /// The policy comes to the same as `never`.
+    pub(super) fn changes_nothing(&self) -> bool {
+        self.wait_saved == Some(0.0) && self.work_destroyed == 0.0
     }
 }
 

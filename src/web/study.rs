@@ -1,5 +1,7 @@
 //! A scenario in a worker: its document, its run and its sweeps.
 
+use std::cell::OnceCell;
+
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::Blob;
@@ -47,7 +49,7 @@ impl Source {
     pub fn study(&self, patches: &str) -> Result<Study, Error> {
         let scenario = self.patched(patches)?.scenario()?;
         let run = sim::simulate(&scenario)?;
-        Ok(Study { views: Views::new(&run), scenario, run })
+        Ok(Study { views: OnceCell::new(), scenario, run })
     }
 }
 
@@ -66,7 +68,8 @@ impl Source {
 pub struct Study {
     scenario: Scenario,
     run: Run,
-    views: Views,
+    /// Built when first drawn, since a worker that only sweeps has no use for it.
+    views: OnceCell<Views>,
 }
 
 #[derive(Serialize)]
@@ -102,7 +105,8 @@ impl Study {
 
     pub fn view(&self, kind: &str, viewport: &str) -> Result<String, Error> {
         let (kind, viewport) = (kind.parse()?, from_json(viewport)?);
-        Ok(to_json(&self.views.figure(&self.scenario, &self.run, kind, &viewport)))
+        let views = self.views.get_or_init(|| Views::new(&self.run));
+        Ok(to_json(&views.figure(&self.scenario, &self.run, kind, &viewport)))
     }
 
     pub fn remedies(&self, finding: usize) -> JsValue {

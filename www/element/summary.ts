@@ -41,7 +41,7 @@ export class Summary {
     const recorded = state.log?.summary.recorded;
     const leading = recorded && state.patches.length === 0 ? recorded : account;
     const before = result.before?.result.overview.account.figures;
-    setText(this.#name, overview.name ?? "Simulated run");
+    setText(this.#name, overview.name ?? (recorded ? "Spark application" : "Simulated run"));
     setText(this.#tag, leading === recorded ? "Recorded" : simulationTag(result));
     setText(this.#answer, leading.answer);
     this.#figures.replaceChildren(...keyFigures(leading.figures, before));

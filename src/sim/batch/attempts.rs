@@ -124,7 +124,7 @@ impl Simulation<'_> {
         }
         self.pins.evict(self.now, worker, memory.room_for_pins(need, sharers), None);
         let held = self.pins.held(worker);
-        let admission = memory.admit(worker, need, held, sharers);
+        let admission = memory.admit(worker, attempt.thread, need, held, sharers);
         // Spill is written and read back; a part on disk is only read.
         let disk_time = memory.disk_time(usage.spill + admission.spill + admission.spill);
         usage.peak_memory = admission.peak;
@@ -166,7 +166,7 @@ impl Simulation<'_> {
             return Vec::new();
         }
         if let Some(memory) = &mut self.memory {
-            memory.free(worker, &attempt.usage);
+            memory.free(attempt);
         }
         let completed = matches!(attempt.fate, Fate::Useful | Fate::Redone);
         self.pins.end_reading(self.threads.slot(worker, attempt.thread), completed)

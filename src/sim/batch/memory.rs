@@ -3,7 +3,7 @@
 
 use super::entry;
 use crate::{
-    run::{Failure, Usage, WorkerMemory},
+    run::{Attempt, Failure, WorkerMemory},
     scenario,
     units::{Bytes, Time},
 };
@@ -36,6 +36,8 @@ pub(super) struct Admission {
 struct InUse {
     tracked: Bytes,
     untracked: Bytes,
+    /// The thread whose attempt will get the worker killed. Those that join it are not to blame.
+    doomed_by: Option<u32>,
 }
 
 pub(super) struct Memory<'a> {
@@ -60,7 +62,14 @@ impl<'a> Memory<'a> {
         (self.budget - need.working_set.scaled(sharers.into())).max(guaranteed)
     }
 
-    pub fn admit(&mut self, worker: u32, need: Need, held: Held, sharers: u32) -> Admission {
+    pub fn admit(
+        &mut self,
+        worker: u32,
+        thread: u32,
+        need: Need,
+        held: Held,
+        sharers: u32,
+    ) -> Admission {
         let room = Bytes((self.budget - held.bytes).0 / u64::from(sharers));
         let peak = need.working_set.min(room);
         let in_use = entry(&mut self.by_worker, worker);
@@ -77,7 +86,8 @@ impl<'a> Memory<'a> {
         let share = |part: Bytes, whole: Bytes| part.0 as f64 / whole.0.max(1) as f64;
         let failure = if need.rigid > room {
             Some((Failure::Refused, share(room, need.rigid)))
-        } else if after > ceiling {
+        } else if after > ceiling && in_use.doomed_by.is_none() {
+            in_use.doomed_by = Some(thread);
             Some((Failure::Killed, share(ceiling - before, after - before)))
         } else {
             None
@@ -85,8 +95,9 @@ impl<'a> Memory<'a> {
         Admission { peak, spill: need.working_set - room.max(need.rigid), failure }
     }
 
-    pub fn free(&mut self, worker: u32, usage: &Usage) {
-        let in_use = entry(&mut self.by_worker, worker);
+    pub fn free(&mut self, attempt: &Attempt) {
+        let (in_use, usage) = (entry(&mut self.by_worker, attempt.worker), &attempt.usage);
+        in_use.doomed_by.take_if(|thread| *thread == attempt.thread);
         in_use.tracked -= usage.peak_memory;
         in_use.untracked -= usage.untracked;
     }

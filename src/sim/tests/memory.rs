@@ -75,6 +75,16 @@ fn a_refusal_fails_one_attempt_but_a_kill_takes_all_that_the_worker_ran_and_held
 }
 
 #[test]
+fn a_piece_that_joins_a_doomed_worker_is_abandoned_and_not_blamed() {
+    let run = on_eight_gibibytes(1, json!([round("scan", 2, 10)]))
+        .with("cluster.threads", 2)
+        .with("job.rounds[0].memory.untracked", json!(["16g", 0]))
+        .run();
+    let blamed: Vec<_> = failures(&run).iter().map(|it| (it.piece, it.end.seconds())).collect();
+    assert_eq!(blamed, [(0, 5.0), (0, 10.0), (0, 15.0), (0, 20.0)]);
+}
+
+#[test]
 fn a_nine_gibibyte_group_fails_four_times_at_the_same_point_at_any_worker_count() {
     for workers in [4, 8, 64] {
         let run = one_large_group(workers).run();

@@ -1,9 +1,16 @@
 //! An executor's memory, what tasks held in it, and the pieces that did not fit.
 
-use super::{Assumptions, cache::Cache, mean, quantity, setting, steps::Extract};
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{
+    Assumptions,
+    cache::Cache,
+    mean, quantity, setting,
+    steps::{Extract, Step},
+};
 use crate::{
     scenario::{Cluster, Column, Memory, PieceMemory, Round},
-    spark::recording::{Master, Millis, Task, TaskEnd},
+    spark::recording::{Master, Millis, TaskEnd, TaskMetrics},
     units::{Bytes, Time},
     wording,
 };
@@ -15,7 +22,7 @@ const SHORTFALL: f64 = 1.25;
 /// No more of a task's time than this is put down to its spill.
 const MOST_SPILL_SHARE: f64 = 0.5;
 
-/// A piece that ran out of memory until the last job failed.
+/// A piece that ran out of memory until its job failed, with no success after it.
 pub(super) struct Fatal {
     pub step: usize,
     pub place: usize,
@@ -23,54 +30,44 @@ pub(super) struct Fatal {
     pub bytes: Bytes,
 }
 
-pub(super) fn fatal_pieces(extract: &Extract) -> Vec<Fatal> {
-    let last_job =
-        extract.jobs.iter().max_by_key(|job| job.ended).filter(|job| job.failure.is_some());
-    let mut fatal = Vec::new();
-    for (index, step) in extract.steps.iter().enumerate() {
-        if last_job.is_none() || step.job.map(|job| job.id) != last_job.map(|job| job.id) {
-            continue;
+/// Of the pieces that never succeeded, the one that ran out of memory most often. Others die
+/// beside it, or are cancelled before a retry could save them.
+pub(super) fn fatal_piece(extract: &Extract) -> Option<Fatal> {
+    let failed_jobs: BTreeSet<_> = extract.last_failures().iter().map(|job| job.id).collect();
+    let has_failed =
+        |(_, step): &(usize, &Step)| step.job.is_some_and(|job| failed_jobs.contains(&job.id));
+    let worst_of = |(index, step): (usize, &Step)| {
+        let mut failures = BTreeMap::<u32, u32>::new();
+        for &(task, partition) in &step.attempts {
+            if extract.log.tasks[task].end == TaskEnd::OutOfMemory {
+                *failures.entry(partition).or_default() += 1;
+            }
         }
-        let undone: Vec<_> =
-            step.pieces.iter().enumerate().filter(|(_, it)| !extract.succeeded(it)).collect();
-        let failures: Vec<u32> = step
-            .attempts
-            .iter()
-            .filter_map(|&(task, partition)| {
-                (extract.log.tasks[task].end == TaskEnd::OutOfMemory).then_some(partition)
-            })
-            .collect();
-        let mut counts = std::collections::BTreeMap::<u32, u32>::new();
-        failures.into_iter().for_each(|partition| *counts.entry(partition).or_default() += 1);
-        // Others died beside it, but it is the one that failed most often.
-        let worst = undone
-            .iter()
-            .filter_map(|&(place, it)| Some((*counts.get(&it.partition)?, place)))
-            .max();
-        let total = |step: usize, bytes: fn(&Task) -> u64| -> Bytes {
-            let done = extract.steps[step].pieces.iter().filter(|piece| extract.succeeded(piece));
-            done.map(|piece| Bytes(bytes(extract.task(piece)))).sum()
-        };
-        let written: Bytes =
-            step.reads.iter().map(|&read| total(read, |it| it.metrics.shuffle_write_bytes)).sum();
-        let unread = written - total(index, |it| it.metrics.shuffle_read_bytes);
-        let done = step.pieces.len() - undone.len();
-        let others = (step.stage.task_count as usize).saturating_sub(done + 1);
-        let usual = (written - unread).0 as f64 / done.max(1) as f64;
-        let bytes = if done == 0 {
-            Bytes(unread.0 / (others as u64 + 1))
-        } else {
-            unread - Bytes((usual * others as f64) as u64)
-        };
-        fatal.extend(worst.map(|(_, place)| Fatal { step: index, place, bytes }));
-    }
-    fatal
+        let undone = step.pieces.iter().enumerate().filter(|(_, it)| !extract.succeeded(it));
+        undone.filter_map(|(place, it)| Some((*failures.get(&it.partition)?, index, place))).max()
+    };
+    let (_, step, place) =
+        extract.steps.iter().enumerate().filter(has_failed).filter_map(worst_of).max()?;
+    Some(Fatal { step, place, bytes: unread_bytes(extract, &extract.steps[step]) })
+}
+
+/// What was written for a step, less what its other pieces read or would have.
+fn unread_bytes(extract: &Extract, step: &Step) -> Bytes {
+    let done = |step: &Step| -> Vec<&TaskMetrics> {
+        let done = step.pieces.iter().filter(|piece| extract.succeeded(piece));
+        done.map(|piece| &extract.task(piece).metrics).collect()
+    };
+    let writers = step.reads.iter().flat_map(|&read| done(&extract.steps[read]));
+    let written: Bytes = writers.map(|it| Bytes(it.shuffle_write_bytes)).sum();
+    let pieces = f64::from(step.stage.task_count.max(1));
+    let usual = mean(done(step).iter().map(|it| it.shuffle_read_bytes as f64));
+    written - Bytes((usual.unwrap_or(written.0 as f64 / pieces) * (pieces - 1.0)) as u64)
 }
 
 pub(super) fn separate(
     extract: &mut Extract,
     cache: &Cache,
-    fatal: &[Fatal],
+    fatal: Option<&Fatal>,
     cluster: &mut Cluster,
     rounds: &mut [Round],
     assumptions: &mut Assumptions,
@@ -105,33 +102,50 @@ pub(super) fn separate(
             round.memory = Some(PieceMemory { working_set, ..PieceMemory::default() });
         }
     }
+    assumptions.note(
+        "Less memory changes only caching and spill. A log does not show how much heap a task \
+         needs, so it cannot foretell running out.",
+    );
     if spilled {
         assumptions.note("Spill is written and read back at 100 MiB/s.");
     }
-    for piece in fatal {
-        // It is the heap that ran out, and no margin outside it helps.
-        memory.margin = Some(Bytes::ZERO);
-        describe_failure(extract, piece, &memory, &mut rounds[piece.step], assumptions);
+    if let Some(piece) = fatal {
+        describe_failure(
+            extract,
+            piece,
+            &mut memory,
+            cluster.threads,
+            &mut rounds[piece.step],
+            assumptions,
+        );
     }
     cluster.memory = Some(memory);
 }
 
+/// A task that took its executor with it ran out of heap. One that only threw was refused its share.
 fn describe_failure(
     extract: &mut Extract,
     fatal: &Fatal,
-    memory: &Memory,
+    memory: &mut Memory,
+    threads: u32,
     round: &mut Round,
     assumptions: &mut Assumptions,
 ) {
-    let (heap, tasks) = (memory.size - memory.reserved, &extract.log.tasks);
-    let need = fatal.bytes.max(heap.scaled(SHORTFALL));
-    let step = &mut extract.steps[fatal.step];
+    let (log, step) = (extract.log, &mut extract.steps[fatal.step]);
     let partition = step.pieces[fatal.place].partition;
-    let attempts =
-        step.attempts.iter().filter(|it| it.1 == partition).map(|&(task, _)| &tasks[task]);
+    let attempts = step.attempts.iter().filter(|it| it.1 == partition).map(|it| &log.tasks[it.0]);
     let failed = attempts.filter(|task| task.end == TaskEnd::OutOfMemory);
+    let kills = failed.clone().any(|task| {
+        log.executors[task.executor as usize].removed.as_ref().is_some_and(|it| it.out_of_memory)
+    });
+    let had = if kills {
+        memory.size - memory.reserved
+    } else {
+        Bytes(memory.budget().0 / u64::from(threads))
+    };
+    let need = fatal.bytes.max(had.scaled(SHORTFALL));
     let until_failure = mean(failed.map(|task| task.duration() as f64)).unwrap_or(0.0);
-    step.pieces[fatal.place].own = until_failure * need.0 as f64 / heap.0 as f64;
+    step.pieces[fatal.place].own = until_failure * need.0 as f64 / had.0.max(1) as f64;
 
     let with_own = |column: Option<Column<Bytes>>, own: Bytes| {
         let column = column.unwrap_or_default();
@@ -141,10 +155,16 @@ fn describe_failure(
     round.bytes = with_own(round.bytes.take(), fatal.bytes);
     let needs = round.memory.get_or_insert_default();
     needs.working_set = with_own(needs.working_set.take(), Bytes::ZERO);
-    needs.untracked = with_own(None, need);
+    if kills {
+        // No margin outside the heap helps.
+        (needs.untracked, memory.margin) = (with_own(None, need), Some(Bytes::ZERO));
+    } else {
+        (needs.indivisible, round.hot_piece) = (Some(need), Some(fatal.place as u32));
+    }
     assumptions.note(format!(
-        "The task for partition {partition} of {} needs {} of heap. The log shows only that it \
-         needs more than it had, and nothing of the stages that never ran.",
+        "The task for partition {partition} of {} needs {} of memory. The log shows only that it \
+         needs more than it had, and nothing of the stages that never ran. Trust that the job \
+         fails, but not the simulated time at which it does.",
         step.name(),
         wording::bytes(need.0 as f64),
     ));

@@ -24,8 +24,12 @@ pub(super) fn link(extract: &mut Extract) {
         let followed = step.reads.iter().chain(&step.after).map(|&it| extract.steps[it].finished);
         // A wait for the first executor is the cluster's time, not the driver's.
         let until = if first_arrival > step.submitted { step.submitted } else { step.started };
-        extract.steps[index].delay =
-            busy.idle_between(followed.fold(extract.start, Millis::max), until);
+        let since = followed.fold(extract.start, Millis::max);
+        // Work that went out before this step was submitted got the free threads, whatever its
+        // priority. One tick of the log's clock keeps that order.
+        let came_second =
+            busy.idle_between(since, step.submitted) < step.submitted.saturating_sub(since);
+        extract.steps[index].delay = busy.idle_between(since, until) + Millis::from(came_second);
     }
 }
 

@@ -33,7 +33,7 @@ pub(super) fn run(
     extract: &Extract,
     fleet: &Fleet,
     cache: &Cache,
-    fatal: &[Fatal],
+    fatal: Option<&Fatal>,
     cluster: &Cluster,
     rounds: &[Round],
 ) -> Run {
@@ -134,13 +134,13 @@ fn add_attempts(
     extract: &Extract,
     index: usize,
     numbers: &[Option<u32>],
-    fatal: &[Fatal],
+    fatal: Option<&Fatal>,
     run: &mut Run,
     waiting_changes: &mut Vec<(Time, i64)>,
 ) {
     let step = &extract.steps[index];
     let pieces: BTreeMap<_, _> = step.pieces.iter().map(|piece| (piece.partition, piece)).collect();
-    let fatal = fatal.iter().find(|fatal| fatal.step == index);
+    let fatal = fatal.filter(|fatal| fatal.step == index);
     // By partition: whether it has succeeded, and since when it may have been waiting again.
     let mut so_far = BTreeMap::<u32, (bool, Time)>::new();
     for &(number, partition) in &step.attempts {
@@ -149,6 +149,11 @@ fn add_attempts(
         let within = |moment: Millis| extract.since_start(moment.min(extract.end));
         let (start, end, before) =
             (within(task.launched), within(seat.end), so_far.get(&partition).copied());
+        // As in the scenario, the lag of a hand-out is part of what a task costs, and not idle time.
+        let lag =
+            time(if before.is_none() { extract.hand_out_lag(step, number) as f64 } else { 0.0 })
+                .min(start);
+        let start = start - lag;
         let was_done = before.is_some_and(|(was_done, _)| was_done);
         let mut attempt = Attempt {
             round: index as u32,
@@ -162,7 +167,7 @@ fn add_attempts(
             ..Attempt::default()
         };
         if attempt.fate == Fate::Useful {
-            attempt.overhead = time(extract.overhead(number)).min(attempt.length());
+            attempt.overhead = (lag + time(extract.overhead(number))).min(attempt.length());
             attempt.rebuilding =
                 time(pieces[&partition].rebuilding).min(attempt.length() - attempt.overhead);
         } else if let Some(fatal) = fatal.filter(|it| step.pieces[it.place].partition == partition)
@@ -223,8 +228,7 @@ fn add_pin(extract: &Extract, cached: &Cached, numbers: &[Option<u32>], run: &mu
 }
 
 fn summary(extract: &Extract, fleet: &Fleet, run: &Run) -> Summary {
-    let last_job = extract.jobs.iter().max_by_key(|job| job.ended);
-    let reason = last_job.and_then(|job| job.failure.clone());
+    let reason = extract.last_failures().first().and_then(|job| job.failure.clone());
     let end = extract.since_start(extract.end);
     let total = |part: fn(&WorkerLife) -> Time| -> TimeSum {
         run.workers.iter().map(|life| TimeSum::from(part(life)).times(life.threads)).sum()

@@ -21,6 +21,18 @@ pub(crate) enum Scope {
 }
 
 impl Scope {
+    pub(super) fn absent_from(self, log: &Recording) -> Error {
+        let ids = log.jobs.iter().filter_map(|job| match self {
+            Self::Query(_) => job.query,
+            _ => Some(job.id.into()),
+        });
+        let advice = match ids.clone().min().zip(ids.max()) {
+            Some((least, most)) => format!("; those that ran tasks lie between {least} and {most}"),
+            None => ", nor any other".into(),
+        };
+        Error::new(format!("this log has no {}{advice}", self.to_string().replace(':', " ")))
+    }
+
     pub(super) fn covers(self, job: &Job) -> bool {
         match self {
             Self::Application => true,

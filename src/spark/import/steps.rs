@@ -80,10 +80,7 @@ impl<'a> Extract<'a> {
     pub fn of(log: &'a Recording, scope: Scope) -> Result<Self, Error> {
         let jobs: Vec<_> = log.jobs.iter().filter(|job| scope.covers(job)).collect();
         let Some(start) = jobs.iter().filter_map(|job| job.submitted).min() else {
-            return Err(Error::new(format!(
-                "this log has no {}",
-                scope.to_string().replace(':', " ")
-            )));
+            return Err(scope.absent_from(log));
         };
         let is_covered =
             |step: &Step| step.job.map_or(scope == Scope::Application, |job| scope.covers(job));
@@ -139,6 +136,16 @@ impl<'a> Extract<'a> {
         let partitions = rdd.map_or(step.stage.task_count, |rdd| rdd.partitions);
         step.pieces.len() == partitions as usize
             && step.pieces.iter().all(|piece| piece.partition < partitions)
+    }
+
+    /// The failed jobs that no successful job ended after, earliest first.
+    pub fn last_failures(&self) -> Vec<&'a Job> {
+        let successes = self.jobs.iter().filter(|job| job.failure.is_none());
+        let last_success = successes.filter_map(|job| job.ended).max();
+        let is_final = |job: &&Job| job.failure.is_some() && job.ended >= last_success;
+        let mut failures: Vec<_> = self.jobs.iter().copied().filter(is_final).collect();
+        failures.sort_by_key(|job| job.ended);
+        failures
     }
 
     pub fn totals(&self, scope: Scope) -> Totals {
@@ -205,7 +212,7 @@ impl<'a> Extract<'a> {
 
     /// How long the thread stood free while this task waited for it, which is part of what a
     /// task costs. Waits for cached blocks are simulated, and so left out.
-    fn hand_out_lag(&self, step: &Step, task: usize) -> Millis {
+    pub fn hand_out_lag(&self, step: &Step, task: usize) -> Millis {
         let lag =
             self.log.tasks[task].launched - self.lanes.seats[task].free_since.max(step.started);
         let longest = match step.stage.cached_rdds.is_empty() {
@@ -264,7 +271,13 @@ fn gather(log: &Recording) -> Vec<Step<'_>> {
             finished: started,
         });
     }
-    steps.sort_by_key(|step| (step.job_submitted(), step.job.map(|job| job.id), step.stage.id));
+    // Spark serves the lowest job id first, even if another thread's job was submitted sooner.
+    let latest_job =
+        |moment| log.jobs.partition_point(|job| job.submitted.is_none_or(|at| at <= moment));
+    let place_of = |job: &Job| log.jobs.partition_point(|other| other.id <= job.id);
+    steps.sort_by_key(|step| {
+        (step.job.map_or_else(|| latest_job(step.submitted), place_of), step.stage.id)
+    });
     steps
 }
 

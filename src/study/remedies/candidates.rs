@@ -144,7 +144,7 @@ impl List<'_> {
         let threads = self.threads();
         self.recount("A piece for every thread", |pieces| pieces.max(threads));
         self.recount("3 pieces for every thread", |pieces| pieces.max(3 * threads));
-        self.resize("Half the workers", self.scenario.cluster.workers / 2);
+        self.resize("Half the workers", self.scenario.cluster.workers.div_ceil(2));
     }
 
     fn fewer_pieces(&mut self) {

@@ -4,7 +4,13 @@ use std::cmp::Ordering;
 
 use serde::Serialize;
 
-use crate::{run::Outcome, scenario::Scenario, sim, units::Time, wording};
+use crate::{
+    run::Outcome,
+    scenario::{Engine, Scenario},
+    sim,
+    units::Time,
+    wording,
+};
 
 /// A smaller change than this is no change.
 const NOTICEABLE: f64 = 0.02;
@@ -64,19 +70,27 @@ impl Trial {
         }
     }
 
-    pub(super) fn compared_with(&self, before: &Self) -> String {
+    pub(super) fn compared_with(&self, before: &Self, engine: Engine) -> String {
         let Some(elapsed) = self.elapsed else {
             let still = if self.outcome == before.outcome { "still " } else { "" };
-            let ends = if self.outcome == Outcome::Failed { "fails" } else { "stalls" };
+            let ends = match (self.outcome, engine) {
+                (Outcome::Failed, _) => "fails",
+                (_, Engine::Continuous) => "never catches up",
+                _ => "stalls",
+            };
             return format!("The job {still}{ends}.");
         };
-        let time = wording::duration(elapsed);
+        let ends = match (engine, wording::duration(elapsed)) {
+            (Engine::Continuous, _) if elapsed == 0.0 => "never falls behind".into(),
+            (Engine::Continuous, time) => format!("has caught up at {time}"),
+            (_, time) => format!("finishes in {time}"),
+        };
         let mut note = match before.elapsed {
             None => {
                 let memory =
                     self.memory_hours.map(|it| format!(" and {} GiB-hours", wording::number(it)));
                 let workers = wording::worker_time(self.worker_hours * 3600.0);
-                format!("The job finishes in {time}, for {workers}{}.", memory.unwrap_or_default())
+                format!("The job {ends}, for {workers}{}.", memory.unwrap_or_default())
             }
             Some(earlier) => {
                 let mut changes = vec![
@@ -85,7 +99,7 @@ impl Trial {
                 ];
                 let memory = self.memory_hours.zip(before.memory_hours);
                 changes.extend(memory.map(|(after, before)| change(after, before, "memory time")));
-                format!("The job finishes in {time}: {}.", wording::list(&changes))
+                format!("The job {ends}: {}.", wording::list(&changes))
             }
         };
         match self.owed_wait {

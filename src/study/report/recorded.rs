@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::{
     run::Outcome,
     spark::{Import, recording::Totals},
-    wording::{count, duration, plural, printable},
+    wording::{duration, plural, printable},
 };
 
 #[derive(Clone, Debug, Serialize)]
@@ -42,12 +42,12 @@ impl fmt::Display for RecordedReport {
         let totals = &self.totals;
         writeln!(
             out,
-            "\nRecorded   {}{}: {} in {}, on up to {} executors",
+            "\nRecorded   {}{}: {} in {}, on up to {}",
             totals.elapsed.map_or("no job ended".into(), duration),
             if self.outcome == Outcome::Failed { ", failed" } else { "" },
             plural(totals.task_attempts as u64, "task attempt"),
             plural(totals.jobs as u64, "job"),
-            count(totals.executors_peak.max(1) as u64),
+            plural(totals.executors_peak.max(1) as u64, "executor"),
         )?;
         for (heading, lines) in
             [("Missing from the log", &self.gaps), ("Assumed", &self.assumptions)]

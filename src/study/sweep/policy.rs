@@ -126,7 +126,11 @@ fn verdict_panel(samples: &[Sample], never: Option<&Sample>, legend: &mut Vec<Ke
                 "∞",
             ));
         }
-        let tone = if verdict.sound { Tone::Good } else { Tone::Failed };
+        let tone = match verdict.sound {
+            true => Tone::Good,
+            false if verdict.changes_nothing() => Tone::Muted,
+            false => Tone::Failed,
+        };
         marks.push(Mark::label(
             [x, base.max(saved)],
             tone,

@@ -110,7 +110,11 @@ pub(super) fn verdict(sample: &Sample, never: Option<&Sample>) -> Option<Verdict
 }
 
 pub(super) fn verdict_word(verdict: &Verdict) -> &'static str {
-    if verdict.sound { "sound" } else { "unsound" }
+    match verdict.sound {
+        true => "sound",
+        false if verdict.changes_nothing() => "no effect",
+        false => "unsound",
+    }
 }
 
 pub(super) fn verdict_cells(run: &Measure, verdict: Option<Verdict>) -> Vec<Cell> {

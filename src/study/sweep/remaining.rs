@@ -205,7 +205,8 @@ impl Grants {
         };
         let start = match first.elapsed().median.map(|with| without - with) {
             Some(saved) if saved > 0.0 => {
-                format!("saves {} of {}", duration(saved), duration(without))
+                let median = if baseline.runs.len() > 1 { "a median " } else { "" };
+                format!("saves {} of {median}{}", duration(saved), duration(without))
             }
             _ => "saves nothing".into(),
         };

@@ -179,6 +179,17 @@ fn the_verdict_is_on_the_policy_as_written() {
 }
 
 #[test]
+fn a_deadline_is_met_exactly_even_past_the_axis() {
+    let rounds = json!([{ "name": "scan", "pieces": 100, "time": 10 }]);
+    let text = json!({ "version": 1, "cluster": { "workers": 4 }, "job": { "rounds": rounds } });
+    let scenario = Document::from_text(&text.to_string()).unwrap().scenario().unwrap();
+    let options = Options { deadline: Some(55.0), ..Options::default() };
+    // Five waves of twenty.
+    let finding = sweep_with(&scenario, Kind::Workers, &options).complete().finding;
+    assert!(finding.starts_with("It takes 20 workers"), "{finding}");
+}
+
+#[test]
 fn a_reclaim_that_stalls_the_job_is_never_sound() {
     assert!(!verdict(&chain(json!([{ "at": 1, "reclaim": 4 }]))).unwrap().sound);
 }

@@ -58,6 +58,8 @@ pub(super) struct Workers {
     autoscales: bool,
     alternative: Option<Alternative>,
     deadline: Option<f64>,
+    /// The fewest workers that meet it under the scenario's own seed.
+    enough: Option<u32>,
     /// The job's own work in thread-seconds, and its longest chain. Known for a finished job.
     bounds: Option<(f64, f64)>,
 }
@@ -86,6 +88,7 @@ impl Workers {
             autoscales: cluster.autoscale.is_some(),
             alternative: Alternative::of(scenario),
             deadline: options.deadline,
+            enough: options.deadline.and_then(|deadline| fewest_meeting(scenario, deadline, far)),
             bounds: (finite && run.summary.outcome == Outcome::Finished)
                 .then(|| (work, run.longest_chain().seconds())),
         })
@@ -182,6 +185,12 @@ impl Subject for Workers {
         let mut counts: Vec<u32> = halvings.chain(steps).chain(few).chain(near).collect();
         counts.retain(|count| (1..=self.most).contains(count));
         counts.extend([self.current, self.far].into_iter().filter(|&count| count > 0));
+        // Other seeds may need a few more or fewer, so the search is finest around that count.
+        let around = |enough: u32| {
+            let shares = [90, 105, 110, 120, 135, 150].map(|percent| enough * percent / 100);
+            (enough - 1..=enough + 2).chain(shares).filter(|count| (1..self.far).contains(count))
+        };
+        counts.extend(self.enough.into_iter().flat_map(around));
         counts.sort_unstable();
         counts.dedup();
         let variants =
@@ -237,6 +246,21 @@ impl Subject for Workers {
             ..Figure::default()
         }
     }
+}
+
+/// By halving, which takes more workers to be no slower.
+fn fewest_meeting(scenario: &Scenario, deadline: f64, most: u32) -> Option<u32> {
+    let meets = |workers| {
+        let mut trial = scenario.clone();
+        trial.cluster.workers = workers;
+        Measure::of(&trial).elapsed.is_some_and(|time| time <= deadline)
+    };
+    let (mut too_few, mut enough) = (0, meets(most).then_some(most)?);
+    while enough - too_few > 1 {
+        let middle = too_few.midpoint(enough);
+        if meets(middle) { enough = middle } else { too_few = middle }
+    }
+    Some(enough)
 }
 
 fn curves(samples: &[&Sample], value: fn(&Measure) -> Option<f64>) -> Vec<Mark> {

@@ -2,7 +2,7 @@
 
 use super::round_title;
 use crate::figure::{Anchor, Axis, Figure, Mark, Paint, Panel, Pattern, Spot, Table, Tone, Unit};
-use crate::run::{RoundRecord, Run};
+use crate::run::{Outcome, RoundRecord, Run};
 use crate::units::Time;
 use crate::wording::{self, duration, percent, plural};
 
@@ -22,7 +22,7 @@ enum Cause {
 const CAUSES: [(&str, &str, Paint); 5] = [
     ("coordinator", "no piece is out, which more workers cannot shorten", Paint::OVERHEAD),
     ("waiting for workers", "a round is due and no worker is ready", Paint::STARTING),
-    ("all threads busy", "every thread has a piece, so more workers would help", Paint::USEFUL),
+    ("all threads busy", "every thread has a piece, which more workers can shorten", Paint::USEFUL),
     (
         "too few pieces",
         "the rounds under way have fewer pieces than there are threads",
@@ -129,10 +129,11 @@ pub(super) fn figure(run: &Run) -> Figure {
     Figure {
         title: "Where the time went".into(),
         finding: format!(
-            "For {} of the run's {}, {}.",
+            "For {} of the run's {}, {}.{}",
             percent(time / whole),
             duration(run.summary.end.seconds()),
-            largest.1
+            largest.1,
+            if run.summary.outcome == Outcome::Failed { " It then fails." } else { "" }
         ),
         x,
         panels: panels.into(),

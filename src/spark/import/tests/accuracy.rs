@@ -78,7 +78,7 @@ fn across_counts(
 fn disturbed(baseline: &Recorded, run: &Recorded) -> Scenario {
     let (asked, settings) = (&run.facts["changes"][0], &run.facts["settings"]);
     let seconds = |field: &str| Time::from_seconds(asked[field].as_f64().unwrap());
-    let count = Some(asked["count"].as_u64().unwrap() as u32);
+    let count = asked["count"].as_u64().map(|count| count as u32);
     let at = seconds("requested_seconds");
     let mut scenario = baseline.import.scenario.clone();
     let mut change = match asked["kind"].as_str().unwrap() {

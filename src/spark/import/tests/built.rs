@@ -85,6 +85,27 @@ fn concurrent_jobs_do_not_wait_for_each_other_and_queueing_is_no_delay() {
 }
 
 #[test]
+fn the_lower_job_id_is_served_first_whichever_was_submitted_first() {
+    let mut log = cluster(&[-1]);
+    add_job(&mut log, 1, &[(0, 1, 10)]);
+    add_job(&mut log, 0, &[(0, 10, 20)]);
+    let names: Vec<_> = whole(&log).scenario.job.rounds.into_iter().map(|it| it.name).collect();
+    assert_eq!(names, ["stage 0", "stage 1"]);
+}
+
+#[test]
+fn running_out_of_memory_is_fatal_even_if_other_jobs_are_cancelled_later() {
+    let mut log = cluster(&[-1, -1]);
+    log.executors.iter_mut().for_each(|executor| executor.maximum_memory = Some(1 << 30));
+    add_job(&mut log, 0, &[(0, 0, 10)]);
+    add_job(&mut log, 0, &[(1, 0, 11)]);
+    (log.tasks[0].end, log.tasks[1].end) = (TaskEnd::OutOfMemory, TaskEnd::Killed);
+    log.jobs.iter_mut().for_each(|job| job.failure = Some("aborted".into()));
+    let summary = sim::summarize(&whole(&log).scenario).unwrap();
+    assert_eq!(summary.outcome, crate::run::Outcome::Failed);
+}
+
+#[test]
 fn executors_that_register_late_belong_to_the_fleet_and_are_no_change() {
     let mut log = cluster(&[-1, 4]);
     add_job(&mut log, 0, &[(0, 0, 10), (1, 4, 14), (0, 10, 20), (1, 14, 24)]);

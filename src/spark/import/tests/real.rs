@@ -136,7 +136,7 @@ fn one_job_can_be_imported_alone() {
     assert_eq!(import.totals.task_attempts, 24 + 6);
     assert!(error(elapsed(&import.scenario), import.totals.elapsed.unwrap()) < 10.0);
     let refusal = super::super::import(&log, Scope::Query(9)).err().unwrap();
-    assert_eq!(refusal.to_string(), "this log has no query 9");
+    assert_eq!(refusal.to_string(), "this log has no query 9, nor any other");
 }
 
 #[test]
