@@ -7,19 +7,11 @@ import { extname } from "node:path";
 import { after, before } from "node:test";
 import { chromium } from "playwright-core";
 import { chromiumPath } from "./chromium.js";
+import { TYPES } from "./host.js";
 
 /** The strictest policy under which the element is meant to work. */
 export const STRICT_POLICY =
   "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; connect-src 'self'; img-src 'self' data:";
-
-export const TYPES = {
-  ".html": "text/html; charset=utf-8",
-  ".js": "text/javascript",
-  ".css": "text/css",
-  ".json": "application/json",
-  ".svg": "image/svg+xml",
-  ".wasm": "application/wasm",
-};
 
 /** Pages and files that tests add beside those of dist/, by path. */
 const extras = new Map();
