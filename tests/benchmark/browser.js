@@ -83,22 +83,15 @@ async function lessons() {
   const ids = chapters.flatMap((name) =>
     JSON.parse(readFileSync(`www/lessons/${name}`)).lessons.map((it) => it.id),
   );
-  for (const [work, view] of [
-    ["A control on a lesson", ""],
-    ["The same with every plot open", 'view="all"'],
-  ]) {
-    const times = [];
-    for (const id of ids) {
-      const page = await embedded(`lesson="${id}" ${view}`);
-      times.push({ id, ...(await moves(page)) });
-      await page.close();
-    }
-    const summary = (name) => {
-      const [worst] = times.toSorted((a, b) => b[name] - a[name]);
-      return `median ${ms(median(times.map((it) => it[name])))}, worst ${ms(worst[name])} (${worst.id})`;
-    };
-    row(work, `drawn: ${summary("drawn")}; complete: ${summary("complete")}`);
+  const times = [];
+  for (const id of ids) {
+    const page = await embedded(`lesson="${id}"`);
+    times.push({ id, ...(await moves(page)) });
+    await page.close();
   }
+  const [worst] = times.toSorted((a, b) => b.complete - a.complete);
+  const usual = median(times.map((it) => it.complete));
+  row("A control on a lesson", `median ${ms(usual)}, worst ${ms(worst.complete)} (${worst.id})`);
 }
 
 async function timeline() {

@@ -8,12 +8,38 @@ import { reply, serve } from "./serve.ts";
 const logs = new Recent<Log>(1);
 const parts = new Recent<LogPart>(1);
 
+const BYTES_BETWEEN_COLLECTIONS = 64 << 20;
+const BALLAST_BYTES = 512 << 20;
+
+/**
+ * Chromium keeps each block that a worker reads until a full garbage collection, and a worker that
+ * never yields seldom has one. Reserving a large buffer brings one on. It is never touched, so it
+ * takes no memory.
+ */
+function collectionUrger(): (bytesRead: number) => void {
+  let due = BYTES_BETWEEN_COLLECTIONS;
+  return (bytesRead) => {
+    if (bytesRead < due) return;
+    due = bytesRead + BYTES_BETWEEN_COLLECTIONS;
+    try {
+      void new ArrayBuffer(BALLAST_BYTES);
+    } catch {
+      // A refusal comes only after a collection, which is all that was wanted.
+    }
+  };
+}
+
 function partOf({ filesId, files, application, scope }: LogChoice): LogPart {
+  const bytes = files.reduce((sum, file) => sum + file.content.size, 0);
+  const urgeCollection = collectionUrger();
   const read = (): Log =>
     new Log(
       files.map((file) => file.path),
       files.map((file) => file.content),
-      (progress: number) => reply({ progress }),
+      (progress: number) => {
+        reply({ progress });
+        urgeCollection(progress * bytes);
+      },
     );
   const key = [filesId, application, scope];
   return parts.get(key, () => logs.get(filesId, read).part(application, scope));
