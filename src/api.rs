@@ -6,10 +6,9 @@ mod plot;
 use std::{fmt, sync::Arc};
 
 pub use log::{Log, LogFile};
+pub use plot::{Plot, SvgOptions, SweepOptions};
 
-pub use plot::{Plot, SweepOptions};
-
-use crate::{error::Error, scenario::Document, sim, study::Report};
+use crate::{error::Error, scenario::Document, sim, spark::Import, study::Report};
 
 /// A job, its cluster and what happens to that cluster. It displays as its JSON text.
 ///
@@ -25,7 +24,7 @@ use crate::{error::Error, scenario::Document, sim, study::Report};
 #[derive(Clone)]
 pub struct Scenario {
     document: Document,
-    log: Option<Arc<crate::spark::Import>>,
+    log: Option<Arc<Import>>,
 }
 
 impl Scenario {
@@ -39,6 +38,11 @@ impl Scenario {
         self.document.assign(assignment)
     }
 
+    /// Refuses what [`Self::run`] would refuse before it starts.
+    pub fn check(&self) -> Result<(), Error> {
+        self.document.scenario().map(drop)
+    }
+
     /// Simulates it. A job that fails or stalls is a report, not an error.
     pub fn run(&self) -> Result<Report, Error> {
         let scenario = self.document.scenario()?;
@@ -50,8 +54,18 @@ impl Scenario {
         let scenario = self.document.scenario()?;
         let run = sim::simulate(&scenario)?;
         let log = self.log.as_deref();
-        let described = log.map_or(&run, |log| &log.run);
+        let described = self.unchanged_log(&scenario).map_or(&run, |log| &log.run);
         Ok(Report::beside_log(&scenario, &run, log).with_remedies(&scenario, described))
+    }
+
+    fn unchanged_log(&self, scenario: &crate::scenario::Scenario) -> Option<&Import> {
+        self.log.as_deref().filter(|log| log.scenario == *scenario)
+    }
+}
+
+impl fmt::Debug for Scenario {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Scenario").finish_non_exhaustive()
     }
 }
 

@@ -3,14 +3,22 @@
 use std::fmt;
 
 /// A refusal: what is wrong and, for a scenario, at which field.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
-    /// Empty where no one field is at fault.
     path: String,
     message: String,
 }
 
 impl Error {
+    /// The field at fault, such as `cluster.workers`. Empty where there is no one such field.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub(crate) fn message(&self) -> &str {
+        &self.message
+    }
+
     pub(crate) fn new(message: impl Into<String>) -> Self {
         Self::at("", message)
     }

@@ -8,6 +8,7 @@ mod table;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use crate::scenario::Patch;
 pub(crate) use mark::{Anchor, Mark, Paint, Pattern, Stroke, Tone};
 pub(crate) use table::{Cell, Column, Table};
 
@@ -138,9 +139,6 @@ pub(crate) struct Panel {
     pub height: f64,
     pub marks: Vec<Mark>,
 }
-
-/// A field of the scenario, by path, and its new value.
-pub(crate) type Patch = (String, serde_json::Value);
 
 /// A target for the pointer and the keyboard.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -10,6 +10,7 @@ pub mod bench;
 mod chart;
 mod error;
 mod figure;
+mod order;
 mod run;
 mod scenario;
 mod sim;
@@ -20,6 +21,7 @@ mod units;
 mod web;
 mod wording;
 
-pub use api::{Log, LogFile, Plot, Scenario, SweepOptions};
+pub use api::{Log, LogFile, Plot, Scenario, SvgOptions, SweepOptions};
 pub use error::Error;
+pub use spark::Scope;
 pub use study::Report;

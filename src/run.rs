@@ -105,6 +105,12 @@ pub(crate) struct WorkerMemory {
     pub ceiling: Bytes,
 }
 
+impl WorkerMemory {
+    pub fn of(written: &crate::scenario::Memory) -> Self {
+        Self { size: written.size, budget: written.budget(), ceiling: written.ceiling() }
+    }
+}
+
 impl Run {
     /// The longest chain of pieces and delays, which no worker count shortens.
     pub fn longest_chain(&self) -> Time {

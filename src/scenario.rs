@@ -21,6 +21,7 @@ macro_rules! choice {
     )*};
 }
 
+pub(crate) mod assignment;
 mod change;
 mod cluster;
 mod column;
@@ -31,6 +32,8 @@ pub(crate) mod fields;
 pub(crate) mod graph;
 mod job;
 pub(crate) mod limits;
+#[cfg(any(test, target_arch = "wasm32"))]
+mod original;
 mod path;
 mod pin;
 #[cfg(any(test, target_arch = "wasm32"))]
@@ -48,8 +51,10 @@ pub(crate) use change::*;
 pub(crate) use cluster::*;
 pub(crate) use column::Column;
 pub(crate) use continuous::*;
-pub(crate) use document::Document;
+pub(crate) use document::{Document, Patch};
 pub(crate) use job::*;
+#[cfg(target_arch = "wasm32")]
+pub(crate) use original::Original;
 pub(crate) use pin::*;
 pub(crate) use round::*;
 
@@ -76,7 +81,7 @@ section! {
         /// Grants and reclaims, in any order.
         #[serde(default)]
         pub changes: Vec<Change>,
-        /// Set by an import. Plots mark this point; the simulator never reads it.
+        /// Set by an import, to say how far to trust a what-if. The simulator never reads it.
         pub recorded: Option<Recorded>,
     }
 

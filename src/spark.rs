@@ -4,6 +4,7 @@ mod import;
 mod read;
 pub(crate) mod recording;
 
+pub use import::Scope;
 #[cfg(feature = "page-logs")]
 pub(crate) use import::{Assumption, scopes};
 pub(crate) use import::{Import, import};

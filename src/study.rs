@@ -12,7 +12,6 @@ mod sweep;
 mod verdict;
 mod views;
 
-pub(crate) use answer::answer;
 #[cfg(test)]
 pub(crate) use band::band;
 pub(crate) use findings::{Finding, findings};
@@ -22,5 +21,4 @@ pub use report::Report;
 #[cfg(target_arch = "wasm32")]
 pub(crate) use sweep::Measure;
 pub(crate) use sweep::{Options, Sweep};
-pub(crate) use verdict::{Verdict, verdict};
 pub(crate) use views::{Viewport, Views};

@@ -28,11 +28,14 @@ impl Time {
     }
 
     pub fn scaled(self, factor: f64) -> Self {
-        Self(nearest(self.0 as f64 * factor))
+        Self(product(self.0, factor))
     }
 
     /// How long `bytes` take at `rate` a second.
     pub fn to_move(bytes: Bytes, rate: Bytes) -> Self {
+        if bytes == Bytes::ZERO {
+            return Self::ZERO;
+        }
         Self::from_seconds(bytes.0 as f64 / rate.0 as f64)
     }
 }
@@ -49,7 +52,7 @@ impl Bytes {
     }
 
     pub fn scaled(self, factor: f64) -> Self {
-        Self(nearest(self.0 as f64 * factor))
+        Self(product(self.0, factor))
     }
 }
 
@@ -70,6 +73,16 @@ impl TimeSum {
 impl From<Time> for TimeSum {
     fn from(time: Time) -> Self {
         Self(time.0.into())
+    }
+}
+
+/// Most of a run's factors are 0 or 1, and converting to and from floats is slow in WebAssembly.
+#[inline]
+fn product(amount: u64, factor: f64) -> u64 {
+    match factor {
+        0.0 => 0,
+        _ if factor == 1.0 || amount == 0 => amount,
+        _ => nearest(amount as f64 * factor),
     }
 }
 
@@ -143,7 +156,7 @@ const SIZE: Quantity = Quantity {
     expected: "a size such as 1024, \"512MiB\" or \"8g\"",
     // Binary throughout, as Spark reads "8g" and "8gb".
     parse: |text| {
-        let size = text.strip_suffix("/s").unwrap_or(text);
+        let size = text.strip_suffix("/s").or(text.strip_suffix("/S")).unwrap_or(text);
         Some(parse_size::Config::new().with_binary().parse_size(size).ok()? as f64)
     },
     most: (1_u64 << 53) as f64,
@@ -177,6 +190,10 @@ impl de::Visitor<'_> for &Quantity {
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<f64, E> {
         let text = text.trim();
+        if ["Kb/s", "Mb/s", "Gb/s", "Tb/s"].iter().any(|bits| text.ends_with(bits)) {
+            let advice = "may mean bits; write bytes, as in 125MB/s for a gigabit a second";
+            return Err(E::custom(format!("{} {advice}", quoted(text))));
+        }
         match text.parse().ok().or_else(|| (self.parse)(text)) {
             Some(value) => self.visit_f64(value),
             None => Err(E::custom(format!("{} is not {}", quoted(text), self.expected))),

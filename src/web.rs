@@ -14,7 +14,7 @@ mod study;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use wasm_bindgen::prelude::*;
 
-use crate::{error::Error, study::Kind, units::Time, wording};
+use crate::{error::Error, scenario::assignment, study::Kind, units::Time, wording};
 
 /// A seed for the "new seed" button, short enough to read aloud.
 #[wasm_bindgen(js_name = newSeed)]
@@ -45,6 +45,12 @@ pub fn read_seconds(text: &str) -> Result<f64, Error> {
     time.map(Time::seconds).map_err(|error| Error::new(error.to_string()))
 }
 
+/// The patches that the `set` attribute stands for.
+#[wasm_bindgen(js_name = readOverrides)]
+pub fn read_overrides(text: &str) -> Result<JsValue, Error> {
+    Ok(to_js(&assignment::read_list(text)?))
+}
+
 /// The view that the `view` attribute names.
 #[wasm_bindgen(js_name = viewNamed)]
 pub fn view_named(name: &str) -> Result<JsValue, Error> {
@@ -54,7 +60,7 @@ pub fn view_named(name: &str) -> Result<JsValue, Error> {
 
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
-        to_js(&error)
+        to_js(&serde_json::json!({ "path": error.path(), "message": error.message() }))
     }
 }
 

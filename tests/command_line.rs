@@ -115,3 +115,36 @@ fn refused_input_gets_one_message_and_status_2() {
     assert!(refusal("run no-such-file", "").starts_with("piecework: no-such-file: "));
     assert!(refusal("import -", SCAN).contains("not a Spark event log"));
 }
+
+#[test]
+fn import_refuses_what_run_would_refuse() {
+    assert!(
+        refusal(&format!("import {CHAIN} --set cluster.wrokers=2"), "").contains("unknown field")
+    );
+}
+
+#[test]
+fn a_what_if_has_its_own_findings_and_they_get_the_remedies() {
+    let reclaim = r#"--set changes[0]={"at":20,"reclaim":2}"#;
+    let changed = report(&format!("{CHAIN} {reclaim} --remedies"), "");
+    assert_eq!(changed["what_if_findings"][0]["id"], "costly-reclaim");
+    assert!(changed["what_if_findings"][0]["remedies"].is_array());
+
+    let cured = "tests/fixtures/recorded/hotkey-w2-oom.jsonl.zst --set cluster.memory.size=2g";
+    let cured = report(&format!("{cured} --remedies"), "");
+    assert_eq!(cured["findings"][0]["id"], "oversized-piece");
+    assert!(cured["findings"][0]["remedies"].is_null());
+}
+
+#[test]
+fn a_view_of_a_log_says_whose_run_it_is() {
+    let title = |set: &str| printed(&format!("sweep {CHAIN} --over time{set}"), "");
+    assert!(title("").starts_with("Recorded: "));
+    assert!(title(" --set cluster.workers=2").starts_with("What-if: "));
+}
+
+#[test]
+fn a_view_lists_every_round() {
+    let csv = printed("sweep - --over timeline --csv --set job.rounds[0].repeat=600", SCAN);
+    assert_eq!(csv.lines().last(), Some("scan 600,8,11980,12000,80,10"));
+}

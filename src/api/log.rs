@@ -9,7 +9,7 @@ use super::Scenario;
 use crate::{
     error::Error,
     scenario::Document,
-    spark::{self, Source, recording::Recording},
+    spark::{self, Scope, Source, recording::Recording},
 };
 
 /// A log, a part of one, or an archive of them.
@@ -50,11 +50,22 @@ impl Log {
             .collect())
     }
 
-    /// The scenario for `application`, or for one part of it such as `query:7` or `job:3`. Its
-    /// reports also describe the recorded run.
-    pub fn scenario(&self, part: &str) -> Result<Scenario, Error> {
-        let import = spark::import(&self.0, part.parse()?)?;
+    /// Its reports also describe the recorded run.
+    pub fn scenario(&self, scope: Scope) -> Result<Scenario, Error> {
+        let import = spark::import(&self.0, scope)?;
         Ok(Scenario { document: Document::of(&import.scenario), log: Some(import.into()) })
+    }
+}
+
+impl fmt::Debug for LogFile {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_tuple("LogFile").field(&self.0.name).finish()
+    }
+}
+
+impl fmt::Debug for Log {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_tuple("Log").field(&self.0.label()).finish()
     }
 }
 

@@ -22,10 +22,28 @@ pub struct SweepOptions {
     pub round: Option<String>,
 }
 
-/// A plot and its table. It displays as text, and serializes as `title`, `finding`, `note` and
-/// `rows`.
+/// How a plot looks as SVG.
 #[derive(Clone, Debug)]
-pub struct Plot(Figure);
+#[non_exhaustive]
+pub struct SvgOptions {
+    /// In pixels, from 240 to 8,000. Default: 720.
+    pub width: u32,
+    pub dark: bool,
+}
+
+impl Default for SvgOptions {
+    fn default() -> Self {
+        Self { width: 720, dark: false }
+    }
+}
+
+/// A plot and its table. It displays as text, and serializes as `title`, `finding`, `note`,
+/// `source` and `rows`.
+#[derive(Clone, Debug)]
+pub struct Plot {
+    figure: Figure,
+    source: &'static str,
+}
 
 impl Scenario {
     /// Runs the sweep named `over`, such as `workers`, or takes the view of one run of that name,
@@ -36,16 +54,22 @@ impl Scenario {
         let scenario = self.document.scenario()?;
         let simulated = sim::simulate(&scenario)?;
         // An unchanged log's views are of what really happened.
-        let log = self.log.as_ref().filter(|log| !kind.is_sweep() && log.scenario == scenario);
-        let run = log.map_or(&simulated, |log| &log.run);
+        let (run, source, label) = match (&self.log, self.unchanged_log(&scenario)) {
+            (None, _) => (&simulated, "simulated", ""),
+            (_, None) => (&simulated, "what-if", "What-if: "),
+            (_, Some(_)) if kind.is_sweep() => (&simulated, "simulated", "Simulated: "),
+            (_, Some(log)) => (&log.run, "recorded", "Recorded: "),
+        };
         if !Kind::offered(&scenario, run).contains(&kind) {
             return Err(kind.refusal(&scenario, run));
         }
-        Ok(Plot(if kind.is_sweep() {
+        let mut figure = if kind.is_sweep() {
             Sweep::plan(&scenario, run, kind, &options)?.complete()
         } else {
             Views::new(run).figure(&scenario, run, kind, &Viewport::default())
-        }))
+        };
+        figure.title.insert_str(0, label);
+        Ok(Plot { figure, source })
     }
 }
 
@@ -65,23 +89,24 @@ impl SweepOptions {
 impl Plot {
     /// The table, with times in seconds and sizes in bytes.
     pub fn csv(&self) -> String {
-        self.0.table.csv()
+        self.figure.table.csv()
     }
 
     /// What was assumed or tried to make the plot, which CSV has no place for. Often empty.
     pub fn note(&self) -> &str {
-        &self.0.note
+        &self.figure.note
     }
 
-    /// A self-contained SVG document, `width` pixels wide.
-    pub fn svg(&self, width: u32, dark: bool) -> String {
-        chart::svg(&self.0, &Theme { dark, ..Theme::default() }, width.into())
+    /// A self-contained SVG document.
+    pub fn svg(&self, options: &SvgOptions) -> String {
+        let theme = Theme { dark: options.dark, ..Theme::default() };
+        chart::svg(&self.figure, &theme, options.width.into())
     }
 }
 
 impl fmt::Display for Plot {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Figure { title, finding, note, table, .. } = &self.0;
+        let Figure { title, finding, note, table, .. } = &self.figure;
         for line in [title, finding, note].into_iter().filter(|line| !line.is_empty()) {
             writeln!(out, "{}", wording::printable(line))?;
         }
@@ -91,7 +116,11 @@ impl fmt::Display for Plot {
 
 impl Serialize for Plot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Figure { title, finding, note, table, .. } = &self.0;
-        serde_json::json!({ "title": title, "finding": finding, "note": note, "rows": table.json() }).serialize(serializer)
+        let Figure { title, finding, note, table, .. } = &self.figure;
+        let fields = serde_json::json!({
+            "title": title, "finding": finding, "note": note,
+            "source": self.source, "rows": table.json(),
+        });
+        fields.serialize(serializer)
     }
 }

@@ -100,33 +100,22 @@ impl Labels {
         );
     }
 
-    fn rows(&self) -> [f64; 4] {
+    /// Near the panel's top or bottom, starting just after one x or ending just before the other.
+    fn in_a_row(&mut self, [after, before]: [f64; 2], text: &str, tone: Tone) {
         let Area { top, bottom, .. } = self.panel;
-        [top + 8.0, top + 23.0, bottom - 10.0, top + 38.0]
+        let rows = [top + 8.0, top + 23.0, bottom - 10.0, top + 38.0];
+        let sides = |y| [([after + 5.0, y], Align::Left), ([before - 5.0, y], Align::Right)];
+        let places = rows.into_iter().flat_map(sides).collect();
+        self.request(Rank::Stretch, text, tone, Font::TICK, places);
     }
 
     pub fn beside_rule(&mut self, x: f64, text: &str, tone: Tone) {
         self.trace(&[[x, self.panel.top], [x, self.panel.bottom]]);
-        let sides = |y| [([x + 5.0, y], Align::Left), ([x - 5.0, y], Align::Right)];
-        self.request(
-            Rank::Stretch,
-            text,
-            tone,
-            Font::TICK,
-            self.rows().into_iter().flat_map(sides).collect(),
-        );
+        self.in_a_row([x, x], text, tone);
     }
 
     pub fn in_region(&mut self, region: Area, text: &str, tone: Tone) {
-        let (left, right) = (region.left + 5.0, region.right - 5.0);
-        let sides = |y| [([left, y], Align::Left), ([right, y], Align::Right)];
-        self.request(
-            Rank::Stretch,
-            text,
-            tone,
-            Font::TICK,
-            self.rows().into_iter().flat_map(sides).collect(),
-        );
+        self.in_a_row([region.left, region.right], text, tone);
     }
 
     /// `column` is the width of one unit of x.

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     error::{Error, quoted, require},
+    order,
     units::{Bytes, Time},
 };
 
@@ -75,7 +76,7 @@ impl InputRate {
             Self::Steady(rate) => vec![RateStep { at: Time::ZERO, rate: *rate }],
             Self::Steps(steps) => steps.clone(),
         };
-        steps.sort_by_key(|step| step.at);
+        order::sort_by_key(&mut steps, |step| step.at.0);
         steps
     }
 }

@@ -5,8 +5,11 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Scenario, VERSION, limits, path, reader::Reader, syntax};
+use super::{Round, Scenario, VERSION, assignment, limits, path, reader::Reader, syntax};
 use crate::error::Error;
+
+/// A field's path and its new value. Null removes the field.
+pub(crate) type Patch = (String, Value);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Document(Value);
@@ -66,26 +69,36 @@ impl Document {
         path::set(&mut self.0, path, value)
     }
 
-    /// Applies `path=value`, where the value is JSON or bare text.
+    pub fn patched(&self, patches: &[Patch]) -> Result<Self, Error> {
+        let mut document = self.clone();
+        patches.iter().try_for_each(|(path, value)| document.set(path, value.clone()))?;
+        Ok(document)
+    }
+
     pub fn assign(&mut self, assignment: &str) -> Result<(), Error> {
-        let Some((path, value)) = assignment.split_once('=') else {
-            let assignment = crate::error::quoted(assignment);
-            return Err(Error::new(format!("{assignment} needs a value, as in cluster.workers=8")));
-        };
-        let (path, value) = (path.trim(), value.trim());
-        match syntax::parse(value) {
-            Ok(json) => self.set(path, json),
-            Err(error) if value.starts_with(['{', '[']) => Err(error.within(path)),
-            Err(_) => self.set(path, value.into()),
-        }
+        let (path, value) = assignment::read(assignment)?;
+        self.set(&path, value)
     }
 
     /// The checked scenario.
     pub fn scenario(&self) -> Result<Scenario, Error> {
-        self.check_version()?;
-        let scenario = Scenario::deserialize(Reader(&self.0))?;
+        let scenario = self.unchecked()?;
         scenario.validate()?;
         Ok(scenario)
+    }
+
+    pub(super) fn unchecked(&self) -> Result<Scenario, Error> {
+        self.check_version()?;
+        Scenario::deserialize(Reader(&self.0))
+    }
+
+    pub(super) fn rounds(&self) -> Option<Vec<Round>> {
+        Vec::deserialize(Reader(self.get("job.rounds")?)).ok()
+    }
+
+    pub(super) fn written_rounds(&mut self) -> impl Iterator<Item = &mut Value> {
+        let rounds = self.0.get_mut("job").and_then(|job| job.get_mut("rounds"));
+        rounds.and_then(Value::as_array_mut).into_iter().flatten()
     }
 
     /// JSON text laid out for people.

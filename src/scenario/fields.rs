@@ -8,7 +8,7 @@ mod tests;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Document, Engine, Scenario, presets};
+use super::{Column, Document, Engine, Scenario, presets};
 use crate::{
     error::{Error, quoted, suggestion},
     figure::Patch,
@@ -67,6 +67,20 @@ struct Place<'a> {
     end: Time,
 }
 
+/// No control shows what is in a list, and writing long ones out would take longer than a run.
+fn abridged(mut scenario: Scenario) -> Document {
+    for round in &mut scenario.job.rounds {
+        round.times = round.times.as_ref().map(|_| [].into());
+        (round.bytes, round.records, round.output_bytes) = (None, None, None);
+        let memory =
+            round.memory.iter_mut().flat_map(|it| [&mut it.working_set, &mut it.untracked]);
+        for column in memory.flatten().filter(|column| column.listed_len().is_some()) {
+            *column = Column::Each([].into());
+        }
+    }
+    Document::of(&scenario)
+}
+
 impl Panel {
     /// Every control that bears on the scenario, by topic.
     pub fn of(scenario: &Scenario, end: Time) -> Self {
@@ -74,7 +88,7 @@ impl Panel {
         shown.job.rounds.truncate(MOST_ITEMS);
         shown.job.pins.truncate(MOST_ITEMS);
         shown.changes.truncate(MOST_ITEMS);
-        let document = Document::of(&shown);
+        let document = abridged(shown);
         let root = Place { scenario, document: &document, prefix: String::new(), end };
         let all = table::TOPICS.iter().flat_map(|topic| sections(topic, &root));
         let (folded, mut topics): (Vec<_>, Vec<_>) =
@@ -92,7 +106,7 @@ impl Panel {
         if paths.is_empty() {
             return Ok(panel);
         }
-        let document = Document::of(scenario);
+        let document = abridged(scenario.clone());
         let root = Place { scenario, document: &document, prefix: String::new(), end };
         let mut known = Vec::new();
         for topic in table::TOPICS {

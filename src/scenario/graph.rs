@@ -111,6 +111,8 @@ impl<'a> Builder<'a> {
                     self.rounds.insert(&round.name, self.graph.rounds.len() - 1);
                 }
             }
+            // A loop releases with the last round of its last turn.
+            self.release_pins_after(&round.name);
         }
         Ok(())
     }
@@ -147,11 +149,16 @@ impl<'a> Builder<'a> {
         for place in self.products.get(written.name.as_str()).cloned().unwrap_or_default() {
             self.add_pin(place, index, turns)?;
         }
-        for pin in self.unreleased.remove(written.name.as_str()).unwrap_or_default() {
-            self.graph.pins[pin].released_after = vec![index];
-        }
+        self.release_pins_after(&written.name);
         self.rounds.insert(&written.name, index);
         Ok(())
+    }
+
+    /// Has the latest round release the pins that wait for this name.
+    fn release_pins_after(&mut self, name: &str) {
+        for pin in self.unreleased.remove(name).unwrap_or_default() {
+            self.graph.pins[pin].released_after = vec![self.graph.rounds.len() - 1];
+        }
     }
 
     fn add_pin(&mut self, place: usize, producer: usize, turns: &str) -> Result<(), Error> {
@@ -204,7 +211,10 @@ impl<'a> Builder<'a> {
         for (place, pin) in self.job.pins.iter().enumerate() {
             let at = |field: &str| format!("job.pins[{place}].{field}");
             if !self.pins.contains_key(pin.name.as_str()) {
-                let error = unknown("no round is named", &pin.producer, &self.rounds);
+                let error = match self.rounds.contains_key(pin.producer.as_str()) {
+                    true => Error::new("is a loop; name the round in it that computes the pin"),
+                    false => unknown("no round is named", &pin.producer, &self.rounds),
+                };
                 return Err(error.within(&at("producer")));
             }
             let first = self.unreleased.get(pin.release_after.as_deref().unwrap_or_default());

@@ -7,12 +7,12 @@ use crate::error::{Error, quoted};
 /// Deeper than any scenario, and shallow enough for code that recurses over the result.
 const DEEPEST: usize = 32;
 
-enum Step<'a> {
+pub(super) enum Step<'a> {
     Field(&'a str),
     Index(usize),
 }
 
-fn steps(path: &str) -> Result<Vec<Step<'_>>, Error> {
+pub(super) fn steps(path: &str) -> Result<Vec<Step<'_>>, Error> {
     let steps: Vec<_> = path
         .split(['.', '[', ']'])
         .map(str::trim)
@@ -33,8 +33,6 @@ pub(super) fn get<'a>(root: &'a Value, path: &str) -> Option<&'a Value> {
     })
 }
 
-/// Sets a field, making its parents as needed. The index just past a list's end appends, and
-/// null removes.
 pub(super) fn set(root: &mut Value, path: &str, new: Value) -> Result<(), Error> {
     if new.is_null() && get(root, path).is_none() {
         return steps(path).map(drop);

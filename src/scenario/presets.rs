@@ -7,7 +7,7 @@ use crate::{figure::Patch, units::Bytes};
 
 /// The cluster's fields that a continuous job refuses.
 const FINITE_ONLY: [&str; 9] = [
-    "autoscale",
+    "autoscale.keep_holders",
     "memory",
     "faults",
     "cold_start",

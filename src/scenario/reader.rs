@@ -8,6 +8,8 @@ use serde_json::Value;
 
 use crate::error::{Error, quoted, suggestion};
 
+pub(super) const UNKNOWN_FIELD: &str = "unknown field";
+
 impl de::Error for Error {
     fn custom<T: Display>(message: T) -> Self {
         Self::new(message.to_string())
@@ -47,7 +49,7 @@ impl de::Error for Error {
     }
 
     fn unknown_field(typed: &str, fields: &'static [&'static str]) -> Self {
-        Self::new(format!("unknown field{}", advice(typed, fields)))
+        Self::new(format!("{UNKNOWN_FIELD}{}", advice(typed, fields)))
     }
 
     fn missing_field(field: &'static str) -> Self {
@@ -101,6 +103,14 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
         self.deserialize_u64(visitor)
     }
 
+    /// A name such as 2024 needs no quotes.
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.0.as_u64() {
+            Some(number) => visitor.visit_string(number.to_string()),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         if self.0.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
     }
@@ -139,7 +149,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
     }
 
     serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 u8 u16 f32 char str string bytes byte_buf unit unit_struct
+        bool i8 i16 i32 i64 u8 u16 f32 char str bytes byte_buf unit unit_struct
         newtype_struct tuple tuple_struct map identifier ignored_any
     }
 }

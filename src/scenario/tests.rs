@@ -183,3 +183,37 @@ fn its_text_reads_back_the_same() {
     let scenario = with(&["job.rounds[0].time=0.000001", "name=a \"b\" 1.0"]).unwrap();
     assert_eq!(read(Document::of(&scenario).text()).unwrap(), scenario);
 }
+
+#[test]
+fn a_rate_that_may_mean_bits_is_refused() {
+    assert!(refusal("cluster.network_rate=1Gb/s").contains("'1Gb/s' may mean bits"));
+    let rate =
+        |text: &str| with(&[&format!("cluster.network_rate={text}")]).unwrap().cluster.network_rate;
+    assert_eq!([rate("8 MB/S"), rate("8mb/s")], [Some(Bytes(8 << 20)); 2]);
+}
+
+#[test]
+fn a_name_may_be_a_number() {
+    assert_eq!(with(&["name=2024"]).unwrap().name.as_deref(), Some("2024"));
+}
+
+const LOOP: &str = r#"job.rounds[1]={"name": "train", "repeat": 2, "rounds": [
+    {"name": "score", "pieces": 1, "time": 1}, {"name": "update", "pieces": 1, "time": 1}]}"#;
+
+#[test]
+fn a_pin_released_after_a_loop_lasts_through_its_last_turn() {
+    let pin =
+        r#"job.pins=[{"name": "points", "producer": "scan", "size": 1, "release_after": "train"}]"#;
+    let scenario = with(&[LOOP, pin]).unwrap();
+    let graph = graph::Graph::of(&scenario.job).unwrap();
+    assert_eq!(graph.pins[0].released_after, [4]);
+    assert_eq!(graph.rounds[4].name, "update 2");
+    let made_by_loop = with(&[LOOP, pin, "job.pins[0].producer=train"]).unwrap_err();
+    assert!(made_by_loop.starts_with("job.pins[0].producer: is a loop"), "{made_by_loop}");
+}
+
+#[test]
+fn a_round_may_not_take_the_name_of_a_turn() {
+    let message = with(&[LOOP, "job.rounds[0].name=score 2"]).unwrap_err();
+    assert!(message.ends_with("'score 2' names two rounds once loops are expanded"), "{message}");
+}

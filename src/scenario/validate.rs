@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{Change, Cluster, Data, Engine, Job, Pin, Round, Scenario, graph::Graph, limits};
+use super::{
+    Change, Cluster, Data, Engine, FixedBy, Job, Pin, Round, Scenario, graph::Graph, limits,
+};
 use crate::{
     error::{Error, quoted, require},
+    order,
     units::{Bytes, Time},
 };
 
@@ -26,9 +29,23 @@ impl Scenario {
         super::continuous::absent_from(&self.job)?;
         finite_job(&self.job).map_err(|error| error.within("job"))?;
         let graph = Graph::of(&self.job)?;
+        turns_have_their_own_names(&graph)?;
         let stated = graph.rounds.iter().filter_map(|round| stated_pieces(round.written));
         limits::PIECES.check(stated.map(|pieces| pieces as u64).sum(), "job.rounds")
     }
+}
+
+/// A turn is named by its number, and so a round outside the loop may have taken its name.
+fn turns_have_their_own_names(graph: &Graph) -> Result<(), Error> {
+    let mut taken = BTreeSet::new();
+    for round in &graph.rounds {
+        if !taken.insert(round.name.as_str()) {
+            let message =
+                format!("{} names two rounds once loops are expanded", quoted(&round.name));
+            return Err(Error::at(format!("{}.name", round.path), message));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn each<'a, T>(
@@ -100,7 +117,7 @@ fn change(change: &Change) -> Result<(), Error> {
         return none_of(&given, "belongs to a reclaim, not to a grant");
     };
     let Some(which) = &change.which else { return Ok(()) };
-    let distinct = which.iter().collect::<BTreeSet<_>>().len();
+    let distinct = order::set_of(which.iter().copied()).len();
     require(distinct == which.len(), "which", "names one victim twice")?;
     let advice = format!("lists {distinct}, but reclaim is {count}; make them agree");
     require(distinct == count as usize, "which", &advice)
@@ -173,6 +190,7 @@ fn round(round: &Round) -> Result<(), Error> {
     require(ways.iter().filter(|&&given| given).count() == 1, "", advice)?;
     at_least_one(round.pieces, "pieces")?;
     at_least_one(round.recut, "recut")?;
+    require(round.fixed_by != Some(FixedBy::Width), "fixed_by", "width is for continuous jobs")?;
     between(round.spread, 0.0, 5.0, "spread")?;
     between(round.per_thread, 1e-6, 1e6, "per_thread")?;
     let memory = round.memory.clone().unwrap_or_default();

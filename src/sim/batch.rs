@@ -1,13 +1,15 @@
 //! The event loop of a finite job, batch or disk-to-disk.
 //!
 //! The loop owns the clock and the order of things at one instant. Its phases are in `attempts`,
-//! `departures` and `hand_out`, and `relay` is a short cut through them. Every other module here is a mechanism, which owns its state, is
-//! never handed the simulation and calls no other mechanism.
+//! `costs`, `departures` and `hand_out`, and `relay` is a short cut through them. Every other
+//! module here is a mechanism, which owns its state, is never handed the simulation and calls no
+//! other mechanism.
 
 mod attempts;
 mod boundaries;
 mod cold;
 mod completions;
+mod costs;
 mod departures;
 mod faults;
 mod hand_out;
@@ -34,15 +36,20 @@ use super::{
 };
 use crate::{
     error::Error,
-    run::{Origin, Outcome, RoundRecord, Run},
+    run::{Origin, Outcome, RoundRecord, Run, WorkerMemory},
     scenario::{Scenario, graph::Graph, limits},
     units::Time,
 };
 
 pub(super) fn run(scenario: &Scenario, observer: Observer) -> Result<Run, Error> {
+    run_by(scenario, observer, true)
+}
+
+/// Only a test has reason to go without the relay.
+pub(super) fn run_by(scenario: &Scenario, observer: Observer, relays: bool) -> Result<Run, Error> {
     let graph = Graph::of(&scenario.job)?;
     let mut simulation = Simulation::new(scenario, &graph, observer)?;
-    let ending = simulation.run_to_end()?;
+    let ending = simulation.run_to_end(relays)?;
     Ok(simulation.close(ending))
 }
 
@@ -129,7 +136,8 @@ impl<'a> Simulation<'a> {
         })
     }
 
-    fn run_to_end(&mut self) -> Result<Ending, Error> {
+    fn run_to_end(&mut self, relays: bool) -> Result<Ending, Error> {
+        self.observer.expect_pieces(self.rounds.remaining());
         self.observer.pieces_remain(self.now, self.rounds.remaining());
         for round in self.rounds.roots() {
             self.start_delay(round);
@@ -148,7 +156,7 @@ impl<'a> Simulation<'a> {
             self.autoscale();
             self.freed.clear();
             self.observer.pieces_remain(self.now, self.rounds.remaining());
-            if let Some(round) = self.round_to_relay() {
+            if relays && let Some(round) = self.round_to_relay() {
                 self.relay(round)?;
             }
 
@@ -275,7 +283,7 @@ impl<'a> Simulation<'a> {
             run.rounds =
                 (0..self.graph.rounds.len()).map(|round| self.round_record(round)).collect();
             (run.pins, run.holdings) = self.pins.close(self.now);
-            run.memory = self.memory.as_ref().map(Memory::record);
+            run.memory = self.scenario.cluster.memory.as_ref().map(WorkerMemory::of);
         }
         self.cluster.close(self.now, endless, &mut run);
         run

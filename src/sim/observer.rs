@@ -19,6 +19,15 @@ impl Observer {
         Self { keeps_all: false, run: Run::default() }
     }
 
+    /// Makes room at once, since growing by doubling would copy the record and hold it twice.
+    pub fn expect_pieces(&mut self, pieces: u32) {
+        if self.keeps_all {
+            let pieces = pieces as usize;
+            self.run.attempts.reserve_exact(pieces + pieces / 8);
+            self.run.remaining.reserve_exact(pieces + pieces / 8);
+        }
+    }
+
     #[inline]
     pub fn attempt_ended(&mut self, attempt: &Attempt) {
         let summary = &mut self.run.summary;

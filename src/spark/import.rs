@@ -18,7 +18,7 @@ mod steps;
 mod tests;
 mod victims;
 
-use scope::Scope;
+pub use scope::Scope;
 #[cfg(feature = "page-logs")]
 pub(crate) use scope::scopes;
 use serde::Serialize;

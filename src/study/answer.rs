@@ -1,15 +1,16 @@
 //! The one sentence that answers the question a scenario asks, from its run and a counterfactual.
 
 use super::sweep::{Measure, Status, fate};
-use super::verdict::{Verdict, without_reclaiming};
+use super::verdict::Verdict;
 use crate::error::quoted;
-use crate::run::{Departure, Fate, Run};
+use crate::run::{Departure, Fate, Origin, Run, WorkerLife};
 use crate::scenario::{Change, Engine, Policy, Release, Scenario};
+use crate::units::Time;
 use crate::wording::{self, duration, percent, plural, worker_time};
 
-/// `run` is the scenario's own simulated run.
-pub(crate) fn answer(scenario: &Scenario, run: &Run) -> String {
-    let question = Question { scenario, run, now: Measure::from(&run.summary) };
+/// `run` is the scenario's own simulated run, and `never` the same with no reclaim honoured.
+pub(super) fn answer(scenario: &Scenario, run: &Run, never: Option<Measure>) -> String {
+    let question = Question { scenario, run, now: Measure::from(&run.summary), never };
     let answers =
         [Question::failure, Question::reclaim, Question::provider, Question::grant, Question::pins];
     answers.iter().find_map(|answer| answer(&question)).unwrap_or_else(|| question.size())
@@ -19,6 +20,7 @@ struct Question<'a> {
     scenario: &'a Scenario,
     run: &'a Run,
     now: Measure,
+    never: Option<Measure>,
 }
 
 impl Question<'_> {
@@ -85,45 +87,56 @@ impl Question<'_> {
         Some(format!("{cause}; with {workers} workers it {outcome}."))
     }
 
+    fn finished_before(&self, at: Time, change: &str) -> Option<String> {
+        (at >= self.run.summary.end && self.now.status == Status::Finished).then(|| {
+            let (ending, at) = (self.ending(&self.now), duration(at.seconds()));
+            format!("The job {ending}, before the {change} at {at}.")
+        })
+    }
+
+    /// The workers that these reclaims marked. Under autoscaling a mark can be lifted, and so the
+    /// number asked for must do.
+    fn taken(&self, reclaims: &[&Change]) -> u64 {
+        let asked = reclaims.iter().filter_map(|change| change.reclaim).map(u64::from).sum();
+        if self.scenario.cluster.autoscale.is_some() {
+            return asked;
+        }
+        let mut moments: Vec<Time> = reclaims.iter().map(|change| change.at).collect();
+        moments.sort_unstable();
+        let marks = self.run.workers.iter().filter_map(|life| life.marked);
+        asked.min(marks.filter(|at| moments.binary_search(at).is_ok()).count() as u64)
+    }
+
     fn reclaim(&self) -> Option<String> {
-        let never = Measure::of(&without_reclaiming(self.scenario)?);
+        let never = self.never?;
         // A job that goes nowhere even without the reclaim has another cause.
         (self.now.elapsed.is_some() || never.elapsed.is_some()).then_some(())?;
         let reclaims: Vec<&Change> =
             self.scenario.changes.iter().filter(|change| change.is_share_reclaim()).collect();
-        let taken: u64 = reclaims.iter().filter_map(|change| change.reclaim).map(u64::from).sum();
-        let what = match &reclaims[..] {
-            [only] => {
-                let is_held = |worker: &&crate::run::WorkerLife| {
-                    worker.granted <= only.at && only.at <= worker.left
-                };
-                let fleet = self.run.workers.iter().filter(is_held).count() as u64;
-                if only.at >= self.run.summary.end && self.now.status == Status::Finished {
-                    return Some(format!(
-                        "The job {}, before the reclaim at {}.",
-                        self.ending(&self.now),
-                        duration(only.at.seconds())
-                    ));
-                }
-                format!(
-                    "{} of {} at {}",
-                    wording::count(taken.min(fleet)),
-                    plural(fleet, "worker"),
-                    duration(only.at.seconds())
-                )
-            }
-            _ => format!(
-                "{} in {}",
-                plural(taken, "worker"),
-                plural(reclaims.len() as u64, "reclaim")
-            ),
-        };
+        let first = reclaims.iter().map(|change| change.at).min()?;
+        if let Some(sentence) = self.finished_before(first, "reclaim") {
+            return Some(sentence);
+        }
+        let ending = self.ending(&self.now);
         if self.scenario.cluster.protected {
             return Some(format!(
-                "The job's share is protected, so nothing is taken and it {}.",
-                self.ending(&self.now)
+                "The job's share is protected, so nothing is taken and it {ending}."
             ));
         }
+        let what = match (self.taken(&reclaims), reclaims.len() as u64) {
+            (0, _) => {
+                return Some(format!("The reclaim finds no worker to take, and the job {ending}."));
+            }
+            (taken, 1) => {
+                let is_held = |life: &&WorkerLife| life.granted <= first && first <= life.left;
+                let fleet = self.run.workers.iter().filter(is_held).count() as u64;
+                let (taken, fleet) = (wording::count(taken.min(fleet)), plural(fleet, "worker"));
+                format!("{taken} of {fleet} at {}", duration(first.seconds()))
+            }
+            (taken, count) => {
+                format!("{} in {}", plural(taken, "worker"), plural(count, "reclaim"))
+            }
+        };
         if reclaims.iter().all(|change| change.policy() == Policy::Never) {
             let wait = self.now.owed_wait.map_or("for ever".into(), duration);
             return Some(format!(
@@ -179,12 +192,25 @@ impl Question<'_> {
     fn grant(&self) -> Option<String> {
         let grants: Vec<&Change> =
             self.scenario.changes.iter().filter(|change| change.add.is_some()).collect();
-        let added =
-            plural(grants.iter().filter_map(|change| change.add).map(u64::from).sum(), "worker");
-        let when = match &grants[..] {
-            [] => return None,
-            [only] => format!("at {}", duration(only.at.seconds())),
-            _ => format!("in {}", plural(grants.len() as u64, "grant")),
+        let first = grants.iter().map(|change| change.at).min()?;
+        if let Some(sentence) = self.finished_before(first, "grant") {
+            return Some(sentence);
+        }
+        let when = match grants.len() as u64 {
+            1 => format!("at {}", duration(first.seconds())),
+            count => format!("in {}", plural(count, "grant")),
+        };
+        let asked = grants.iter().filter_map(|change| change.add).map(u64::from).sum();
+        let given = self.run.workers.iter().filter(|life| life.origin == Origin::Grant).count();
+        let added = match (&self.scenario.cluster.autoscale, given as u64) {
+            (Some(_), _) => format!("Raising the cap by {}", plural(asked, "worker")),
+            (None, 0) if asked > 0 => {
+                let (asked, ending) = (plural(asked, "worker"), self.ending(&self.now));
+                return Some(format!(
+                    "Asked for {asked} {when}, the pool gives none, and the job {ending}."
+                ));
+            }
+            (None, given) => format!("Adding {}", plural(given, "worker")),
         };
         let without = self.what_if(&|other| other.changes.retain(|change| change.add.is_none()));
         let cost = match self.now.cost().zip(without.cost()).map(|(with, without)| with - without) {
@@ -192,7 +218,7 @@ impl Question<'_> {
             Some(_) => ", at no extra cost".into(),
             None => String::new(),
         };
-        Some(format!("Adding {added} {when} {}{cost}.", self.effect(&without)))
+        Some(format!("{added} {when} {}{cost}.", self.effect(&without)))
     }
 
     fn pins(&self) -> Option<String> {
@@ -222,7 +248,7 @@ impl Question<'_> {
         let idle = summary.ledger.idle.seconds() / summary.paid.seconds();
         let waste = match self.now.status {
             Status::Finished if idle >= 0.005 => {
-                format!(", with {} of their time idle", percent(idle))
+                format!(", with {} of the time paid for idle", percent(idle))
             }
             _ => String::new(),
         };

@@ -20,7 +20,7 @@ use evidence::Evidence;
 use serde::Serialize;
 use survey::Survey;
 
-use crate::{run::Run, wording};
+use crate::{order, run::Run, wording};
 
 /// Short of a failure, the least share of the time, cost or memory that makes a finding.
 const LEAST_STAKE: f64 = 0.05;
@@ -103,7 +103,7 @@ pub(crate) fn findings(run: &Run) -> Vec<Finding> {
     let wastes = wastes.iter().filter_map(|test| test(&survey));
     let mut found: Vec<_> = failures.into_iter().flatten().collect();
     found.extend(wastes.filter(|finding| finding.stake >= LEAST_STAKE));
-    found.sort_by(|a, b| b.stake.total_cmp(&a.stake));
+    order::sort_by_key(&mut found, |finding| order::falling(finding.stake));
     found
 }
 

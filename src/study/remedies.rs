@@ -9,13 +9,13 @@ use std::fmt;
 
 use candidates::Candidate;
 use serde::Serialize;
-use serde_json::Value;
 use trial::Trial;
 
 use super::findings::Finding;
 use crate::{
+    order,
     run::{Outcome, Run},
-    scenario::{Document, Scenario},
+    scenario::{Document, Patch, Scenario},
     wording,
 };
 
@@ -23,9 +23,6 @@ use crate::{
 const DOUBLINGS: u32 = 6;
 /// and the last step is then halved this many times, which finds it to within 2%.
 const HALVINGS: u32 = 6;
-
-/// A field's path and its new value. Null removes the field.
-type Patch = (String, Value);
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Remedy {
@@ -69,14 +66,13 @@ pub(crate) fn remedies(scenario: &Scenario, run: &Run, finding: &Finding) -> Vec
         let helps = after.improves_on(&before);
         remedies.push(Remedy { label, patches, helps, note, before, after, fails_again_at });
     }
-    remedies.sort_by(|a, b| b.helps.cmp(&a.helps).then(a.after.rank(&b.after)));
+    order::sort_by_key(&mut remedies, |remedy| order::rising(remedy.after.rank()));
+    order::sort_by_key(&mut remedies, |remedy| (!remedy.helps).into());
     remedies
 }
 
 fn patched(document: &Document, patches: &[Patch]) -> Option<Scenario> {
-    let mut document = document.clone();
-    patches.iter().try_for_each(|(path, value)| document.set(path, value.clone())).ok()?;
-    document.scenario().ok()
+    document.patched(patches).ok()?.scenario().ok()
 }
 
 fn growth_that_fails(mut scenario: Scenario) -> Option<f64> {

@@ -7,7 +7,13 @@ use std::fmt;
 use recorded::RecordedReport;
 use serde::Serialize;
 
-use super::{Finding, Remedy, Verdict, answer, findings, remedies, verdict};
+use super::{
+    Finding, Remedy,
+    answer::answer,
+    findings, remedies,
+    sweep::Measure,
+    verdict::{Verdict, without_reclaiming},
+};
 use crate::{
     run::{Lost, Outcome, Run},
     scenario::{FixedBy, Scenario},
@@ -39,6 +45,9 @@ pub struct Report {
     rounds: Vec<RoundReport>,
     pins: Vec<PinReport>,
     findings: Vec<FindingReport>,
+    /// Only for a log that was changed, whose `findings` are still the recorded run's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    what_if_findings: Option<Vec<FindingReport>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     recorded: Option<RecordedReport>,
 }
@@ -50,6 +59,23 @@ struct FindingReport {
     /// Only when asked for, since each takes a run.
     #[serde(skip_serializing_if = "Option::is_none")]
     remedies: Option<Vec<Remedy>>,
+}
+
+impl FindingReport {
+    fn all(run: &Run) -> Vec<Self> {
+        findings(run).into_iter().map(|finding| Self { finding, remedies: None }).collect()
+    }
+
+    fn write_all(reports: &[Self], heading: Option<&str>, out: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(heading) = heading.filter(|_| !reports.is_empty()) {
+            writeln!(out, "\n{heading}")?;
+        }
+        for Self { finding, remedies } in reports {
+            write!(out, "\n{finding}")?;
+            remedies.iter().flatten().try_for_each(|remedy| write!(out, "  {remedy}"))?;
+        }
+        Ok(())
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -79,6 +105,7 @@ impl Report {
     /// `log` is the import that the scenario came from, if it did.
     pub(crate) fn beside_log(scenario: &Scenario, run: &Run, log: Option<&Import>) -> Self {
         let (summary, ledger) = (&run.summary, &run.summary.ledger);
+        let never = without_reclaiming(scenario);
         let rounds = run.rounds.iter().map(|round| RoundReport {
             name: round.name.clone(),
             pieces: round.pieces,
@@ -94,13 +121,12 @@ impl Report {
             rebuilt_parts: pin.rebuilds,
             refused_parts: pin.refused,
         });
-        let findings = findings(log.map_or(run, |log| &log.run))
-            .into_iter()
-            .map(|finding| FindingReport { finding, remedies: None });
+        let is_what_if = log.is_some_and(|log| *scenario != log.scenario);
         Self {
             outcome: summary.outcome,
             reason: summary.reason.clone(),
-            answer: answer(scenario, run) + &range_over_victims(scenario, run).unwrap_or_default(),
+            answer: answer(scenario, run, never)
+                + &range_over_victims(scenario, run).unwrap_or_default(),
             elapsed: summary.elapsed,
             worker_seconds: summary.worker_seconds(),
             threads: summary.threads,
@@ -111,19 +137,21 @@ impl Report {
             overhead: ledger.overhead,
             lost: ledger.lost,
             owed_wait: summary.owed_wait,
-            verdict: verdict(scenario, summary),
+            verdict: never.map(|never| Verdict::of(&Measure::from(summary), &never)),
             attempts: summary.attempts,
             spill_bytes: summary.spill,
             rounds: rounds.collect(),
             pins: pins.collect(),
-            recorded: log.map(|log| RecordedReport::of(log, *scenario != log.scenario)),
-            findings: findings.collect(),
+            recorded: log.map(|log| RecordedReport::of(log, is_what_if)),
+            findings: FindingReport::all(log.map_or(run, |log| &log.run)),
+            what_if_findings: is_what_if.then(|| FindingReport::all(run)),
         }
     }
 
-    /// Tries the remedies for each finding. `run` is the one that the findings describe.
+    /// Tries the remedies for the findings that hold of `scenario`, and `run` is theirs: a what-if
+    /// may already have cured what was recorded.
     pub(crate) fn with_remedies(mut self, scenario: &Scenario, run: &Run) -> Self {
-        for report in &mut self.findings {
+        for report in self.what_if_findings.as_mut().unwrap_or(&mut self.findings) {
             report.remedies = Some(remedies(scenario, run, &report.finding));
         }
         self
@@ -181,13 +209,10 @@ impl fmt::Display for Report {
         }
         writeln!(out, "Paid for   {}", worker_time(self.worker_seconds))?;
         self.write_ledger(out)?;
-        if self.recorded.is_some() && !self.findings.is_empty() {
-            writeln!(out, "\nFindings in the recorded run")?;
-        }
-        for FindingReport { finding, remedies } in &self.findings {
-            write!(out, "\n{finding}")?;
-            remedies.iter().flatten().try_for_each(|remedy| write!(out, "  {remedy}"))?;
-        }
+        let what_if = self.what_if_findings.as_deref().unwrap_or_default();
+        FindingReport::write_all(what_if, Some("Findings in the what-if"), out)?;
+        let heading = self.recorded.as_ref().map(|_| "Findings in the recorded run");
+        FindingReport::write_all(&self.findings, heading, out)?;
         self.recorded.iter().try_for_each(|recorded| recorded.fmt(out))
     }
 }

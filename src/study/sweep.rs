@@ -1,7 +1,7 @@
 //! A sweep is a queue of single runs, each a small edit of one scenario, and the figure they make.
 //!
-//! Planning is deterministic, so any number of workers can plan the same sweep and share out its
-//! trials. The figure is drawn from whichever trials have come back.
+//! A trial can be handed, as patches, to a worker that knows only the scenario. The figure is drawn
+//! from whichever trials have come back.
 
 mod curve;
 mod edit;
@@ -17,6 +17,7 @@ mod tests;
 mod workers;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::Kind;
 use crate::error::{Error, quoted, suggestion};
@@ -60,6 +61,16 @@ trait Subject {
 
     /// `samples` are the points measured so far, in the same order.
     fn figure(&self, scenario: &Scenario, samples: &[Sample]) -> Figure;
+}
+
+/// A sweep's runs, for others to make: each point under the first seed, then under the next.
+#[derive(Serialize)]
+pub(crate) struct Trials {
+    /// Each is a list of patches in JSON, which crosses between workers faster than objects.
+    pub points: Vec<String>,
+    /// How many of the first points outline the figure.
+    pub coarse: usize,
+    pub seeds: Vec<u32>,
 }
 
 pub(crate) struct Sweep {
@@ -111,9 +122,16 @@ impl Sweep {
         self.points.len() * self.seeds as usize
     }
 
-    /// How many of the first trials outline the figure.
-    pub fn coarse_len(&self) -> usize {
-        self.points.iter().filter(|point| point.coarse).count()
+    pub fn trials(&self) -> Trials {
+        let patches = |&place: &usize| {
+            let patches = self.points[place].edits.iter().flat_map(Edit::patches);
+            patches.map(|(path, value)| Value::Array(vec![path.into(), value])).collect::<Value>()
+        };
+        Trials {
+            points: self.order.iter().map(|place| patches(place).to_string()).collect(),
+            coarse: self.points.iter().filter(|point| point.coarse).count(),
+            seeds: (0..self.seeds).map(|turn| self.scenario.seed.wrapping_add(turn)).collect(),
+        }
     }
 
     /// Runs one trial.

@@ -24,8 +24,8 @@ use crate::units::Time;
 use crate::wording;
 
 const MOST_HANDLES: usize = 24;
-/// A view's table and labels list at most this many rounds or pins.
-const MOST_TABLE_ROWS: usize = 500;
+/// A view has at most this many spots of one kind.
+const MOST_SPOTS: usize = 500;
 
 /// What is on screen. Times are seconds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,11 +39,13 @@ pub(crate) struct Viewport {
     /// Whose memory to show. Default: the worker that is in most trouble.
     pub worker: Option<u32>,
     pub playhead: Option<f64>,
+    /// How many of the table's rows are wanted. Default: all.
+    pub rows: Option<usize>,
 }
 
 impl Default for Viewport {
     fn default() -> Self {
-        Self { width: 720.0, from: None, to: None, worker: None, playhead: None }
+        Self { width: 720.0, from: None, to: None, worker: None, playhead: None, rows: None }
     }
 }
 
@@ -62,7 +64,7 @@ impl Views {
         }
         Self {
             lanes: OnceCell::new(),
-            window: Window { from: 0.0, to: if end > 0.0 { end } else { 1.0 }, pixels: 0 },
+            window: Window { from: 0.0, to: if end > 0.0 { end } else { 1.0 }, pixels: 0, rows: 0 },
         }
     }
 
@@ -92,7 +94,7 @@ impl Views {
             },
             Kind::Memory => Figure { playhead, ..memory::figure(run, window, viewport.worker) },
             Kind::Pins => Figure { playhead, ..pins::figure(run, window) },
-            Kind::Spill => spill::figure(run, window.pixels),
+            Kind::Spill => spill::figure(run, window),
             Kind::Failure => failure::figure(run),
             Kind::Time => time::figure(run),
             _ => Figure::default(),
@@ -100,31 +102,37 @@ impl Views {
     }
 }
 
-/// A stretch of the run that is never empty, and the pixels across it.
+/// A stretch of the run that is never empty, the pixels across it, and the most rows of its table.
 #[derive(Clone, Copy, Debug)]
 struct Window {
     from: f64,
     to: f64,
     pixels: usize,
+    rows: usize,
 }
 
 impl Window {
     fn narrowed(self, viewport: &Viewport) -> Self {
         let (from, to) = (viewport.from.unwrap_or(self.from), viewport.to.unwrap_or(self.to));
         let pixels = (viewport.width as usize).clamp(160, 4000);
+        let rows = viewport.rows.unwrap_or(usize::MAX);
         if from < to && (to - from).is_finite() {
-            Self { from, to, pixels }
+            Self { from, to, pixels, rows }
         } else {
-            Self { pixels, ..self }
+            Self { pixels, rows, ..self }
         }
     }
 
-    /// The edges of columns `width` pixels wide.
+    /// The edges of columns `width` pixels wide, to within a tenth of a pixel: more digits would
+    /// only be slower to write and read.
     fn edges(self, width: usize) -> Vec<f64> {
         let columns = self.pixels / width;
-        (0..=columns)
-            .map(|edge| self.from + (self.to - self.from) * edge as f64 / columns as f64)
-            .collect()
+        let mut scale = 1.0;
+        while self.pixel() * scale < 10.0 && scale < 1e15 {
+            scale *= 10.0;
+        }
+        let edge = |edge| self.from + (self.to - self.from) * edge as f64 / columns as f64;
+        (0..=columns).map(|place| (edge(place) * scale).round() / scale).collect()
     }
 
     fn pixel(self) -> f64 {

@@ -61,11 +61,12 @@ impl Log {
     pub fn part(&self, application: usize, scope: &str) -> Result<LogPart, Error> {
         let recording =
             self.0.get(application).ok_or(Error::new("there is no such application"))?;
-        let import = spark::import(recording, scope.parse()?)?;
-        let scopes = spark::scopes(recording).into_iter();
+        let scopes = spark::scopes(recording);
+        let chosen = scopes.iter().map(|&(offered, _)| offered).find(|it| it.id() == scope);
+        let import = spark::import(recording, chosen.ok_or(Error::new("there is no such part"))?)?;
         Ok(LogPart {
             applications: self.0.iter().map(Recording::label).collect(),
-            scopes: scopes.map(|(scope, label)| (scope.to_string(), label)).collect(),
+            scopes: scopes.into_iter().map(|(scope, label)| (scope.id(), label)).collect(),
             views: Views::new(&import.run),
             import,
         })

@@ -1,7 +1,5 @@
 //! A scenario in a worker: its document, its run and its sweeps.
 
-use std::cell::OnceCell;
-
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::Blob;
@@ -9,58 +7,68 @@ use web_sys::Blob;
 use super::{account::Account, blob::first_bytes, from_json, remedies, to_js, to_json};
 use crate::{
     error::Error,
-    figure::Patch,
     run::Run,
-    scenario::{Document, Scenario, fields::Panel, limits},
+    scenario::{Document, Original, Patch, Scenario, fields::Panel, limits},
     sim,
     study::{self, Measure, Report, Views},
 };
 
 /// A menu of more rounds than this helps nobody.
 const MOST_ROUNDS_OFFERED: usize = 200;
+const MOST_EVENTS_OF_A_LIGHT_RUN: usize = 10_000;
 
 /// A document, parsed once and patched for each run.
 #[wasm_bindgen]
-pub struct Source(Document);
+pub struct Source(Original);
 
 #[wasm_bindgen]
 impl Source {
     #[wasm_bindgen(constructor)]
     pub fn new(text: &Blob) -> Result<Self, Error> {
-        limits::TEXT.check(text.size() as u64, "")?;
-        Document::from_bytes(&first_bytes(text, usize::MAX)?).map(Self)
+        Ok(Self(Original::new(Document::from_bytes(&text_of(text)?)?)))
     }
 
     /// A saved scenario's text, comments and all, if it is a good one.
     #[wasm_bindgen(js_name = checkedText)]
     pub fn checked_text(file: &Blob) -> Result<String, Error> {
-        Self::new(file)?.0.scenario()?;
-        Ok(Document::decode(&first_bytes(file, usize::MAX)?).unwrap_or_default().into_owned())
+        let bytes = text_of(file)?;
+        Document::from_bytes(&bytes)?.scenario()?;
+        Ok(Document::decode(&bytes).unwrap_or_default().into_owned())
     }
 
     pub fn check(&self, patches: &str) -> Result<(), Error> {
-        self.patched(patches)?.scenario().map(drop)
+        self.scenario(patches).map(drop)
     }
 
     pub fn text(&self, patches: &str) -> Result<String, Error> {
-        Ok(self.patched(patches)?.text())
+        Ok(self.0.patched(&from_json::<Vec<Patch>>(patches)?)?.text())
     }
 
     pub fn study(&self, patches: &str) -> Result<Study, Error> {
-        let scenario = self.patched(patches)?.scenario()?;
+        let scenario = self.scenario(patches)?;
         let run = sim::simulate(&scenario)?;
-        Ok(Study { views: OnceCell::new(), scenario, run })
+        Ok(Study { views: Views::new(&run), scenario, run })
+    }
+
+    /// One run of a sweep. A variation that is refused has a measure that says so.
+    pub fn measure(&self, patches: &str, point: &str, seed: u32) -> Result<String, Error> {
+        let mut patches: Vec<Patch> = from_json(patches)?;
+        patches.append(&mut from_json(point)?);
+        let scenario = self.0.scenario(&patches);
+        let summary = scenario.and_then(|scenario| sim::summarize(&Scenario { seed, ..scenario }));
+        Ok(to_json(&summary.as_ref().map(Measure::from).unwrap_or_default()))
     }
 }
 
 impl Source {
-    fn patched(&self, patches: &str) -> Result<Document, Error> {
-        let mut document = self.0.clone();
-        for (path, value) in from_json::<Vec<Patch>>(patches)? {
-            document.set(&path, value)?;
-        }
-        Ok(document)
+    fn scenario(&self, patches: &str) -> Result<Scenario, Error> {
+        self.0.scenario(&from_json::<Vec<Patch>>(patches)?)
     }
+}
+
+fn text_of(file: &Blob) -> Result<Vec<u8>, Error> {
+    limits::TEXT.check(file.size() as u64, "")?;
+    first_bytes(file, usize::MAX)
 }
 
 /// A scenario and its run.
@@ -68,8 +76,7 @@ impl Source {
 pub struct Study {
     scenario: Scenario,
     run: Run,
-    /// Built when first drawn, since a worker that only sweeps has no use for it.
-    views: OnceCell<Views>,
+    views: Views,
 }
 
 #[derive(Serialize)]
@@ -103,10 +110,17 @@ impl Study {
         }))
     }
 
+    /// Whether a run is over sooner than it could be handed to another worker.
+    #[wasm_bindgen(js_name = isLight)]
+    pub fn is_light(&self) -> bool {
+        let Run { attempts, workers, continuous, .. } = &self.run;
+        let corners = continuous.as_ref().map_or(0, |flow| flow.backlog.len());
+        attempts.len() + workers.len() + corners <= MOST_EVENTS_OF_A_LIGHT_RUN
+    }
+
     pub fn view(&self, kind: &str, viewport: &str) -> Result<String, Error> {
         let (kind, viewport) = (kind.parse()?, from_json(viewport)?);
-        let views = self.views.get_or_init(|| Views::new(&self.run));
-        Ok(to_json(&views.figure(&self.scenario, &self.run, kind, &viewport)))
+        Ok(to_json(&self.views.figure(&self.scenario, &self.run, kind, &viewport)))
     }
 
     pub fn remedies(&self, finding: usize) -> JsValue {
@@ -124,17 +138,8 @@ pub struct Sweep(study::Sweep);
 
 #[wasm_bindgen]
 impl Sweep {
-    pub fn points(&self) -> usize {
-        self.0.len()
-    }
-
-    #[wasm_bindgen(js_name = coarsePoints)]
-    pub fn coarse_points(&self) -> usize {
-        self.0.coarse_len()
-    }
-
-    pub fn measure(&self, point: usize) -> String {
-        to_json(&self.0.measure(point))
+    pub fn trials(&self) -> JsValue {
+        to_js(&self.0.trials())
     }
 
     /// `measures` lists each point's, or null for one that is still to come.

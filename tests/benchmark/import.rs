@@ -7,7 +7,7 @@ use std::{
     process::Command,
 };
 
-use piecework::{Log, LogFile};
+use piecework::{Log, LogFile, Scope};
 
 use crate::measure::side_by_side;
 
@@ -53,7 +53,7 @@ pub fn against_python() {
     let [ours] = side_by_side([&|| {
         let path = path.clone();
         let file = LogFile::new("log".into(), text.len() as u64, move || File::open(&path));
-        let scenario = Log::read(vec![file]).and_then(|logs| logs[0].scenario("application"));
+        let scenario = Log::read(vec![file]).and_then(|logs| logs[0].scenario(Scope::Application));
         u64::from(std::hint::black_box(scenario).map(|_| true).expect("it imports"))
     }]);
     let python = Command::new("python3").args(["-c", PYTHON]).arg(&path).output();

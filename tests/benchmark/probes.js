@@ -73,11 +73,10 @@ export async function millionPieces() {
     import start, { Source } from "${location.origin}/piecework.js";
     await start({ module_or_path: "${location.origin}/piecework_bg.wasm" });
     const text = await (await fetch("${location.origin}/million.json")).blob();
-    const sweep = new Source(text).study("[]").sweep("policy", "{}");
-    const immediate = 3;
+    const scenario = new Source(text);
     postMessage(Math.min(...Array.from({ length: 9 }, () => {
       const began = performance.now();
-      sweep.measure(immediate);
+      scenario.measure("[]", "[]", 0);
       return performance.now() - began;
     })));`;
   const address = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));

@@ -1,7 +1,7 @@
 // The <piecework-explorer> element: its attributes and its life in the host page.
 
-import { viewNamed } from "#wasm";
-import type { Problem, View } from "../worker/protocol.ts";
+import { readOverrides, viewNamed } from "#wasm";
+import type { Patch, Problem, View } from "../worker/protocol.ts";
 import { Controls } from "./controls.ts";
 import { make, setChildren } from "./dom.ts";
 import { acceptDrops, createPickers } from "./files.ts";
@@ -9,7 +9,7 @@ import { Findings } from "./findings.ts";
 import { Gallery } from "./gallery.ts";
 import { LogPanel } from "./log-panel.ts";
 import { loadSimulator } from "./module.ts";
-import { attribute, patchesOf, sourceOf } from "./opening.ts";
+import { attribute, sourceOf } from "./opening.ts";
 import { Refusal } from "./pool.ts";
 import { type Change, type Result, Session } from "./session.ts";
 import { Status } from "./status.ts";
@@ -157,11 +157,19 @@ export class Explorer extends HTMLElement {
     const { signal } = this.#loading;
     const { state } = this.#session;
     try {
-      const patches = patchesOf(attribute(this, "set") ?? "");
+      const patches = this.#overrides();
       const source = await sourceOf(this, signal);
       if (!signal.aborted && this.#session.state === state) this.#session.open(source, { patches });
     } catch (error) {
       this.#session.fail(error);
+    }
+  }
+
+  #overrides(): Patch[] {
+    try {
+      return readOverrides(this.getAttribute("set") ?? "");
+    } catch (refusal) {
+      throw new Refusal(refusal as Problem);
     }
   }
 
@@ -178,6 +186,9 @@ export class Explorer extends HTMLElement {
     const full = this.#isFull;
     const only = full ? undefined : this.#onlyView(result);
     if (!full && !only) return;
+    // With the frame in place, the plots are asked for first and made while the rest is updated.
+    const isInPlace = gallery.runs.isConnected;
+    if (isInPlace) gallery.show(result, only);
     this.#frame.classList.remove("waiting");
     this.#controls.show(result.overview);
     if (full) {
@@ -199,7 +210,7 @@ export class Explorer extends HTMLElement {
       // Above the figure, a control stays under the pointer while the sentence changes length.
       setChildren(this.#body, [this.#controls.element, gallery.runs]);
     }
-    gallery.show(result, only);
+    if (!isInPlace) gallery.show(result, only);
     const detail = result.report;
     this.dispatchEvent(
       new CustomEvent("piecework-result", { detail, bubbles: true, composed: true }),

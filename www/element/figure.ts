@@ -23,7 +23,8 @@ interface Words {
 }
 
 /** More rows than this would stall the page; the CSV has them all. */
-const MOST_ROWS = 500;
+export const MOST_ROWS = 500;
+const FADE_AFTER_MS = 400;
 const LEAST_EXPORT_WIDTH = 720;
 
 export class Figure {
@@ -44,6 +45,7 @@ export class Figure {
   #plot: Plot | undefined;
   #legendShown = "";
   #width = 0;
+  #fading: number | undefined;
 
   constructor(
     readonly kind: string,
@@ -82,16 +84,25 @@ export class Figure {
     setText(this.#tag, text);
   }
 
-  /** A figure is busy until it is complete. One that stays `stale` also fades. */
+  /** A figure is busy until it is complete. */
   set busy(busy: boolean) {
     this.element.ariaBusy = String(busy);
+  }
+
+  /** What is on show is of an earlier state. If that lasts, it fades. */
+  outdate(): void {
+    this.busy = true;
+    this.element.classList.add("stale");
+    // A delayed CSS transition would cost new layers at every change, needed or not.
+    this.#fading ??= window.setTimeout(() => this.element.classList.add("faded"), FADE_AFTER_MS);
   }
 
   show(figure: string): void {
     this.#forget();
     this.#plot = new Plot(figure);
-    this.element.classList.remove("empty", "stale");
+    this.element.classList.toggle("empty", false);
     this.draw();
+    this.#freshen();
     this.#fillTable();
   }
 
@@ -99,6 +110,7 @@ export class Figure {
   showMessage(title: string, message: string): void {
     this.#forget();
     this.element.classList.add("empty");
+    this.#freshen();
     setText(this.#title, title);
     setText(this.#finding, message);
     this.busy = false;
@@ -108,20 +120,30 @@ export class Figure {
     const plot = this.#plot;
     if (!plot) return;
     const theme = this.surroundings.theme();
+    // Before the words, since the canvas has the page laid out again if anything has changed.
+    const layout = this.width > 0 ? this.stage.draw(plot, theme, this.width) : undefined;
     const words: Words = plot.words(JSON.stringify(theme));
     setText(this.#title, words.title);
     setText(this.#finding, words.finding);
     setText(this.#note, words.note);
     this.stage.canvas.ariaLabel = `${words.title}. Arrow keys read its points.`;
     this.#fillLegend(words.legend);
-    if (this.width === 0) return;
-    const layout = this.stage.draw(plot, theme, this.width);
-    this.onDrawn?.(layout);
+    if (layout) this.onDrawn?.(layout);
+  }
+
+  protected async csv(): Promise<string | undefined> {
+    return this.#plot?.csv();
   }
 
   dispose(): void {
     for (const observer of this.#observers) observer.disconnect();
     this.#forget();
+  }
+
+  #freshen(): void {
+    clearTimeout(this.#fading);
+    this.#fading = undefined;
+    for (const name of ["stale", "faded"]) this.element.classList.toggle(name, false);
   }
 
   #forget(): void {
@@ -159,7 +181,7 @@ export class Figure {
     const rows: string[][] = this.#plot.rows();
     this.#table.replaceChildren(table(rows.slice(0, MOST_ROWS + 1), this.#title.textContent));
     if (rows.length <= MOST_ROWS + 1) return;
-    const note = `The first ${MOST_ROWS} of ${rows.length - 1} rows. The CSV has them all.`;
+    const note = `The first ${MOST_ROWS} rows. The CSV has them all.`;
     this.#table.append(make("p", { class: "note" }, note));
   }
 
@@ -174,8 +196,9 @@ export class Figure {
       const svg = this.#plot?.svg(theme, Math.max(this.width, LEAST_EXPORT_WIDTH));
       if (svg) download(`piecework-${this.kind}.svg`, svg, "image/svg+xml");
     };
-    const saveCsv = (): void => {
-      if (this.#plot) download(`piecework-${this.kind}.csv`, this.#plot.csv(), "text/csv");
+    const saveCsv = async (): Promise<void> => {
+      const csv = await this.csv();
+      if (csv) download(`piecework-${this.kind}.csv`, csv, "text/csv");
     };
     const tableButton = button("Table", toggleTable, { "aria-expanded": "false" });
     return make(
@@ -183,7 +206,7 @@ export class Figure {
       { class: "tools" },
       tableButton,
       button("SVG", saveSvg, { "aria-label": "Save as SVG" }),
-      button("CSV", saveCsv, { "aria-label": "Save as CSV" }),
+      button("CSV", () => void saveCsv(), { "aria-label": "Save as CSV" }),
     );
   }
 }

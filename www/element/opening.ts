@@ -1,6 +1,5 @@
 // What an element opens with, from its attributes and children.
 
-import type { Patch } from "../worker/protocol.ts";
 import example from "./example.json";
 
 /** A lesson's scenario, and the attributes that it stands for unless the element has its own. */
@@ -8,7 +7,6 @@ export interface Lesson {
   text: string;
   view?: string;
   controls?: string;
-  set?: string;
 }
 
 let findLesson: (id: string) => Lesson | undefined = () => undefined;
@@ -18,7 +16,7 @@ export function provideLessons(find: typeof findLesson): void {
   findLesson = find;
 }
 
-export function attribute(host: Element, name: "view" | "controls" | "set"): string | undefined {
+export function attribute(host: Element, name: "view" | "controls"): string | undefined {
   return host.getAttribute(name) ?? findLesson(host.getAttribute("lesson") ?? "")?.[name];
 }
 
@@ -43,18 +41,4 @@ async function fetchSource(address: string, signal: AbortSignal): Promise<Blob> 
   });
   if (!response.ok) throw new Error(`Could not load ${address} (status ${response.status}).`);
   return response.blob();
-}
-
-/** Reads `path=value` pairs set apart by commas, semicolons or spaces. A value is JSON or text. */
-export function patchesOf(overrides: string): Patch[] {
-  const pairs = overrides.replace(/[,;\s]+$/, "").split(/[,;\s]+(?=[\w.[\]]+\s*=)/);
-  return pairs.filter(Boolean).map((pair) => {
-    const [, path, value] = /^\s*([^=]+?)\s*=\s*(.*)$/s.exec(pair) ?? [];
-    if (!path || !value) throw new Error(`set: '${pair}' needs a value, as in cluster.workers=8`);
-    try {
-      return [path, JSON.parse(value)];
-    } catch {
-      return [path, value];
-    }
-  });
 }

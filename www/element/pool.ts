@@ -21,25 +21,32 @@ export class Crash extends Error {}
 /** Fires `restart` whenever a worker has died. Its task goes to a new one. */
 export const restarts = new EventTarget();
 
-export interface CallOptions {
+type Operation = (...parameters: never[]) => unknown;
+
+export interface CallOptions<Called extends Operation = Operation> {
   signal?: AbortSignal;
   /** Lower goes first. Asked each time a worker is free, since what is visible changes. */
   rank?: () => number;
   onProgress?: (share: number) => void;
+  /** Sees each result. If it returns parameters, the task goes on with them, first in its rank. */
+  again?(result: ReturnType<Called>): Parameters<Called> | undefined;
 }
 
 interface Task extends CallOptions {
-  request: Request;
+  operation: string;
+  parameters: unknown[];
   retried?: boolean;
   resolve(result: unknown): void;
   reject(reason: unknown): void;
 }
 
 /** Workers keep nothing but caches, so any can take any task and a dead one loses no work. */
-export class Pool<Operations extends Record<string, (...parameters: never[]) => unknown>> {
+export class Pool<Operations extends Record<string, Operation>> {
   #waiting: Task[] = [];
   /** Every living worker, with its task if it has one. */
   #workers = new Map<Worker, Task | undefined>();
+  #subjects = new WeakMap<Worker, unknown>();
+  #kit: Kit | undefined;
   #closings = 0;
 
   constructor(
@@ -50,16 +57,18 @@ export class Pool<Operations extends Record<string, (...parameters: never[]) => 
   async call<Name extends keyof Operations & string>(
     operation: Name,
     parameters: Parameters<Operations[Name]>,
-    options: CallOptions = {},
+    options: CallOptions<Operations[Name]> = {},
   ): Promise<ReturnType<Operations[Name]>> {
     const closings = this.#closings;
-    const kit = await this.load();
+    // Once loaded, the request goes out before the caller does anything else.
+    this.#kit ??= await this.load();
+    const kit = this.#kit;
     if (closings !== this.#closings) throw cancelled();
     const { signal } = options;
     signal?.throwIfAborted();
     const settled = new AbortController();
     const result = await new Promise((resolve, reject) => {
-      const task: Task = { ...options, request: { operation, parameters }, resolve, reject };
+      const task: Task = { ...options, operation, parameters, resolve, reject };
       signal?.addEventListener("abort", () => this.#cancel(task, kit), {
         signal: settled.signal,
       });
@@ -101,8 +110,14 @@ export class Pool<Operations extends Record<string, (...parameters: never[]) => 
       if (!worker) return;
       const task = this.#waiting.shift();
       this.#workers.set(worker, task);
-      worker.postMessage(task?.request);
+      if (task) this.#send(worker, task);
     }
+  }
+
+  #send(worker: Worker, { operation, parameters: [subject, ...rest] }: Task): void {
+    const isNew = this.#subjects.get(worker) !== subject;
+    this.#subjects.set(worker, subject);
+    worker.postMessage({ operation, rest, ...(isNew && { subject }) } satisfies Request);
   }
 
   #start(kit: Kit): Worker | undefined {
@@ -136,10 +151,16 @@ export class Pool<Operations extends Record<string, (...parameters: never[]) => 
       this.#retire(worker, kit);
     } else {
       if ("refusal" in reply) task?.reject(new Refusal(reply.refusal));
-      else task?.resolve(reply.result);
+      else if (task && !task.signal?.aborted) this.#goOn(task, reply.result);
       this.#workers.set(worker, undefined);
       this.#dispatch(kit);
     }
+  }
+
+  #goOn(task: Task, result: unknown): void {
+    const parameters = task.again?.(result);
+    if (!parameters) return task.resolve(result);
+    this.#waiting.unshift(Object.assign(task, { parameters, retried: false }));
   }
 
   #retire(worker: Worker, kit: Kit): void {
@@ -153,7 +174,7 @@ function cancelled(): DOMException {
   return new DOMException("Cancelled", "AbortError");
 }
 
-/** Runs and their views have a worker to themselves, so that they never wait behind a sweep. */
+/** Runs and their figures have a worker to themselves, and never wait behind a sweep's trials. */
 export const foreground = new Pool<Simulator>(1, loadSimulator);
 export const background = new Pool<Simulator>(
   clamp(navigator.hardwareConcurrency - 1, 2, 4),

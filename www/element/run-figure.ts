@@ -1,8 +1,9 @@
 // A view of one run. The run stays in its worker, which sends a figure sized to the pixels.
 
+import { Plot } from "#wasm";
 import type { Viewport } from "../worker/protocol.ts";
 import { clamp, make } from "./dom.ts";
-import { Figure, type Surroundings } from "./figure.ts";
+import { Figure, MOST_ROWS, type Surroundings } from "./figure.ts";
 import { Handles } from "./handles.ts";
 import { problemOf } from "./session.ts";
 import { Transport } from "./transport.ts";
@@ -57,8 +58,7 @@ export class RunFigure extends Figure {
     if (feed.origin !== this.origin) this.#transport?.reset();
     this.#feed = feed;
     this.#worker.max = String(feed.workers - 1);
-    this.busy = true;
-    this.element.classList.add("stale");
+    this.outdate();
     void this.#refresh();
   }
 
@@ -68,6 +68,15 @@ export class RunFigure extends Figure {
     this.#feed = undefined;
   }
 
+  /** The figure on show has only the rows that the page lists. */
+  protected override async csv(): Promise<string | undefined> {
+    const figure = await this.#feed?.fetch({ ...this.#viewport, rows: undefined });
+    const plot = figure === undefined ? undefined : new Plot(figure);
+    const csv = plot?.csv();
+    plot?.free();
+    return csv;
+  }
+
   /** One request is out at a time, and the next asks for whatever is wanted by then. */
   async #refresh(): Promise<void> {
     const feed = this.#feed;
@@ -75,19 +84,19 @@ export class RunFigure extends Figure {
     if (!feed || this.#fetching) return;
     this.#fetching = true;
     const viewport = this.#wanted(feed);
-    try {
-      const figure = await feed.fetch(viewport);
-      if (feed === this.#feed) {
-        this.#viewport = viewport;
-        this.show(figure);
-        this.busy = false;
-      }
-    } catch (error) {
-      const problem = problemOf(error);
-      if (problem && feed === this.#feed) this.showMessage(feed.label, problem.message);
-    }
+    const [outcome] = await Promise.allSettled([feed.fetch(viewport)]);
     this.#fetching = false;
-    if (this.#outdated) await this.#refresh();
+    // The worker makes the next figure while this one is drawn.
+    if (this.#outdated) void this.#refresh();
+    if (feed !== this.#feed) return;
+    if (outcome.status === "fulfilled") {
+      this.#viewport = viewport;
+      this.show(outcome.value);
+      this.busy = false;
+    } else {
+      const problem = problemOf(outcome.reason);
+      if (problem) this.showMessage(feed.label, problem.message);
+    }
   }
 
   #wanted(feed: Feed): Viewport {
@@ -95,6 +104,7 @@ export class RunFigure extends Figure {
     const worker = Math.floor(this.#worker.valueAsNumber);
     return {
       width: this.width,
+      rows: MOST_ROWS + 1,
       to: feed.end,
       ...this.#transport?.viewport(),
       ...(held && { from: held.from, to: held.to }),

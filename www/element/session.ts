@@ -261,7 +261,9 @@ export class Session {
 function besideLog(report: Report, { log, patches }: State): Report {
   if (!log) return report;
   const { recorded, findings } = log.summary.report;
-  return { ...report, findings, recorded: { ...recorded, what_if: patches.length > 0 } };
+  const isWhatIf = patches.length > 0;
+  const own = isWhatIf && { what_if_findings: report.findings };
+  return { ...report, findings, ...own, recorded: { ...recorded, what_if: isWhatIf } };
 }
 
 /**

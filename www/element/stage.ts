@@ -64,11 +64,15 @@ export class Stage {
   draw(plot: Plot, theme: Theme, width: number): Layout {
     const ratio = window.devicePixelRatio;
     const height = plot.height(width);
-    // Setting the size also clears the canvas.
-    this.canvas.width = Math.round(width * ratio);
-    this.canvas.height = Math.round(height * ratio);
-    this.canvas.style.height = `${height}px`;
-    this.element.classList.add("drawn");
+    const { canvas } = this;
+    const [across, down] = [Math.round(width * ratio), Math.round(height * ratio)];
+    // Setting the size makes a new bitmap and a new layout, even if it is the same.
+    if (canvas.width !== across || canvas.height !== down) {
+      Object.assign(canvas, { width: across, height: down });
+    }
+    canvas.getContext("2d")?.clearRect(0, 0, across, down);
+    canvas.style.height = `${height}px`;
+    this.element.classList.toggle("drawn", true);
     const layout: Layout = plot.draw(this.canvas, JSON.stringify(theme), ratio);
     this.#plot = plot;
     this.select(this.canvas.matches(":focus-visible") ? this.#index : undefined);

@@ -35,8 +35,7 @@ export class SweepFigure extends Figure {
     this.#subject = subject;
     this.#running?.abort();
     this.#running = new AbortController();
-    this.busy = true;
-    this.element.classList.add("stale");
+    this.outdate();
     try {
       await runSweep({
         job,

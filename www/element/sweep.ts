@@ -1,7 +1,8 @@
-// A sweep as a cancellable queue of single runs on the shared pool.
+// A sweep as a cancellable queue of single runs. The worker that holds the run plans it and makes
+// its figures, so that the shared pool need only know the scenario.
 
 import type { Job, SweepOptions } from "../worker/protocol.ts";
-import { background } from "./pool.ts";
+import { background, foreground } from "./pool.ts";
 
 /** After its coarse figure, a visible sweep is redrawn no more often than this. */
 const REDRAW_MS = 200;
@@ -16,47 +17,65 @@ export interface SweepRequest {
   onFigure(figure: string): void;
 }
 
+/** The latest sweep's beginning. They are served in turn, so it is the last to settle. */
+let lastBeginning: Promise<unknown> | undefined;
+
 export async function runSweep(request: SweepRequest): Promise<void> {
   const { job, kind, options, signal } = request;
-  const measures: (string | undefined)[] = [];
-  const lanes = background.size;
-  /** Lane n measures points n, n + lanes, n + 2 × lanes and so on. */
-  const next = Array.from({ length: lanes }, (_, lane) => lane);
-  let size = { points: Infinity, coarse: Infinity };
+  const beginning = foreground.call("beginSweep", [job, kind, options], { signal });
+  lastBeginning = beginning;
+  const { trials, measures, figure } = await beginning;
+  const count = trials.points.length * trials.seeds.length;
   let drawnAt: number | undefined;
-  let drawing: Promise<void> | undefined;
+  let isDrawing = false;
 
-  const reached = (): number => Math.min(...next);
-  const rank = (): number => (request.isVisible() ? 1 : 2) + (reached() < size.coarse ? 0 : 2);
-
-  async function draw(): Promise<void> {
-    const figure = await background.call("sweepFigure", [job, kind, options, measures], { signal });
+  function show(figure: string): void {
     request.onFigure(figure);
     drawnAt = performance.now();
-    drawing = undefined;
   }
 
-  async function measure(lane: number): Promise<void> {
-    for (let point = lane; point < size.points; ) {
-      const batch = await background.call("measure", [job, kind, options, point, lanes], {
-        signal,
-        rank,
-      });
-      size = batch;
-      for (const one of batch.measures) {
-        measures[point] = one;
-        point += lanes;
-      }
-      next[lane] = point;
-      const partway = reached() >= size.coarse && reached() < size.points;
-      const due = !drawnAt || (request.isVisible() && performance.now() - drawnAt > REDRAW_MS);
-      if (partway && due && !drawing) {
-        drawing = draw();
-        await drawing;
-      }
-    }
+  if (figure) {
+    show(figure);
+    if (measures.length === count) return;
+    // Refining this plot must not take the processor from those that have no outline yet.
+    await Promise.allSettled([lastBeginning]);
   }
 
-  await Promise.all(next.map((_, lane) => measure(lane)));
+  const work = { job, trials };
+  const lanes = background.size;
+  /** Each lane's next trial. They are dealt the trials in turn. */
+  const next = Array.from({ length: lanes }, (_, lane) => measures.length + lane);
+
+  async function draw(): Promise<void> {
+    isDrawing = true;
+    show(await foreground.call("sweepFigure", [job, kind, options, measures], { signal }));
+    isDrawing = false;
+  }
+
+  function drawIfDue(): void {
+    const reached = Math.min(...next);
+    const isDue = !drawnAt || (request.isVisible() && performance.now() - drawnAt > REDRAW_MS);
+    // Whatever stops this drawing stops the last one too, which reports it.
+    if (reached >= trials.coarse && reached < count && isDue && !isDrawing) draw().catch(() => {});
+  }
+
+  async function measure(first: number, lane: number): Promise<void> {
+    let trial = first;
+    await background.call("measure", [work, trial, lanes], {
+      signal,
+      rank: () => (request.isVisible() ? 1 : 2) + (trial < trials.coarse ? 0 : 2),
+      again: (batch) => {
+        for (const one of batch) {
+          measures[trial] = one;
+          trial += lanes;
+        }
+        next[lane] = trial;
+        drawIfDue();
+        return trial < count ? [work, trial, lanes] : undefined;
+      },
+    });
+  }
+
+  await Promise.all(next.map(measure));
   await draw();
 }

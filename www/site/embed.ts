@@ -19,10 +19,7 @@ async function show(): Promise<void> {
     if (packed !== null) {
       const { text, patches } = await unpack(packed);
       explorer.append(make("script", { type: "application/json" }, text));
-      // An equals sign inside a value would be read as the start of another pair.
-      const overrides = patches.map(
-        ([path, value]) => `${path}=${JSON.stringify(value).replaceAll("=", "\\u003d")}`,
-      );
+      const overrides = patches.map(([path, value]) => `${path}=${JSON.stringify(value)}`);
       explorer.setAttribute("set", [...overrides, parameters.get("set") ?? ""].join(" "));
     }
   } catch (error) {

@@ -31,12 +31,36 @@ export interface SweepOptions {
   round?: string | undefined;
 }
 
+/** A sweep's runs: each point under the first seed, then each under the next. */
+export interface Trials {
+  /** Each is a list of patches, in JSON. */
+  points: string[];
+  /** How many of the first points outline the figure. */
+  coarse: number;
+  seeds: number[];
+}
+
+export interface Beginning {
+  trials: Trials;
+  /** Of the first trials. */
+  measures: string[];
+  /** Empty unless those outline it. */
+  figure: string;
+}
+
+export interface SweepWork {
+  job: Job;
+  trials: Trials;
+}
+
 export interface Viewport {
   width: number;
   from?: number | undefined;
   to?: number | undefined;
   worker?: number | undefined;
   playhead?: number | undefined;
+  /** How many of the table's rows are wanted, if not all. */
+  rows?: number | undefined;
 }
 
 /** The report that `piecework run --json` prints. */
@@ -151,7 +175,13 @@ export interface Problem {
   message: string;
 }
 
-export type Request = { module: WebAssembly.Module } | { operation: string; parameters: unknown[] };
+/**
+ * An operation's first parameter is its subject. That holds Blobs, which are slow to send, so a
+ * request leaves it out when it is that of the worker's last.
+ */
+export type Request =
+  | { module: WebAssembly.Module }
+  | { operation: string; subject?: unknown; rest: unknown[] };
 
 export type Reply =
   | { result: unknown }

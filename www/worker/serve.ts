@@ -8,9 +8,14 @@ export function serve(
   instantiate: (options: { module: WebAssembly.Module }) => unknown,
   operations: Record<string, Operation>,
 ): void {
+  let subject: unknown;
   self.onmessage = ({ data }: MessageEvent<Request>): void => {
-    if ("module" in data) instantiate(data);
-    else reply(attempt(() => operations[data.operation]?.(...(data.parameters as never[]))));
+    if ("module" in data) {
+      instantiate(data);
+      return;
+    }
+    subject = data.subject ?? subject;
+    reply(attempt(() => operations[data.operation]?.(...([subject, ...data.rest] as never[]))));
   };
   // The page waits for this lock to learn of the worker's death. Only secure origins have locks.
   const lock = `piecework-${crypto.getRandomValues(new BigUint64Array(1))}`;

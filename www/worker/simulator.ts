@@ -1,14 +1,15 @@
 // The worker that simulates. Each request says all that it needs, and the caches make it cheap.
 
 import { initSync, Source, type Study, type Sweep } from "#wasm";
-import type { Job, Overview, Remedies, SweepOptions, Viewport } from "./protocol.ts";
+import type { Beginning, Job, Overview, Remedies, SweepOptions, SweepWork, Trials, Viewport } from "./protocol.ts";
 import { Recent } from "./recent.ts";
 import { serve } from "./serve.ts";
 
-/** A batch of a sweep's runs ends after this long, so that a newer request soon gets its turn. */
+/**
+ * A batch of a sweep's runs ends after this long, so that a newer request soon gets its turn. It
+ * also ends with the coarse points, unless the rest would fit.
+ */
 const BATCH_MS = 15;
-/** It ends sooner once it holds the coarse points, unless the rest is done by then. */
-const OUTLINE_MS = 4;
 
 const sources = new Recent<Source>(3);
 const studies = new Recent<Study>(2);
@@ -26,6 +27,30 @@ function studyOf(job: Job): Study {
 function sweepOf(job: Job, kind: string, options: SweepOptions): Sweep {
   const key = [job.sourceId, job.patches, kind, options];
   return sweeps.get(key, () => studyOf(job).sweep(kind, JSON.stringify(options)));
+}
+
+/** Measures every `stride`th trial from `first`, for as long as a batch lasts. */
+function measure({ job, trials }: SweepWork, first: number, stride: number): string[] {
+  const { points, seeds, coarse } = trials;
+  const [source, patches] = [sourceOf(job), JSON.stringify(job.patches)];
+  const count = points.length * seeds.length;
+  const began = performance.now();
+  const measures: string[] = [];
+  for (let trial = first; trial < count; trial += stride) {
+    const seed = seeds[Math.floor(trial / points.length)] ?? 0;
+    measures.push(source.measure(patches, points[trial % points.length] ?? "", seed));
+    const spent = performance.now() - began;
+    const endsOutline = trial < coarse && trial + stride >= coarse;
+    const wouldFinish = (spent / measures.length) * ((count - first) / stride) < BATCH_MS;
+    if (spent > BATCH_MS || (endsOutline && !wouldFinish)) break;
+  }
+  return measures;
+}
+
+/** A trial that is still to come is a hole in `measures`. */
+function sweepFigure(job: Job, kind: string, options: SweepOptions, measures: string[]): string {
+  const list = Array.from(measures, (measure) => measure ?? "null");
+  return sweepOf(job, kind, options).figure(`[${list}]`);
 }
 
 const operations = {
@@ -47,25 +72,16 @@ const operations = {
     return studyOf(job).view(kind, JSON.stringify(viewport));
   },
 
-  /** Measures every `stride`th point from `first`, for as long as a batch lasts. */
-  measure(job: Job, kind: string, options: SweepOptions, first: number, stride: number) {
-    const sweep = sweepOf(job, kind, options);
-    const points = sweep.points();
-    const coarse = sweep.coarsePoints();
-    const began = performance.now();
-    const measures: string[] = [];
-    for (let point = first; point < points; point += stride) {
-      measures.push(sweep.measure(point));
-      const hasOutline = first < coarse && point + stride >= coarse;
-      if (performance.now() - began > (hasOutline ? OUTLINE_MS : BATCH_MS)) break;
-    }
-    return { points, coarse, measures };
+  /** Plans a sweep. For a light job it also makes the first trials, and their figure. */
+  beginSweep(job: Job, kind: string, options: SweepOptions): Beginning {
+    const trials: Trials = sweepOf(job, kind, options).trials();
+    const measures = studyOf(job).isLight() ? measure({ job, trials }, 0, 1) : [];
+    const hasOutline = measures.length >= trials.coarse;
+    return { trials, measures, figure: hasOutline ? sweepFigure(job, kind, options, measures) : "" };
   },
 
-  sweepFigure(job: Job, kind: string, options: SweepOptions, measures: (string | undefined)[]) {
-    const list = Array.from(measures, (measure) => measure ?? "null");
-    return sweepOf(job, kind, options).figure(`[${list}]`);
-  },
+  measure,
+  sweepFigure,
 
   remedies(job: Job, finding: number): Remedies {
     return studyOf(job).remedies(finding);

@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use piecework::{Log, LogFile, Scenario};
+use piecework::{Log, LogFile, Scenario, Scope};
 use walkdir::WalkDir;
 
 use crate::Refusal;
@@ -42,7 +42,9 @@ enum Content {
 impl Input {
     pub fn scenario(&self) -> Result<Scenario, Refusal> {
         match self.content()? {
-            Content::Scenario(_) if self.application.is_some() || self.part() != "application" => {
+            Content::Scenario(_)
+                if self.application.is_some() || self.scope() != Scope::Application =>
+            {
                 Err("--application, --query and --job are for event logs, not scenarios".into())
             }
             Content::Scenario(text) => self.patched(Scenario::from_bytes(&text)?),
@@ -60,11 +62,11 @@ impl Input {
         }
     }
 
-    fn part(&self) -> String {
+    fn scope(&self) -> Scope {
         match (self.query, self.job) {
-            (Some(id), _) => format!("query:{id}"),
-            (_, Some(id)) => format!("job:{id}"),
-            _ => "application".into(),
+            (Some(id), _) => Scope::Query(id),
+            (_, Some(id)) => Scope::Job(id),
+            _ => Scope::Application,
         }
     }
 
@@ -78,7 +80,7 @@ impl Input {
                 format!("choose one of these with --application N:{}", choices.concat()).into()
             );
         };
-        self.patched(log.scenario(&self.part())?)
+        self.patched(log.scenario(self.scope())?)
     }
 
     fn patched(&self, mut scenario: Scenario) -> Result<Scenario, Refusal> {

@@ -39,7 +39,11 @@ enum Command {
 
 fn output(command: Command) -> Result<String, Refusal> {
     Ok(match command {
-        Command::Import { input } => input.import()?.to_string(),
+        Command::Import { input } => {
+            let scenario = input.import()?;
+            scenario.check()?;
+            scenario.to_string()
+        }
         Command::Run { input, json, remedies } => {
             let scenario = input.scenario()?;
             let report = if remedies { scenario.run_with_remedies() } else { scenario.run() }?;

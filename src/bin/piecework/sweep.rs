@@ -1,6 +1,6 @@
 //! The `sweep` subcommand.
 
-use piecework::SweepOptions;
+use piecework::{SvgOptions, SweepOptions};
 
 use crate::{Refusal, input::Input};
 
@@ -48,7 +48,9 @@ impl Sweep {
         } else if self.json {
             serde_json::to_string_pretty(&plot)?
         } else if self.svg {
-            plot.svg(self.width, self.dark)
+            let mut look = SvgOptions::default();
+            (look.width, look.dark) = (self.width, self.dark);
+            plot.svg(&look)
         } else {
             plot.to_string()
         })

@@ -1,4 +1,4 @@
-//! An attempt's start, at which its length and fate are fixed, and its end.
+//! An attempt's start and its end.
 
 use super::{
     Ending, Piece, Simulation,
@@ -10,7 +10,7 @@ use crate::{
     error::{Error, quoted},
     run::{Attempt, Departure, Failure, Fate},
     scenario::limits,
-    units::{Bytes, Time},
+    units::Bytes,
 };
 
 impl Piece {
@@ -34,12 +34,16 @@ impl Simulation<'_> {
             fate: if self.rounds.was_done_before(piece) { Fate::Redone } else { Fate::Useful },
             ..Attempt::default()
         };
-        if plan.is_plain {
-            attempt.thread = self.threads.occupy(worker);
-        } else {
-            let Some(reading) = self.survey_parts(piece, worker)? else { return Ok(()) };
-            attempt.thread = self.threads.occupy(worker);
-            self.apply_mechanisms(&mut attempt, reading);
+        let (is_plain, mut reading) = (plan.is_plain, None);
+        if !self.graph.rounds[piece.round as usize].uses.is_empty() {
+            reading = Some(self.survey_parts(piece, worker)?);
+            if !self.rounds.is_ready(piece.round) {
+                return Ok(());
+            }
+        }
+        attempt.thread = self.threads.occupy(worker);
+        if !is_plain {
+            self.apply_mechanisms(&mut attempt, reading, self.rounds.backlog() - 1);
         }
         self.rounds.start(self.now, piece);
         self.boundaries.piece_went_out(piece.round);
@@ -48,7 +52,7 @@ impl Simulation<'_> {
         limits::ATTEMPTS.check(self.observer.run.summary.attempts, "")
     }
 
-    fn survey_parts(&mut self, piece: Piece, worker: u32) -> Result<Option<Reading>, Error> {
+    fn survey_parts(&mut self, piece: Piece, worker: u32) -> Result<Reading, Error> {
         let uses = &self.graph.rounds[piece.round as usize].uses;
         let pieces = self.plan.rounds[piece.round as usize].pieces;
         let reading = self.pins.survey(uses, piece.index, pieces, worker);
@@ -58,78 +62,7 @@ impl Simulation<'_> {
                 self.rounds.detour(piece.round, input as u32);
             }
         }
-        Ok(self.rounds.is_ready(piece.round).then_some(reading))
-    }
-
-    /// Lengthens the attempt by what each mechanism costs, and cuts it short if one fails it.
-    fn apply_mechanisms(&mut self, attempt: &mut Attempt, reading: Reading) {
-        let (piece, worker, cluster) = (Piece::of(attempt), attempt.worker, &self.scenario.cluster);
-        let node = &self.graph.rounds[piece.round as usize];
-        let plan = &self.plan.rounds[piece.round as usize];
-        let machine = self.cluster.life(worker).machine;
-        self.faults.retried(piece);
-        if let Some(autoscaler) = &mut self.autoscaler {
-            autoscaler.worker_is_busy(worker);
-        }
-        if self.outputs.would_fail_fetch(&node.reads)
-            || self.outputs.would_fail_fetch(&reading.inputs)
-        {
-            attempt.fate = Fate::Failed(Failure::Fetch);
-            attempt.end = self.now + cluster.detection.unwrap_or_default();
-            return;
-        }
-
-        let work = attempt.length().scaled(self.faults.slowdown(machine).unwrap_or(1.0));
-        let piece_cost = plan.piece_cost.min(work);
-        let (life, others) = (self.cluster.life(worker), self.rounds.backlog() - 1);
-        let before_work = cluster.place_launch.unwrap_or_default()
-            + self.cold.wait(self.now, (worker, life), (piece, node.written), others);
-        let network = cluster.network_rate.map(|rate| Time::to_move(reading.remote, rate));
-        attempt.usage.bytes = plan.bytes.get(piece.index as usize);
-        attempt.usage.records = plan.records.get(piece.index as usize);
-        attempt.usage.spill = reading.from_disk;
-        attempt.rebuilding = reading.misses.iter().map(|&(_, time)| time).sum();
-        self.pins.begin_reading(self.threads.slot(worker, attempt.thread), reading);
-
-        let (memory_time, memory_failure) = self.fit_in_memory(attempt, work);
-        let beside_work = network.unwrap_or_default() + memory_time;
-        let mut length = work + attempt.rebuilding + beside_work;
-        let fault = || Some((Failure::Fault, self.faults.strike(&node.name, piece, machine)?));
-        if let Some((failure, share)) = memory_failure.or_else(fault) {
-            (attempt.fate, length) = (Fate::Failed(failure), length.scaled(share));
-            attempt.rebuilding = Time::ZERO;
-        } else {
-            attempt.overhead = before_work + piece_cost + beside_work;
-        }
-        attempt.end = self.now + before_work + length;
-    }
-
-    /// Returns the time spent on scratch disk and in pauses, and the failure if there is one.
-    fn fit_in_memory(
-        &mut self,
-        attempt: &mut Attempt,
-        work: Time,
-    ) -> (Time, Option<(Failure, f64)>) {
-        let need = self.plan.rounds[attempt.round as usize].need(attempt.piece);
-        let (worker, usage) = (attempt.worker, &mut attempt.usage);
-        usage.untracked = need.untracked;
-        let Some(memory) = &mut self.memory else {
-            usage.peak_memory = need.working_set;
-            return (Time::ZERO, None);
-        };
-        let mut sharers = self.scenario.cluster.threads;
-        if memory.written.lend {
-            let yet_to_come = (self.rounds.backlog() - 1) / self.threads.ready_workers();
-            sharers = sharers.min(self.threads.running_on(worker) + yet_to_come);
-        }
-        self.pins.evict(self.now, worker, memory.room_for_pins(need, sharers), None);
-        let held = self.pins.held(worker);
-        let admission = memory.admit(worker, attempt.thread, need, held, sharers);
-        // Spill is written and read back; a part on disk is only read.
-        let disk_time = memory.disk_time(usage.spill + admission.spill + admission.spill);
-        usage.peak_memory = admission.peak;
-        usage.spill += admission.spill;
-        (disk_time + memory.pauses(work, held), admission.failure)
+        Ok(reading)
     }
 
     #[inline]
@@ -162,11 +95,11 @@ impl Simulation<'_> {
         if self.threads.access(worker) != Access::All {
             self.may_leave.push(worker);
         }
-        if self.plan.rounds[attempt.round as usize].is_plain {
-            return Vec::new();
-        }
         if let Some(memory) = &mut self.memory {
             memory.free(attempt);
+        }
+        if self.graph.rounds[attempt.round as usize].uses.is_empty() {
+            return Vec::new();
         }
         let completed = matches!(attempt.fate, Fate::Useful | Fate::Redone);
         self.pins.end_reading(self.threads.slot(worker, attempt.thread), completed)
@@ -181,8 +114,8 @@ impl Simulation<'_> {
         if self.outputs.put(worker, piece) && self.moves.is_some() {
             self.send_if_warned(worker, Cargo::Output(piece));
         }
-        if !self.plan.rounds[piece.round as usize].is_plain {
-            self.faults.succeeded(piece);
+        self.faults.succeeded(piece);
+        if !self.graph.pins.is_empty() {
             self.keep_parts(piece, worker, rebuilt);
         }
         if self.rounds.complete(piece) {

@@ -98,17 +98,22 @@ impl Completions {
         self.running[self.unpack(first).1 as usize].as_ref().filter(|_| is_alone)
     }
 
-    /// Puts another attempt on the thread of the one that [`Self::next_alone`] gave.
+    /// The attempt that [`Self::next_alone`] gave, to be overwritten by its thread's next.
     #[inline]
-    pub fn replace_next(&mut self, slot: u32, attempt: Attempt) {
-        match (self.key(attempt.end, slot), self.near.peek_mut()) {
+    pub fn running_on(&mut self, slot: u32) -> &mut Attempt {
+        self.running[slot as usize].as_mut().expect("the slot's attempt has not been taken")
+    }
+
+    /// Files that slot under the end of the attempt that is now in it.
+    #[inline]
+    pub fn postpone_next(&mut self, slot: u32, end: Time) {
+        match (self.key(end, slot), self.near.peek_mut()) {
             (Some(key), Some(mut first)) => *first = Reverse(key),
             (_, first) => {
                 first.map(PeekMut::pop);
-                self.distant.push(Reverse((attempt.end, slot)));
+                self.distant.push(Reverse((end, slot)));
             }
         }
-        self.running[slot as usize] = Some(attempt);
         if self.stale > 0 {
             self.drop_stale();
         }

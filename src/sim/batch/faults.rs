@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Piece;
-use crate::{scenario::Scenario, sim::random::Draws};
+use crate::{order, scenario::Scenario, sim::random::Draws};
 
 pub(super) struct Faults {
     bad_machines: BTreeSet<u32>,
@@ -20,8 +20,8 @@ impl Faults {
     pub fn new(scenario: &Scenario) -> Self {
         let written = scenario.cluster.faults.clone().unwrap_or_default();
         Self {
-            bad_machines: written.bad_machines.into_iter().collect(),
-            slow_machines: written.slow_machines.into_iter().collect(),
+            bad_machines: order::set_of(written.bad_machines),
+            slow_machines: order::set_of(written.slow_machines),
             slowdown: written.slowdown,
             passing: written.passing,
             draws: Draws::new(scenario.seed, "fault"),
@@ -30,8 +30,9 @@ impl Faults {
         }
     }
 
-    pub fn slowdown(&self, machine: u32) -> Option<f64> {
-        self.slow_machines.contains(&machine).then_some(self.slowdown)
+    #[inline]
+    pub fn slowdown(&self, machine: u32) -> f64 {
+        if self.slow_machines.contains(&machine) { self.slowdown } else { 1.0 }
     }
 
     /// How far an attempt gets before a fault strikes, if one does. The point differs each time.
@@ -74,7 +75,10 @@ impl Faults {
         self.retries.range(least..).next().copied().filter(|piece| piece.round == least.round)
     }
 
+    #[inline]
     pub fn retried(&mut self, piece: Piece) {
-        self.retries.remove(&piece);
+        if self.has_retries() {
+            self.retries.remove(&piece);
+        }
     }
 }

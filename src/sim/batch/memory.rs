@@ -3,7 +3,7 @@
 
 use super::entry;
 use crate::{
-    run::{Attempt, Failure, WorkerMemory},
+    run::{Attempt, Failure},
     scenario,
     units::{Bytes, Time},
 };
@@ -43,17 +43,18 @@ struct InUse {
 pub(super) struct Memory<'a> {
     pub written: &'a scenario::Memory,
     budget: Bytes,
+    ceiling: Bytes,
     by_worker: Vec<InUse>,
 }
 
 impl<'a> Memory<'a> {
     pub fn new(written: &'a scenario::Memory) -> Self {
-        Self { written, budget: written.budget(), by_worker: Vec::new() }
-    }
-
-    pub fn record(&self) -> WorkerMemory {
-        let (size, ceiling) = (self.written.size, self.written.ceiling());
-        WorkerMemory { size, budget: self.budget, ceiling }
+        Self {
+            written,
+            budget: written.budget(),
+            ceiling: written.ceiling(),
+            by_worker: Vec::new(),
+        }
     }
 
     /// The most that pins may go on holding beside `sharers` pieces with this need.
@@ -80,7 +81,7 @@ impl<'a> Memory<'a> {
         let before = total(in_use);
         in_use.tracked += peak;
         in_use.untracked += need.untracked;
-        let (after, ceiling) = (total(in_use), self.written.ceiling());
+        let (after, ceiling) = (total(in_use), self.ceiling);
 
         // Memory use is taken to grow evenly, so a piece fails at the same point every time.
         let share = |part: Bytes, whole: Bytes| part.0 as f64 / whole.0.max(1) as f64;
@@ -107,6 +108,9 @@ impl<'a> Memory<'a> {
     }
 
     pub fn pauses(&self, work: Time, held: Held) -> Time {
+        if held.as_objects == Bytes::ZERO {
+            return Time::ZERO;
+        }
         work.scaled(self.written.pause_share() * held.as_objects.0 as f64 / self.budget.0 as f64)
     }
 }

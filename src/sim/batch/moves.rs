@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Piece, pins::Part};
-use crate::units::{Bytes, Time};
+use crate::{
+    order,
+    units::{Bytes, Time},
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Cargo {
@@ -36,6 +39,7 @@ impl Moves {
     /// What has arrived from a worker that leaves now.
     pub fn close(&mut self, now: Time, worker: u32) -> BTreeSet<Cargo> {
         let queue = self.queues.remove(&worker).unwrap_or_default();
-        queue.into_iter().filter(|&(arrival, _)| arrival <= now).map(|(_, cargo)| cargo).collect()
+        let arrived = queue.into_iter().filter(|&(arrival, _)| arrival <= now);
+        order::set_of(arrived.map(|(_, cargo)| cargo))
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::{
+    order,
     scenario::{InputRate, Job, RateStep},
     units::Time,
 };
@@ -23,7 +24,7 @@ impl Script {
             operator.width_changes.iter().map(move |change| (change.at, place, change.width))
         });
         let mut width_changes: Vec<_> = changes.collect();
-        width_changes.sort_unstable();
+        order::sort_by_key(&mut width_changes, |change| change.0.0);
         Self {
             input: 0.0,
             declared: operators.map(|written| written.width.unwrap_or(job.key_groups())).collect(),

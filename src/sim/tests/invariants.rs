@@ -42,7 +42,7 @@ fn the_generator_reaches_every_way_that_things_can_end() {
     assert!(finished.count() > runs.len() / 2);
 }
 
-fn generated(seed: u32) -> String {
+pub(super) fn generated(seed: u32) -> String {
     let draws = Draws::new(seed, "scenario");
     generator::scenario((0..).map(|n| (draws.numbered(n).uniform() * 256.0) as u8)).to_string()
 }

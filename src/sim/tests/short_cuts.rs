@@ -2,14 +2,21 @@
 
 use serde_json::json;
 
+use super::invariants::generated;
 use crate::{
+    error::Error,
+    run::Run,
     scenario::{Document, Scenario},
-    sim,
+    sim::{self, Observer},
     units::Time,
 };
 
 fn scenario(json: serde_json::Value) -> Scenario {
     Document::from_text(&json.to_string()).unwrap().scenario().unwrap()
+}
+
+fn the_long_way(scenario: &Scenario) -> Result<Run, Error> {
+    sim::batch::run_by(scenario, Observer::keeping_all(), false)
 }
 
 #[test]
@@ -27,10 +34,27 @@ fn relaying_gives_the_run_that_the_whole_loop_gives() {
                 {"at": 30.0 * unit, "add": 2},
             ],
         }));
-        // A mechanism that is on but costs nothing sends every attempt the long way.
+        // A mechanism that is on but costs nothing keeps a round from being plain.
         let mut whole = relayed.clone();
         whole.job.piece_cost = Some(Time::ZERO);
-        assert_eq!(sim::simulate(&relayed), sim::simulate(&whole), "seed {seed}");
+        assert_eq!(sim::simulate(&relayed), the_long_way(&whole), "seed {seed}");
+    }
+}
+
+#[test]
+fn relaying_changes_nothing_under_any_mix_of_mechanisms() {
+    for seed in 0..400 {
+        let mut crowded = Document::from_text(&generated(seed)).unwrap().scenario().unwrap();
+        // A relay needs a queue of pieces that end at different times, and no pins in its round.
+        crowded.cluster.workers += 3;
+        for round in &mut crowded.job.rounds {
+            if round.times.is_none() {
+                (round.pieces, round.spread) = (Some(60), Some(0.5));
+            }
+            round.uses.truncate(seed as usize % 2);
+        }
+        crowded.job.pins.retain(|_| seed % 2 == 1);
+        assert_eq!(sim::simulate(&crowded), the_long_way(&crowded), "seed {seed}");
     }
 }
 

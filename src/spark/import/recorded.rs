@@ -47,11 +47,7 @@ pub(super) fn run(
             .zip(rounds)
             .map(|(step, round)| round_record(extract, step, round))
             .collect(),
-        memory: cluster.memory.as_ref().map(|it| WorkerMemory {
-            size: it.size,
-            budget: it.budget(),
-            ceiling: it.ceiling(),
-        }),
+        memory: cluster.memory.as_ref().map(WorkerMemory::of),
         ..Run::default()
     };
     let mut waiting_changes = Vec::new();

@@ -1,9 +1,9 @@
 //! The part of an application that is imported.
 
-use std::{collections::BTreeSet, fmt, str::FromStr};
+use std::collections::BTreeSet;
 
 use crate::{
-    error::{Error, quoted},
+    error::Error,
     spark::recording::{Job, Millis, Recording},
     wording,
 };
@@ -11,12 +11,15 @@ use crate::{
 /// A menu shows only the longest so many queries, and as many jobs.
 const MOST_OFFERED: usize = 100;
 
-/// Written `application`, `query:7` or `job:3`.
+/// How much of a Spark application to import.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Scope {
+#[non_exhaustive]
+pub enum Scope {
     #[default]
     Application,
+    /// The SQL query with this id.
     Query(u64),
+    /// The job with this id.
     Job(u32),
 }
 
@@ -30,7 +33,7 @@ impl Scope {
             Some((least, most)) => format!("; those that ran tasks lie between {least} and {most}"),
             None => ", nor any other".into(),
         };
-        Error::new(format!("this log has no {}{advice}", self.to_string().replace(':', " ")))
+        Error::new(format!("this log has no {}{advice}", self.id()))
     }
 
     pub(super) fn covers(self, job: &Job) -> bool {
@@ -40,29 +43,14 @@ impl Scope {
             Self::Job(id) => job.id == id,
         }
     }
-}
 
-impl fmt::Display for Scope {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+    /// What the page's menu calls it.
+    pub(crate) fn id(self) -> String {
         match self {
-            Self::Application => out.write_str("application"),
-            Self::Query(id) => write!(out, "query:{id}"),
-            Self::Job(id) => write!(out, "job:{id}"),
+            Self::Application => "application".into(),
+            Self::Query(id) => format!("query {id}"),
+            Self::Job(id) => format!("job {id}"),
         }
-    }
-}
-
-impl FromStr for Scope {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let scope = match text.split_once(':') {
-            Some(("query", id)) => id.parse().ok().map(Self::Query),
-            Some(("job", id)) => id.parse().ok().map(Self::Job),
-            _ => (text == "application").then_some(Self::Application),
-        };
-        let advice = "is no part of an application; write query:7 or job:3";
-        scope.ok_or_else(|| Error::new(format!("{} {advice}", quoted(text))))
     }
 }
 

@@ -1,12 +1,11 @@
 //! A machine on which attempts fail far more often than chance allows.
 
-use std::collections::BTreeSet;
-
 use super::{
     Evidence, Finding, FindingId, Subject, share,
     survey::{Survey, last_failure},
 };
 use crate::{
+    order,
     run::{Attempt, Failure, Fate},
     units::TimeSum,
     wording::{self, plural},
@@ -62,7 +61,7 @@ pub(super) fn bad_machine(survey: &Survey) -> Option<Finding> {
         (0..).zip(&records).filter(|(_, record)| is_bad(record)).map(|(at, _)| at).collect();
     let &worst = bad.iter().rev().max_by_key(|&&machine| records[machine as usize].faults)?;
     let on_worst = run.attempts.iter().filter(|it| is_fault(it) && survey.machine(it) == worst);
-    let pieces: BTreeSet<_> = on_worst.map(|attempt| (attempt.round, attempt.piece)).collect();
+    let pieces = order::set_of(on_worst.map(|attempt| (attempt.round, attempt.piece)));
     if sound.attempts == 0 || pieces.len() < 2 {
         return None;
     }

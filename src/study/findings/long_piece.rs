@@ -1,7 +1,7 @@
 //! A round that waits for a piece far longer than its others.
 
 use super::{
-    Cause, Evidence, Finding, FindingId, Subject,
+    Cause, Evidence, Finding, FindingId, LEAST_STAKE, Subject,
     piece_count::{stake_evidence, subject},
     share,
     survey::{Span, Survey, median, median_time, volume_ratio, worst_first},
@@ -55,6 +55,8 @@ fn worker_ratio(survey: &Survey, long: &Attempt) -> Option<f64> {
 
 pub(super) fn long_piece(survey: &Survey) -> Option<Finding> {
     let (seconds, tails) = worst_first(survey.spans.iter().filter_map(|span| tail(survey, span)))?;
+    // The evidence takes several passes over every piece.
+    (survey.share_of_elapsed(seconds) >= LEAST_STAKE).then_some(())?;
     let Tail { span, last, usual } = tails[0];
     let (own, usual, median) =
         (own_time(last).seconds(), usual.seconds(), survey.median_usage(span.round));

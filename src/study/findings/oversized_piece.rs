@@ -1,12 +1,13 @@
 //! A piece that runs out of memory on every attempt.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::{
     Cause, Evidence, Finding, FindingId, Subject,
     survey::{Survey, is_memory_failure, last_failure, volume_ratio},
 };
 use crate::{
+    order,
     run::{Attempt, Failure, Fate, Run, Usage},
     units::{Bytes, Time},
     wording::plural,
@@ -19,14 +20,14 @@ const OUTSIZED: f64 = 2.0;
 const SAME_POINT: f64 = 1.25;
 
 fn distinct(numbers: impl Iterator<Item = u32>) -> u64 {
-    numbers.collect::<BTreeSet<_>>().len() as u64
+    order::set_of(numbers).len() as u64
 }
 
 /// By round and piece: the failures of each piece that failed for memory and never completed.
 fn unfinished_for_memory(run: &Run) -> BTreeMap<(u32, u32), Vec<&Attempt>> {
     // A kill on a worker whose pins had copies outside the books is theirs, not the piece's.
     let copies = run.holdings.iter().filter(|holding| holding.untracked > Bytes::ZERO);
-    let crowded: BTreeSet<u32> = copies.map(|holding| holding.worker).collect();
+    let crowded = order::set_of(copies.map(|holding| holding.worker));
     let is_own = |attempt: &&Attempt| match attempt.fate {
         Fate::Failed(Failure::Killed) => !crowded.contains(&attempt.worker),
         _ => is_memory_failure(attempt),

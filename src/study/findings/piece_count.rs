@@ -31,6 +31,9 @@ pub(super) fn stake_evidence(seconds: f64, rounds: usize) -> [Evidence; 2] {
 pub(super) fn too_few(survey: &Survey) -> Option<Finding> {
     let gain = |span: &Span| {
         let pieces = &survey.completed[span.round];
+        if pieces.len() as f64 >= span.free_threads.round() {
+            return 0.0;
+        }
         // The median, so that one long piece is left to its own finding.
         let work = median_time(pieces.iter().map(|it| it.length() - it.overhead)).seconds();
         span.shared_gain(work * (1.0 - pieces.len() as f64 / span.free_threads.round()))

@@ -8,6 +8,7 @@ use super::{
     survey::{Survey, is_memory_failure, last_failure},
 };
 use crate::{
+    order,
     run::{Attempt, Departure, Failure, Fate, Run},
     units::{Bytes, Time},
     wording::{self, plural},
@@ -25,8 +26,8 @@ pub(super) fn platform_kill(survey: &Survey, oversized: Option<&Finding>) -> Opt
                         == Some(&run.rounds[attempt.round as usize].name)
             })
     };
-    let explained: BTreeSet<u32> =
-        run.attempts.iter().filter(is_explained).map(|attempt| attempt.worker).collect();
+    let explained =
+        order::set_of(run.attempts.iter().filter(is_explained).map(|attempt| attempt.worker));
     let killed: Vec<_> = (0..)
         .zip(&run.workers)
         .filter(|(worker, life)| life.departure == Departure::Killed && !explained.contains(worker))

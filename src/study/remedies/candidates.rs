@@ -1,11 +1,12 @@
 //! What people try for each finding, as patches. Whether any of it helps is for a run to say.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Value, json};
 
 use super::Patch;
 use crate::{
+    order,
     run::{Outcome, Run},
     scenario::{
         Column, Engine, Output, Pin, Policy, Recovery, Release, Scenario, WhenFull, graph::Graph,
@@ -115,10 +116,9 @@ impl List<'_> {
     /// Gives the rounds concerned, or all if the finding names none, another piece count.
     fn recount(&mut self, label: &str, count: impl Fn(u32) -> u32) {
         let Some(graph) = &self.graph else { return };
-        let concerned: BTreeSet<&str> =
-            self.finding.subject.rounds.iter().map(String::as_str).collect();
+        let concerned = order::set_of(self.finding.subject.rounds.iter().map(String::as_str));
         let rounds = self.run.rounds.iter();
-        let counts: BTreeMap<&str, u32> = rounds.map(|it| (it.name.as_str(), it.pieces)).collect();
+        let counts: HashMap<&str, u32> = rounds.map(|it| (it.name.as_str(), it.pieces)).collect();
         let mut patches = BTreeMap::new();
         for node in &graph.rounds {
             if let Some(&pieces) = counts.get(node.name.as_str())
@@ -176,10 +176,11 @@ impl List<'_> {
         all: bool,
         change: impl Fn(&Pin) -> Vec<(&'static str, Value)>,
     ) -> Vec<Patch> {
-        let named: BTreeSet<&String> = self.finding.subject.pins.iter().collect();
+        let named = order::set_of(self.finding.subject.pins.iter().map(String::as_str));
         let nodes = self.graph.iter().flat_map(|graph| &graph.pins);
-        let concerned = nodes.filter(|node| all || named.is_empty() || named.contains(&node.name));
-        let places: BTreeSet<usize> = concerned.map(|node| node.place).collect();
+        let concerned =
+            nodes.filter(|node| all || named.is_empty() || named.contains(node.name.as_str()));
+        let places = order::set_of(concerned.map(|node| node.place));
         let patches = places.into_iter().flat_map(|place| {
             let fields = change(&self.scenario.job.pins[place]).into_iter();
             fields.map(move |(field, value)| set(format!("job.pins[{place}].{field}"), value))

@@ -32,7 +32,7 @@ fn only_more_memory_cures_an_indivisible_thing_and_only_until_the_data_grows() {
     ];
     assert_eq!(verdicts, expected);
     assert_eq!((tried[0].before.elapsed, tried[0].after.elapsed), (None, Some(20.0)));
-    assert_eq!(tried[0].after.memory_hours, Some(16.0 * 80.0 / 3600.0));
+    assert_eq!(tried[0].after.memory_gib_hours, Some(16.0 * 80.0 / 3600.0));
     let growth = tried[0].fails_again_at.unwrap();
     assert!((16.0 / 9.0..16.0 / 9.0 * 1.02).contains(&growth), "{growth}");
     assert_eq!(tried[2].after.outcome, Outcome::Failed);

@@ -1,7 +1,5 @@
 //! What came of one simulated run, and how it compares with another.
 
-use std::cmp::Ordering;
-
 use serde::Serialize;
 
 use crate::{
@@ -22,8 +20,8 @@ pub(crate) struct Trial {
     /// None unless it finished: a failed run is never a fast one.
     pub elapsed: Option<f64>,
     pub worker_hours: f64,
-    /// In GiB-hours, where the workers' memory is known.
-    pub memory_hours: Option<f64>,
+    /// Where the workers' memory is known.
+    pub memory_gib_hours: Option<f64>,
     /// None when endless.
     pub owed_wait: Option<f64>,
 }
@@ -39,14 +37,14 @@ impl Trial {
             outcome: summary.outcome,
             elapsed: summary.elapsed.filter(|_| finished).map(Time::seconds),
             worker_hours,
-            memory_hours: size.map(|size| size * worker_hours),
+            memory_gib_hours: size.map(|size| size * worker_hours),
             owed_wait: summary.owed_wait.map(Time::seconds),
         })
     }
 
     /// Worker-hours and memory-hours weigh alike.
     fn cost(&self) -> f64 {
-        libm::sqrt(self.worker_hours * self.memory_hours.unwrap_or(self.worker_hours))
+        libm::sqrt(self.worker_hours * self.memory_gib_hours.unwrap_or(self.worker_hours))
     }
 
     /// Elapsed time × cost, so that a tenth off either is worth the same.
@@ -55,9 +53,8 @@ impl Trial {
     }
 
     /// In steps of a thousandth, so that rounding to microseconds decides nothing.
-    pub(super) fn rank(&self, other: &Self) -> Ordering {
-        let step = |trial: &Self| (libm::log(trial.burden()) * 1e3).round();
-        step(self).total_cmp(&step(other))
+    pub(super) fn rank(&self) -> f64 {
+        (libm::log(self.burden()) * 1e3).round()
     }
 
     pub(super) fn improves_on(&self, before: &Self) -> bool {
@@ -87,8 +84,9 @@ impl Trial {
         };
         let mut note = match before.elapsed {
             None => {
-                let memory =
-                    self.memory_hours.map(|it| format!(" and {} GiB-hours", wording::number(it)));
+                let memory = self
+                    .memory_gib_hours
+                    .map(|it| format!(" and {} GiB-hours", wording::number(it)));
                 let workers = wording::worker_time(self.worker_hours * 3600.0);
                 format!("The job {ends}, for {workers}{}.", memory.unwrap_or_default())
             }
@@ -97,7 +95,7 @@ impl Trial {
                     change(elapsed, earlier, "time"),
                     change(self.worker_hours, before.worker_hours, "worker time"),
                 ];
-                let memory = self.memory_hours.zip(before.memory_hours);
+                let memory = self.memory_gib_hours.zip(before.memory_gib_hours);
                 changes.extend(memory.map(|(after, before)| change(after, before, "memory time")));
                 format!("The job {ends}: {}.", wording::list(&changes))
             }

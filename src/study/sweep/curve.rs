@@ -4,6 +4,7 @@ use super::{Edit, Measure, Point, Status};
 use crate::figure::{
     Axis, Cell, Column, Figure, Key, Mark, Paint, Spot, Stroke, Table, Tone, Unit,
 };
+use crate::order;
 use crate::scenario::{Engine, Scenario};
 use crate::wording;
 
@@ -28,7 +29,7 @@ impl Spread {
     pub fn of(values: impl ExactSizeIterator<Item = Option<f64>>) -> Self {
         let count = values.len();
         let mut values: Vec<f64> = values.flatten().collect();
-        values.sort_unstable_by(f64::total_cmp);
+        order::sort_by_key(&mut values, |&value| order::rising(value));
         let rank = |rank: usize| values.get(rank).copied();
         let last = count.saturating_sub(1);
         Self { low: rank(count / 10), median: rank(last / 2), high: rank(last - count / 10) }

@@ -2,7 +2,7 @@
 
 use super::curve::{self, Curve, Sample, Spread};
 use super::reclaim::{self, NEVER, POLICIES, Reclaim};
-use super::{Measure, Point, Subject};
+use super::{Point, Subject};
 use crate::figure::{Axis, Figure, Key, Mark, Paint, Panel, Scale, Stroke, Tone, Unit};
 use crate::run::Run;
 use crate::scenario::{Engine, Policy, Scenario};
@@ -28,9 +28,7 @@ impl Moments {
             // A late reclaim would seem never to be made good only because the run is cut off.
             end / 2.0
         } else {
-            without_reclaiming(scenario)
-                .and_then(|never| Measure::of(&never).elapsed)
-                .unwrap_or(end)
+            without_reclaiming(scenario).and_then(|never| never.elapsed).unwrap_or(end)
         };
         Self { span: span.max(reclaim.first.at.seconds().min(end)), reclaim }
     }
@@ -61,7 +59,7 @@ impl Moments {
     /// For each policy but `never`, the stretches of the run with one verdict.
     fn verdicts(&self, samples: &[Sample], series: usize) -> Vec<(f64, f64, bool)> {
         let judge = |sample: &&Sample| {
-            Some((sample.x(), reclaim::verdict(sample, yardstick(samples, sample))?.sound))
+            Some((sample.x(), reclaim::verdict(sample, yardstick(samples, sample))?.is_sound()))
         };
         let verdicts: Vec<_> = curve::series(samples, series).iter().filter_map(judge).collect();
         curve::stretches(&verdicts, [0.0, self.span])

@@ -3,7 +3,10 @@
 use super::curve::{self, Curve, Sample};
 use super::{Edit, Measure, Options, Point, Status, Subject, chosen_round};
 use crate::error::Error;
-use crate::figure::{Anchor, Axis, Figure, Key, Mark, Panel, Scale, Spot, Stroke, Tone, Unit};
+use crate::figure::{
+    Anchor, Axis, Cell, Figure, Key, Mark, Panel, Scale, Spot, Stroke, Tone, Unit,
+};
+use crate::order;
 use crate::run::{RoundRecord, Run};
 use crate::scenario::{FixedBy, Scenario, graph::Graph, limits};
 use crate::units::TimeSum;
@@ -253,7 +256,7 @@ fn best<'a>(line: &[&'a Sample]) -> Option<&'a Sample<'a>> {
 
 fn costliest(rounds: &[Written], among: &[usize], count: usize) -> Vec<usize> {
     let mut places = among.to_vec();
-    places.sort_unstable_by_key(|&place| (std::cmp::Reverse(rounds[place].work), place));
+    order::sort_by_key(&mut places, |&place| order::falling(rounds[place].work.seconds()));
     places.truncate(count);
     places
 }
@@ -318,8 +321,9 @@ impl Subject for Counts {
         let mut table = curve::table(&[("round", Unit::Number), ("pieces", Unit::Count)], &[]);
         let mut spots = Vec::new();
         for sample in samples {
-            let name = self.series[sample.point.series].0.as_str();
-            table.rows.push(sample.row(vec![name.into(), sample.x().into()], Vec::new()));
+            let (name, varied) = &self.series[sample.point.series];
+            let round = if varied.len() == 1 { name.as_str().into() } else { Cell::Empty };
+            table.rows.push(sample.row(vec![round, sample.x().into()], Vec::new()));
             let y = sample.elapsed().median.map_or(time.y.to / 2.0, |y| y.min(time.y.to));
             spots.push(sample.spot(
                 scenario,

@@ -127,9 +127,9 @@ fn verdict_panel(samples: &[Sample], never: Option<&Sample>, legend: &mut Vec<Ke
             ));
         }
         let tone = match verdict.sound {
-            true => Tone::Good,
-            false if verdict.changes_nothing() => Tone::Muted,
-            false => Tone::Failed,
+            Some(true) => Tone::Good,
+            Some(false) => Tone::Failed,
+            None => Tone::Muted,
         };
         marks.push(Mark::label(
             [x, base.max(saved)],
@@ -155,6 +155,9 @@ fn finding(scenario: &Scenario, samples: &[Sample], never: Option<&Sample>) -> S
     if samples.len() < POLICIES.len() {
         return String::new();
     }
+    if scenario.cluster.protected {
+        return reclaim::PROTECTED.into();
+    }
     let wait = reclaim::wait_words(yardstick.own().owed_wait);
     let price = match (immediate.own().elapsed, yardstick.own().elapsed) {
         (Some(with), Some(without))
@@ -174,8 +177,9 @@ fn finding(scenario: &Scenario, samples: &[Sample], never: Option<&Sample>) -> S
             format!("means that the job {}", curve::fate(scenario, immediate.own().status))
         }
     };
-    let is_sound =
-        |sample: &&Sample| reclaim::verdict(sample, never).is_some_and(|verdict| verdict.sound);
+    let is_sound = |sample: &&Sample| {
+        reclaim::verdict(sample, never).is_some_and(|verdict| verdict.is_sound())
+    };
     let sound: Vec<String> = samples
         .iter()
         .filter(is_sound)

@@ -17,6 +17,7 @@ pub(super) const POLICIES: [(&str, Tone); 4] = [
     ("immediate", Tone::Abandoned),
 ];
 pub(super) const NEVER: usize = 0;
+pub(super) const PROTECTED: &str = "The job's share is protected, so no policy takes anything.";
 
 pub(super) const VERDICT_COLUMNS: [(&str, Unit); 4] = [
     ("owed_wait", Unit::Seconds),
@@ -87,8 +88,8 @@ impl Reclaim {
         } else if self.places.len() > 1 {
             sentences.push(format!("Each policy governs all {} reclaims.", self.places.len()));
         }
-        if scenario.cluster.protected {
-            sentences.push("The job's share is protected, so no policy takes anything.".into());
+        if scenario.cluster.protected && !with_moment {
+            sentences.push(PROTECTED.into());
         }
         sentences.push(format!("A warning lasts {}.", duration(self.first.grace().seconds())));
         sentences
@@ -111,16 +112,17 @@ pub(super) fn verdict(sample: &Sample, never: Option<&Sample>) -> Option<Verdict
 
 pub(super) fn verdict_word(verdict: &Verdict) -> &'static str {
     match verdict.sound {
-        true => "sound",
-        false if verdict.changes_nothing() => "no effect",
-        false => "unsound",
+        Some(true) => "sound",
+        Some(false) => "unsound",
+        None => "no effect",
     }
 }
 
 pub(super) fn verdict_cells(run: &Measure, verdict: Option<Verdict>) -> Vec<Cell> {
     let (saved, destroyed) =
         verdict.map_or((Some(0.0), 0.0), |verdict| (verdict.wait_saved, verdict.work_destroyed));
-    let word = verdict.map_or(Cell::Empty, |verdict| verdict_word(&verdict).into());
+    let word =
+        verdict.map_or(Cell::Empty, |verdict| Cell::Text(verdict_word(&verdict).replace(' ', "-")));
     vec![run.owed_wait.into(), saved.into(), destroyed.into(), word]
 }
 

@@ -4,6 +4,7 @@ use super::curve::{self, Curve, Sample, Spread};
 use super::{Edit, Measure, Options, Point, Subject, chosen_round};
 use crate::error::Error;
 use crate::figure::{Axis, Cell, Figure, Key, Mark, Panel, Stroke, Tone, Unit};
+use crate::order;
 use crate::run::Run;
 use crate::scenario::{Change, Scenario};
 use crate::sim;
@@ -250,7 +251,7 @@ fn boundaries(run: &Run) -> Vec<(Time, String)> {
     let largest = run.rounds.iter().filter(|round| round.pieces >= least).take(MOST_BOUNDARIES);
     let mut boundaries: Vec<_> =
         largest.filter_map(|round| Some((round.started?, round.name.clone()))).collect();
-    boundaries.sort_unstable();
+    order::sort_by_key(&mut boundaries, |boundary| boundary.0.0);
     boundaries
 }
 
@@ -322,7 +323,7 @@ impl Subject for Grants {
         let scope =
             self.round.as_ref().map_or("the job".into(), |round| crate::error::quoted(round));
         let mut sizes: Vec<_> = self.sizes.iter().copied().zip(TONES).collect();
-        sizes.sort_unstable_by_key(|size| size.0);
+        order::sort_by_key(&mut sizes, |size| size.0.into());
         let [few, some, many] = [0, 1, 2].map(|place| sizes[place].0);
         let tried = format!(
             "This scenario has no grant, so this tries one of {few}, {some} or {many} workers."

@@ -6,7 +6,7 @@ use crate::chart::{self, Theme};
 use crate::figure::Mark;
 use crate::scenario::Document;
 use crate::sim;
-use crate::study::answer;
+use crate::study::Report;
 use crate::study::fixture::{
     chain, column, figure, oversized, regions, scenario, streaming, sweep_with,
 };
@@ -67,7 +67,8 @@ fn doubt_about_a_recorded_job_grows_with_distance_from_what_was_recorded() {
 #[test]
 fn the_first_few_trials_outline_the_curve() {
     let sweep = sweep_with(&chain(json!([])), Kind::Workers, &Options::default());
-    let coarse: Vec<_> = (0..sweep.coarse_len()).map(|trial| Some(sweep.measure(trial))).collect();
+    let coarse: Vec<_> =
+        (0..sweep.trials().coarse).map(|trial| Some(sweep.measure(trial))).collect();
     assert_eq!(column(&sweep.figure(&coarse), "workers", json!({})), json!([2, 4, 8, 16, 32]));
 }
 
@@ -163,19 +164,20 @@ fn the_four_policies_trade_work_destroyed_for_wait_saved() {
     assert_eq!(all("verdict"), json!([null, "unsound", "unsound", "sound"]));
 }
 
-fn verdict(scenario: &Scenario) -> Option<crate::study::Verdict> {
-    crate::study::verdict(scenario, &crate::sim::summarize(scenario).unwrap())
+fn reported(scenario: &Scenario, field: &str) -> serde_json::Value {
+    json!(Report::of(scenario, &sim::simulate(scenario).unwrap()))[field].take()
 }
 
 #[test]
 fn the_verdict_is_on_the_policy_as_written() {
-    let verdict_on = |policy| json!(verdict(&reclaimed(policy)));
+    let verdict_on = |policy| reported(&reclaimed(policy), "verdict");
     assert_eq!(
         verdict_on("immediate"),
         json!({ "wait_saved": 70.0, "work_destroyed": 50.0, "sound": true })
     );
     assert_eq!(verdict_on("boundary")["sound"], false);
-    assert_eq!(verdict(&chain(json!([]))), None);
+    assert!(verdict_on("never")["sound"].is_null());
+    assert!(reported(&chain(json!([])), "verdict").is_null());
 }
 
 #[test]
@@ -191,7 +193,7 @@ fn a_deadline_is_met_exactly_even_past_the_axis() {
 
 #[test]
 fn a_reclaim_that_stalls_the_job_is_never_sound() {
-    assert!(!verdict(&chain(json!([{ "at": 1, "reclaim": 4 }]))).unwrap().sound);
+    assert_eq!(reported(&chain(json!([{ "at": 1, "reclaim": 4 }])), "verdict")["sound"], false);
 }
 
 #[test]
@@ -251,6 +253,27 @@ fn adopting_a_spot_gives_the_run_that_was_measured() {
 }
 
 #[test]
+fn a_trial_handed_over_as_patches_is_the_same_trial() {
+    let mut uneven = reclaimed("warn");
+    uneven.job.rounds[0].spread = Some(0.5);
+    for scenario in [uneven, streaming()] {
+        let offered = Kind::offered(&scenario, &sim::simulate(&scenario).unwrap());
+        for kind in offered.into_iter().filter(|kind| kind.is_sweep()) {
+            let sweep = sweep_with(&scenario, kind, &Options::default());
+            let Trials { points, seeds, .. } = sweep.trials();
+            assert_eq!(points.len() * seeds.len(), sweep.len());
+            for trial in (0..sweep.len()).step_by(7) {
+                let patches: Vec<_> = serde_json::from_str(&points[trial % points.len()]).unwrap();
+                let patched =
+                    Document::of(&scenario).patched(&patches).unwrap().scenario().unwrap();
+                let seed = seeds[trial / points.len()];
+                assert_eq!(Measure::of(&Scenario { seed, ..patched }), sweep.measure(trial));
+            }
+        }
+    }
+}
+
+#[test]
 fn any_part_of_any_sweep_draws_and_survives_json() {
     let job = json!({ "rounds": [{ "name": "nothing", "pieces": 1, "time": 0 }] });
     let instant = scenario(json!({ "workers": 1 }), job, json!([]));
@@ -269,9 +292,39 @@ fn any_part_of_any_sweep_draws_and_survives_json() {
     }
 }
 
+fn answer(scenario: Scenario) -> String {
+    reported(&scenario, "answer").as_str().unwrap().into()
+}
+
+#[test]
+fn the_answer_tells_what_happened_and_not_what_was_asked() {
+    assert_eq!(
+        answer(chain(json!([{ "at": 5, "reclaim": 1, "which": [77] }]))),
+        "The reclaim finds no worker to take, and the job finishes in 60 s."
+    );
+    let greedy = json!({ "at": 5, "reclaim": 50, "policy": "never" });
+    assert!(answer(chain(json!([greedy, greedy]))).starts_with("Refusing to give up 4 workers"));
+    assert_eq!(
+        answer(chain(json!([{ "at": 70, "add": 4 }]))),
+        "The job finishes in 60 s, before the grant at 70 s."
+    );
+    let capped = |cap: u32| {
+        let job = json!({ "rounds": [{ "name": "scan", "pieces": 12, "time": 10 }] });
+        scenario(
+            json!({ "workers": 4, "pool": { "cap": cap } }),
+            job,
+            json!([{ "at": 0, "add": 4 }]),
+        )
+    };
+    assert_eq!(
+        answer(capped(4)),
+        "Asked for 4 workers at 0 s, the pool gives none, and the job finishes in 30 s."
+    );
+    assert!(answer(capped(6)).starts_with("Adding 2 workers at 0 s cuts 30 s to 20 s"));
+}
+
 #[test]
 fn the_answer_fits_what_the_scenario_holds() {
-    let answer = |scenario: Scenario| answer(&scenario, &sim::simulate(&scenario).unwrap());
     assert_eq!(
         answer(reclaimed("immediate")),
         "Taking 2 of 4 workers at 25 s redoes 50 worker-seconds to save 70 of waiting."

@@ -8,6 +8,7 @@ use super::curve::{self, Curve, Sample};
 use super::{Edit, Measure, Options, Point, Subject};
 use crate::error::{Error, require};
 use crate::figure::{Axis, Figure, Key, Mark, Paint, Panel, Stroke, Tone, Unit};
+use crate::order;
 use crate::run::{Outcome, Run};
 use crate::scenario::{Engine, Scenario, limits};
 use crate::study::band::band;
@@ -42,8 +43,8 @@ impl Alternative {
             .filter(|(_, operator)| operator.width.is_some());
         let edits: Vec<_> = declared.map(|(operator, _)| Edit::FreeWidth { operator }).collect();
         let (values, labels) =
-            (["declared", "all threads"], ["Widths as declared", "As wide as the cluster"]);
-        (!edits.is_empty()).then_some(Self { edits, column: "width", values, labels })
+            (["declared", "all-threads"], ["Widths as declared", "As wide as the cluster"]);
+        (!edits.is_empty()).then_some(Self { edits, column: "widths", values, labels })
     }
 }
 
@@ -220,7 +221,8 @@ impl Subject for Workers {
             table.rows.push(
                 sample.row(vec![sample.x().into()], way.into_iter().map(Into::into).collect()),
             );
-            let heading = workers(sample) + &way.map_or(String::new(), |way| format!(", {way}"));
+            let heading = workers(sample)
+                + &way.map_or(String::new(), |way| format!(", {}", way.replace('-', " ")));
             let y = sample.elapsed().median.map_or(panels[0].y.to / 2.0, |y| y.min(panels[0].y.to));
             spots.push(sample.spot(scenario, y, &heading, &[]));
         }
@@ -297,7 +299,7 @@ fn doubt(recorded: u32, line: &[&Sample]) -> Vec<Mark> {
 fn ideal(scenario: &Scenario, mut work: f64, mut workers: f64) -> f64 {
     let mut grants: Vec<_> =
         scenario.changes.iter().filter_map(|change| Some((change.at, change.add?))).collect();
-    grants.sort_unstable();
+    order::sort_by_key(&mut grants, |grant| grant.0.0);
     let (threads, mut now) = (f64::from(scenario.cluster.threads), 0.0);
     for (at, added) in grants {
         let done = (at.seconds() - now) * workers * threads;

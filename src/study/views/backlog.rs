@@ -1,6 +1,6 @@
 //! A continuous job's backlog over time, with its recovery points, stops and replays.
 
-use super::{MOST_TABLE_ROWS, Window};
+use super::{MOST_SPOTS, Window};
 use crate::figure::{Axis, Figure, Key, Mark, Paint, Panel, Spot, Stroke, Table, Tone, Unit};
 use crate::run::{ContinuousRun, Outcome, Run, Stop, StopCause};
 use crate::units::Time;
@@ -18,13 +18,13 @@ pub(super) fn figure(run: &Run, window: Window, playhead: Option<f64>) -> Figure
     let panels =
         vec![backlog_panel(flow, window), state_panel(run, flow, window), rate_panel(flow, window)];
     let mut table = Table::new(&[
-        ("time", Unit::Seconds),
+        ("at", Unit::Seconds),
         ("backlog", Unit::Count),
         ("input_rate", Unit::Number),
         ("capacity", Unit::Number),
     ]);
     let corners = corners(flow, window);
-    for &[moment, backlog] in corners.iter().step_by(corners.len().div_ceil(MOST_TABLE_ROWS)) {
+    for &[moment, backlog] in corners.iter().take(window.rows) {
         table.rows.push(
             [moment, backlog, input_at(flow, moment), capacity_at(flow, moment)]
                 .map(Into::into)
@@ -42,7 +42,7 @@ pub(super) fn figure(run: &Run, window: Window, playhead: Option<f64>) -> Figure
     let mut spots: Vec<_> = window.edges(SPOT_PIXELS).windows(2).map(column).collect();
     let shown =
         flow.stops.iter().filter(|stop| window.shows(stop.at, stop.resumed.unwrap_or(Time::NEVER)));
-    spots.extend(shown.take(MOST_TABLE_ROWS).map(|stop| {
+    spots.extend(shown.take(MOST_SPOTS).map(|stop| {
         Spot::over(
             1,
             [stop.at.seconds(), stop.resumed.unwrap_or(run.summary.end).seconds(), 0.0, 1.0],

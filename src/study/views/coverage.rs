@@ -1,67 +1,112 @@
-//! A set of weighted spans of time that answers, by binary search, how much of it lies before or
-//! across any moment.
+//! How much is going on at any moment of a run, and over any stretch of it, found by search.
 
-/// Moments in order, each with the running totals of weight and of weight × moment up to it.
+use crate::units::Time;
+
+/// Stretches of time that each count once, in any order.
 #[derive(Default)]
-struct Edges {
-    moments: Vec<f64>,
-    totals: Vec<[f64; 2]>,
+pub(super) struct Spans {
+    starts: Vec<Time>,
+    ends: Vec<Time>,
 }
 
-impl Edges {
-    fn push(&mut self, moment: f64, weight: f64) {
-        self.totals.push([moment, weight]);
-    }
-
-    fn seal(&mut self) {
-        self.totals.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
-        self.moments = self.totals.iter().map(|edge| edge[0]).collect();
-        let mut sums = [0.0; 2];
-        for edge in &mut self.totals {
-            sums = [sums[0] + edge[1], sums[1] + edge[1] * edge[0]];
-            *edge = sums;
+impl Spans {
+    #[inline]
+    pub fn add(&mut self, from: Time, to: Time) {
+        if from < to {
+            self.starts.push(from);
+            self.ends.push(to);
         }
     }
 
-    fn through(&self, moment: f64) -> [f64; 2] {
-        let passed = self.moments.partition_point(|&edge| edge <= moment);
-        passed.checked_sub(1).map_or([0.0; 2], |last| self.totals[last])
+    /// Each change in how many are open, in order. Where one span takes over from another there is
+    /// none, so a busy thread's pieces come to a single span.
+    pub fn changes(mut self) -> Vec<(Time, f64)> {
+        self.starts.sort_unstable();
+        self.ends.sort_unstable();
+        let (mut changes, mut begun) = (Vec::new(), 0);
+        for end in self.ends {
+            while let Some(&start) = self.starts.get(begun).filter(|&&start| start < end) {
+                changes.push((start, 1.0));
+                begun += 1;
+            }
+            if self.starts.get(begun) == Some(&end) {
+                begun += 1;
+            } else {
+                changes.push((end, -1.0));
+            }
+        }
+        changes
     }
 }
 
-/// Add every span, seal it, and then ask.
-#[derive(Default)]
-pub(super) struct Coverage {
-    starts: Edges,
-    ends: Edges,
+/// The level from a moment on, and level × time before it.
+#[derive(Clone, Copy, Default)]
+struct Step {
+    moment: f64,
+    level: f64,
+    before: f64,
 }
+
+impl Step {
+    #[inline]
+    fn until(&self, moment: f64) -> f64 {
+        self.before + self.level * (moment - self.moment)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Coverage(Vec<Step>);
 
 impl Coverage {
-    pub fn add(&mut self, from: f64, to: f64, weight: f64) {
-        if from < to {
-            self.starts.push(from, weight);
-            self.ends.push(to, weight);
-        }
-    }
-
-    pub fn seal(&mut self) {
-        self.starts.seal();
-        self.ends.seal();
+    /// `changes` are in order of time.
+    pub fn of(changes: Vec<(Time, f64)>) -> Self {
+        let mut last = Step::default();
+        let step = |(moment, change): (Time, f64)| {
+            let moment = moment.seconds();
+            last = Step { moment, level: last.level + change, before: last.until(moment) };
+            last
+        };
+        Self(changes.into_iter().map(step).collect())
     }
 
     pub fn is_empty(&self) -> bool {
-        self.starts.totals.is_empty()
+        self.0.is_empty()
     }
 
-    /// The weight of the spans that have begun and not ended.
     pub fn at(&self, moment: f64) -> f64 {
-        self.starts.through(moment)[0] - self.ends.through(moment)[0]
+        self.step(self.0.partition_point(|step| step.moment <= moment)).level
     }
 
-    /// Weight × time before the moment.
-    pub fn before(&self, moment: f64) -> f64 {
-        let (begun, ended) = (self.starts.through(moment), self.ends.through(moment));
-        (begun[0] - ended[0]) * moment - (begun[1] - ended[1])
+    /// Tells `column` of each stretch between rising edges: its place, level × time within it, and
+    /// the level as it ends.
+    #[inline]
+    pub fn between(&self, edges: &[f64], mut column: impl FnMut(usize, f64, f64)) {
+        let mut passed = self.passed(0, edges[0]);
+        let mut before = self.step(passed).until(edges[0]);
+        for (place, &edge) in edges[1..].iter().enumerate() {
+            if self.0.get(passed).is_some_and(|step| step.moment <= edge) {
+                passed = self.passed(passed, edge);
+            }
+            let step = self.step(passed);
+            let through = step.until(edge);
+            column(place, through - std::mem::replace(&mut before, through), step.level);
+        }
+    }
+
+    /// How many steps are no later than the moment, given that `known` are. The search gallops from
+    /// there, so that a near moment touches little memory.
+    fn passed(&self, mut known: usize, moment: f64) -> usize {
+        let mut stride = 1;
+        while self.0.get(known + stride).is_some_and(|step| step.moment <= moment) {
+            (known, stride) = (known + stride, stride * 2);
+        }
+        let rest = &self.0[known..self.0.len().min(known + stride)];
+        known + rest.partition_point(|step| step.moment <= moment)
+    }
+
+    #[inline]
+    fn step(&self, passed: usize) -> Step {
+        passed.checked_sub(1).map_or(Step::default(), |last| self.0[last])
     }
 }
 
@@ -69,13 +114,38 @@ impl Coverage {
 mod tests {
     use super::*;
 
+    fn spans(ends: impl IntoIterator<Item = (f64, f64)>) -> Spans {
+        let mut spans = Spans::default();
+        for (from, to) in ends {
+            spans.add(Time::from_seconds(from), Time::from_seconds(to));
+        }
+        spans
+    }
+
+    fn columns(coverage: &Coverage, edges: &[f64]) -> Vec<f64> {
+        let mut amounts = Vec::new();
+        coverage.between(edges, |_, amount, _| amounts.push(amount));
+        amounts
+    }
+
     #[test]
     fn overlapping_spans_add_up() {
-        let mut coverage = Coverage::default();
-        coverage.add(4.0, 10.0, 2.0);
-        coverage.add(0.0, 6.0, 1.0);
-        coverage.seal();
+        let coverage = Coverage::of(spans([(4.0, 10.0), (0.0, 6.0), (4.0, 10.0)]).changes());
         assert_eq!([0.0, 5.0, 6.0, 10.0].map(|moment| coverage.at(moment)), [1.0, 3.0, 2.0, 0.0]);
-        assert_eq!([0.0, 5.0, 99.0].map(|moment| coverage.before(moment)), [0.0, 7.0, 18.0]);
+        assert_eq!(columns(&coverage, &[1.0, 5.0, 99.0]), [6.0, 11.0]);
+    }
+
+    #[test]
+    fn spans_that_meet_are_one() {
+        let changes = spans([(2.0, 3.0), (1.0, 2.0), (3.0, 3.0)]).changes();
+        assert_eq!(changes, [(Time(1_000_000), 1.0), (Time(3_000_000), -1.0)]);
+    }
+
+    #[test]
+    fn columns_of_any_width_find_their_spans() {
+        let halves = (0..100).map(|second| (f64::from(second), f64::from(second) + 0.5));
+        let coverage = Coverage::of(spans(halves).changes());
+        let edges = [0.0, 1.0, 3.0, 3.0, 10.0, 42.0, 99.0, 200.0];
+        assert_eq!(columns(&coverage, &edges), [0.5, 1.0, 0.0, 3.5, 16.0, 28.5, 0.5]);
     }
 }

@@ -1,9 +1,10 @@
 //! The failing piece beside the median piece of its round.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use crate::error::quoted;
 use crate::figure::{Anchor, Axis, Figure, Key, Mark, Paint, Panel, Spot, Table, Tone, Unit};
+use crate::order;
 use crate::run::{Attempt, Failure, Fate, Run, Usage};
 use crate::study::findings::{FindingId, findings, oversized_account};
 use crate::wording::{self, plural};
@@ -51,17 +52,20 @@ pub(super) fn figure(run: &Run) -> Figure {
     let multiples = pairs.map(|[failing, median]| (median > 0.0).then(|| failing / median));
     let longest = multiples.into_iter().flatten().fold(1.0, f64::max);
 
+    let is_known = |pair: [f64; 2]| pair != [0.0; 2];
+
     let mut table = Table::new(&[("piece", Unit::Number)]);
     table.columns.extend(Table::new(&METRICS.map(|metric| (metric.0, metric.1))).columns);
     for (side, name) in ["failing", "median"].into_iter().enumerate() {
-        table.rows.push(
-            std::iter::once(name.into()).chain(pairs.map(|pair| pair[side].into())).collect(),
-        );
+        let cells = pairs.map(|pair| is_known(pair).then_some(pair[side]).into());
+        table.rows.push(std::iter::once(name.into()).chain(cells).collect());
     }
     let (mut marks, mut spots) = (Vec::new(), Vec::new());
     for (place, ((_, unit, _), [failing, median])) in METRICS.into_iter().zip(pairs).enumerate() {
         let (row, name, multiple) =
             (place as f64, table.columns[place + 1].heading(), multiples[place]);
+        let say =
+            |value| if is_known([failing, median]) { unit.say(value) } else { "none known".into() };
         let heading = multiple.map_or(name.clone(), |multiple| {
             format!("{name}: {} the median", Unit::Times.say(multiple))
         });
@@ -76,14 +80,11 @@ pub(super) fn figure(run: &Run) -> Figure {
                 [length, row + top + 0.12],
                 Tone::Muted,
                 Anchor::After,
-                &unit.say(value),
+                &say(value),
             ));
         }
-        let text = format!(
-            "{name}\nFailing piece: {}\nMedian piece: {}",
-            unit.say(failing),
-            unit.say(median)
-        );
+        let text =
+            format!("{name}\nFailing piece: {}\nMedian piece: {}", say(failing), say(median));
         spots.push(Spot::over(0, [0.0, longest, row, row + 1.0], text));
     }
     Figure {
@@ -108,7 +109,7 @@ pub(super) fn figure(run: &Run) -> Figure {
 fn ruled_out(run: &Run, failures: &[&Attempt], finished: usize) -> String {
     let machine =
         |attempt: &&Attempt| run.workers.get(attempt.worker as usize).map(|worker| worker.machine);
-    let machines = failures.iter().map(machine).collect::<BTreeSet<_>>().len();
+    let machines = order::set_of(failures.iter().filter_map(machine)).len();
     let causes = [
         (finished > 0, "the logic"),
         (failures.len() > 1, "a passing fault"),

@@ -1,7 +1,7 @@
 //! The index behind the timeline: for each lane, when its threads did what.
 
 use super::Window;
-use super::coverage::Coverage;
+use super::coverage::{Coverage, Spans};
 use crate::figure::{Paint, Tone};
 use crate::run::{Attempt, Fate, Run};
 use crate::units::Time;
@@ -11,10 +11,11 @@ const MOST_LANES: usize = 96;
 const GROUPED_LANES: usize = 64;
 
 /// What a thread can be doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Activity {
     /// Its worker is being paid for. Every other activity is drawn over this one, which shows
     /// through as idle time.
+    #[default]
     Present,
     Useful,
     /// Useful work in every second round.
@@ -25,6 +26,9 @@ pub(super) enum Activity {
     Abandoned,
     Failed,
 }
+
+/// How many threads are at each activity.
+pub(super) type Census = [f64; ACTIVITIES.len()];
 
 /// In the order of declaration.
 pub(super) const ACTIVITIES: [(Activity, &str, Paint); 8] = [
@@ -42,7 +46,7 @@ pub(super) const ACTIVITIES: [(Activity, &str, Paint); 8] = [
 pub(super) struct Lane {
     /// The worker of its first thread.
     pub worker: u32,
-    pub activities: [Coverage; ACTIVITIES.len()],
+    activities: [Coverage; ACTIVITIES.len()],
     /// Its attempts' places in the run, in order. Kept only for a lane of one thread.
     attempts: Vec<u32>,
 }
@@ -64,34 +68,30 @@ impl Lanes {
         let threads_per_lane = threads_per_lane(threads, run.summary.threads.max(1) as usize);
         let mut lanes: Vec<Lane> =
             (0..threads.div_ceil(threads_per_lane)).map(|_| Lane::default()).collect();
+        let mut spans: Vec<[Spans; ACTIVITIES.len()]> =
+            lanes.iter().map(|_| Default::default()).collect();
         for (number, (worker, &first)) in run.workers.iter().zip(&first_threads).enumerate().rev() {
-            let end = first + worker.threads as usize;
-            let places = first / threads_per_lane..end.div_ceil(threads_per_lane);
-            for (place, lane) in places.clone().zip(&mut lanes[places]) {
-                let shared =
-                    end.min((place + 1) * threads_per_lane) - first.max(place * threads_per_lane);
-
-                lane.worker = number as u32;
-                lane.add(Activity::Present, worker.granted, worker.left, shared);
-                lane.add(Activity::Starting, worker.granted, worker.ready.min(worker.left), shared);
+            for thread in first..first + worker.threads as usize {
+                let (lane, ready) = (thread / threads_per_lane, worker.ready.min(worker.left));
+                lanes[lane].worker = number as u32;
+                spans[lane][Activity::Present as usize].add(worker.granted, worker.left);
+                spans[lane][Activity::Starting as usize].add(worker.granted, ready);
             }
         }
         for (place, attempt) in run.attempts.iter().enumerate() {
-            let thread = first_threads
-                .get(attempt.worker as usize)
-                .map(|first| first + attempt.thread as usize);
-            let Some(lane) = thread.and_then(|thread| lanes.get_mut(thread / threads_per_lane))
-            else {
-                continue;
-            };
-            stretches(attempt)
-                .into_iter()
-                .for_each(|(activity, from, to)| lane.add(activity, from, to, 1));
+            let Some(first) = first_threads.get(attempt.worker as usize) else { continue };
+            let lane = (first + attempt.thread as usize) / threads_per_lane;
+            let Some(spans) = spans.get_mut(lane) else { continue };
+            for &(activity, from, to) in &stretches(attempt) {
+                spans[activity as usize].add(from, to);
+            }
             if threads_per_lane == 1 {
-                lane.attempts.push(place as u32);
+                lanes[lane].attempts.push(place as u32);
             }
         }
-        lanes.iter_mut().flat_map(|lane| &mut lane.activities).for_each(Coverage::seal);
+        for (lane, spans) in lanes.iter_mut().zip(spans) {
+            lane.activities = spans.map(|spans| Coverage::of(spans.changes()));
+        }
         let most_remaining = run.remaining.iter().map(|step| step.1).max().unwrap_or(0);
         Self { lanes, threads_per_lane, most_remaining }
     }
@@ -100,8 +100,7 @@ impl Lanes {
         self.lanes.iter().any(|lane| !lane.activities[activity as usize].is_empty())
     }
 
-    /// How many threads are at each activity.
-    pub fn at(&self, moment: f64) -> [f64; ACTIVITIES.len()] {
+    pub fn at(&self, moment: f64) -> Census {
         std::array::from_fn(|activity| {
             self.lanes.iter().map(|lane| lane.activities[activity].at(moment)).sum()
         })
@@ -118,6 +117,7 @@ fn threads_per_lane(threads: usize, threads_per_worker: usize) -> usize {
 
 /// An attempt's time by activity. The record does not say when in an attempt its overhead and
 /// rebuilding fell, so they are put first.
+#[inline]
 pub(super) fn stretches(attempt: &Attempt) -> [(Activity, Time, Time); 3] {
     let (activity, overhead, rebuilding) = match attempt.fate {
         Fate::Useful => {
@@ -142,10 +142,6 @@ pub(super) fn stretches(attempt: &Attempt) -> [(Activity, Time, Time); 3] {
 }
 
 impl Lane {
-    fn add(&mut self, activity: Activity, from: Time, to: Time, threads: usize) {
-        self.activities[activity as usize].add(from.seconds(), to.seconds(), threads as f64);
-    }
-
     /// The places of its attempts in the window. One thread's attempts end in the order in which
     /// they start.
     pub fn attempts_in(&self, run: &Run, window: Window) -> &[u32] {
@@ -156,34 +152,34 @@ impl Lane {
         &later[..later.partition_point(|place| attempt(place).start.seconds() < window.to)]
     }
 
-    /// What shows in each column between `edges`, with like neighbours merged.
-    pub fn merged(&self, edges: &[f64], threads: usize) -> Vec<Stretch> {
-        let mut columns = vec![[0.0; ACTIVITIES.len()]; edges.len() - 1];
-        for (activity, coverage) in
-            self.activities.iter().enumerate().filter(|(_, coverage)| !coverage.is_empty())
-        {
-            let mut before = coverage.before(edges[0]);
-            for (column, &edge) in columns.iter_mut().zip(&edges[1..]) {
-                let through = coverage.before(edge);
-                column[activity] = through - std::mem::replace(&mut before, through);
+    /// What shows in each column between `edges`, with like neighbours merged. The lane's threads
+    /// are also counted into `censuses`, as each column ends.
+    pub fn merged(&self, edges: &[f64], threads: usize, censuses: &mut [Census]) -> Vec<Stretch> {
+        let mut columns = vec![Column::default(); edges.len() - 1];
+        for (coverage, &(activity, ..)) in self.activities.iter().zip(&ACTIVITIES) {
+            if !coverage.is_empty() {
+                coverage.between(edges, |place, time, level| {
+                    columns[place].add(activity, time);
+                    censuses[place][activity as usize] += level;
+                });
             }
         }
         let mut merged: Vec<Stretch> = Vec::new();
-        for layer in [presence, work] {
-            for (times, edge) in columns.iter().zip(edges.windows(2)) {
-                let Some((activity, fill)) = layer(times, (edge[1] - edge[0]) * threads as f64)
-                else {
-                    continue;
-                };
-                match merged.last_mut() {
-                    Some(last)
-                        if (last.activity, last.fill, last.to) == (activity, fill, edge[0]) =>
-                    {
-                        last.to = edge[1]
-                    }
-                    _ => merged.push(Stretch { activity, fill, from: edge[0], to: edge[1] }),
+        let mut show = |column: usize, activity: Activity, time: f64| {
+            let (from, to) = (edges[column], edges[column + 1]);
+            let Some(fill) = quarters(time, (to - from) * threads as f64) else { return };
+            match merged.last_mut() {
+                Some(last) if last.activity == activity && last.fill == fill && last.to == from => {
+                    last.to = to;
                 }
+                _ => merged.push(Stretch { activity, fill, from, to }),
             }
+        };
+        for (place, column) in columns.iter().enumerate() {
+            show(place, Activity::Present, column.present);
+        }
+        for (place, column) in columns.iter().enumerate() {
+            show(place, column.chief, column.busy);
         }
         merged
     }
@@ -199,19 +195,32 @@ pub(super) struct Stretch {
 }
 
 /// A share of a column's thread time in quarters, of which anything over a trace gets one.
+#[inline]
 fn quarters(time: f64, room: f64) -> Option<f64> {
-    (time > room / 1000.0).then(|| (time / room * 4.0).round().clamp(1.0, 4.0) / 4.0)
+    (time * 1000.0 > room).then(|| f64::from(((time / room * 4.0 + 0.5) as i32).clamp(1, 4)) / 4.0)
 }
 
-fn presence(times: &[f64; ACTIVITIES.len()], room: f64) -> Option<(Activity, f64)> {
-    Some((Activity::Present, quarters(times[Activity::Present as usize], room)?))
+/// A column's thread time, and the activity that stands for the busy part.
+#[derive(Clone, Copy, Default)]
+struct Column {
+    present: f64,
+    busy: f64,
+    chief: Activity,
+    weight_of_chief: f64,
 }
 
-/// The activity that stands for a column's busy time. Lost time counts threefold, so that it is
-/// not hidden.
-fn work(times: &[f64; ACTIVITIES.len()], room: f64) -> Option<(Activity, f64)> {
-    let weight =
-        |place: usize| times[place] * if place >= Activity::Redone as usize { 3.0 } else { 1.0 };
-    let most = (1..times.len()).max_by(|&a, &b| weight(a).total_cmp(&weight(b)))?;
-    Some((ACTIVITIES[most].0, quarters(times[1..].iter().sum(), room)?))
+impl Column {
+    /// Lost time counts threefold, so that it is not hidden.
+    #[inline]
+    fn add(&mut self, activity: Activity, time: f64) {
+        if activity == Activity::Present {
+            self.present = time;
+            return;
+        }
+        self.busy += time;
+        let weight = if activity >= Activity::Redone { time * 3.0 } else { time };
+        if weight >= self.weight_of_chief {
+            (self.chief, self.weight_of_chief) = (activity, weight);
+        }
+    }
 }

@@ -1,10 +1,11 @@
 //! One worker's memory over time, stacked by pin and by operators, against its budget and ceiling.
 
 use super::pins::last_use;
-use super::{MOST_TABLE_ROWS, Window};
+use super::{MOST_SPOTS, Window};
 use crate::figure::{
     Axis, Figure, Key, Mark, Paint, Panel, Pattern, Spot, Stroke, Table, Tone, Unit,
 };
+use crate::order;
 use crate::run::{Departure, Failure, Fate, Run};
 use crate::units::{Bytes, Time};
 use crate::wording::{bytes, duration};
@@ -112,7 +113,7 @@ fn layers(run: &Run, worker: u32) -> (Vec<Layer>, Vec<(Time, usize, f64)>) {
         add(attempt.start, attempt.end, untracked, attempt.usage.untracked);
     }
     steps.extend(layers[..operators].iter().map(|layer| (layer.dead_from, 0, 0.0)));
-    steps.sort_unstable_by_key(|step| step.0);
+    order::sort_by_key(&mut steps, |step| step.0.0);
     (layers, steps)
 }
 
@@ -244,15 +245,18 @@ pub(super) fn figure(run: &Run, window: Window, worker: Option<u32>) -> Figure {
     );
 
     let mut table = Table::new(&[
-        ("from", Unit::Seconds),
+        ("at", Unit::Seconds),
         ("pins", Unit::Bytes),
         ("operators", Unit::Bytes),
         ("untracked", Unit::Bytes),
     ]);
+    for pair in states.windows(2).take(window.rows) {
+        let [pins, operators, untracked] = pair[0].parts();
+        table.rows.push([pair[0].from, pins, operators, untracked].map(Into::into).into());
+    }
     let mut spots = Vec::new();
-    for pair in states.windows(2).step_by(states.len().div_ceil(MOST_TABLE_ROWS)) {
+    for pair in states.windows(2).step_by(states.len().div_ceil(MOST_SPOTS)) {
         let ([pins, operators, untracked], from) = (pair[0].parts(), pair[0].from);
-        table.rows.push([from, pins, operators, untracked].map(Into::into).into());
         let text = format!(
             "From {}\nPins: {}\nOperators: {}\nOutside the books: {}",
             duration(from),

@@ -1,7 +1,8 @@
 //! Each pin from its creation to its release, with the dead stretch after its last reader.
 
-use super::{MOST_TABLE_ROWS, Window};
+use super::Window;
 use crate::figure::{Axis, Figure, Key, Mark, Paint, Panel, Scale, Spot, Table, Tone, Unit};
+use crate::order;
 use crate::run::{PinRecord, Run};
 use crate::units::Time;
 use crate::wording::{self, bytes, duration, plural};
@@ -68,7 +69,7 @@ fn lives(run: &Run) -> Vec<Life<'_>> {
 pub(super) fn figure(run: &Run, window: Window) -> Figure {
     let lives = lives(run);
     let mut weights: Vec<f64> = lives.iter().map(|life| life.dead_weight).collect();
-    weights.sort_unstable_by(f64::total_cmp);
+    order::sort_by_key(&mut weights, |&weight| order::rising(weight));
     let least = weights.get(weights.len().saturating_sub(MOST_ROWS)).copied().unwrap_or(0.0);
     let shown: Vec<_> =
         lives.iter().filter(|life| life.dead_weight >= least).take(MOST_ROWS).collect();
@@ -120,7 +121,7 @@ pub(super) fn figure(run: &Run, window: Window) -> Figure {
         x: window.axis(),
         panels: vec![Panel { y, height: 22.0 * rows as f64, marks }],
         spots,
-        table: table(run, &lives),
+        table: table(run, &lives[..lives.len().min(window.rows)]),
         ..Figure::default()
     }
 }
@@ -161,15 +162,15 @@ fn finding(lives: &[Life]) -> String {
 fn table(run: &Run, lives: &[Life]) -> Table {
     let mut table = Table::new(&[
         ("pin", Unit::Number),
-        ("size", Unit::Bytes),
+        ("bytes", Unit::Bytes),
         ("created", Unit::Seconds),
         ("last_reader", Unit::Number),
         ("last_read", Unit::Seconds),
         ("released", Unit::Seconds),
         ("dead", Unit::Seconds),
-        ("rebuilds", Unit::Count),
+        ("rebuilt_parts", Unit::Count),
     ]);
-    for life in lives.iter().take(MOST_TABLE_ROWS) {
+    for life in lives {
         table.rows.push(vec![
             life.pin.name.as_str().into(),
             (life.pin.size.0 as f64).into(),

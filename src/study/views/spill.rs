@@ -1,9 +1,10 @@
 //! Spill and held bytes, round by round.
 
 use super::coverage::Coverage;
-use super::{MOST_TABLE_ROWS, round_title};
+use super::{Window, round_title};
 use crate::error::quoted;
 use crate::figure::{Axis, Figure, Key, Mark, Paint, Panel, Spot, Table, Tone, Unit};
+use crate::order;
 use crate::run::{RoundRecord, Run};
 use crate::wording::{bytes, duration};
 
@@ -21,15 +22,15 @@ struct Row<'a> {
 }
 
 fn rows(run: &Run) -> Vec<Row<'_>> {
-    let mut held: [Coverage; 2] = Default::default();
-    for holding in &run.holdings {
-        held[usize::from(holding.on_disk)].add(
-            holding.from.seconds(),
-            holding.until.seconds(),
-            holding.bytes.0 as f64,
-        );
-    }
-    held.iter_mut().for_each(Coverage::seal);
+    let held = [false, true].map(|on_disk| {
+        let mut changes = Vec::new();
+        for holding in run.holdings.iter().filter(|holding| holding.on_disk == on_disk) {
+            let bytes = holding.bytes.0 as f64;
+            changes.extend([(holding.from, bytes), (holding.until, -bytes)]);
+        }
+        order::sort_by_key(&mut changes, |change| change.0.0);
+        Coverage::of(changes)
+    });
     let mut spills = vec![0.0; run.rounds.len()];
     for attempt in &run.attempts {
         spills[attempt.round as usize] += attempt.usage.spill.0 as f64;
@@ -48,10 +49,10 @@ fn rows(run: &Run) -> Vec<Row<'_>> {
     rows.collect()
 }
 
-pub(super) fn figure(run: &Run, pixels: usize) -> Figure {
+pub(super) fn figure(run: &Run, window: Window) -> Figure {
     let rows = rows(run);
-    // Where rounds outnumber the pixels, the one that spills most stands for its neighbours.
-    let stride = (rows.len() * LEAST_BAR_PIXELS).div_ceil(pixels).max(1);
+    // Where rounds outnumber the window.pixels, the one that spills most stands for its neighbours.
+    let stride = (rows.len() * LEAST_BAR_PIXELS).div_ceil(window.pixels).max(1);
     let shown: Vec<&Row> = rows
         .chunks(stride)
         .filter_map(|rows| rows.iter().max_by(|a, b| a.spill.total_cmp(&b.spill)))
@@ -121,7 +122,7 @@ pub(super) fn figure(run: &Run, pixels: usize) -> Figure {
         x,
         panels,
         spots,
-        table: table(&rows),
+        table: table(&rows[..rows.len().min(window.rows)]),
         ..Figure::default()
     }
 }
@@ -156,7 +157,7 @@ fn table(rows: &[Row]) -> Table {
         ("held_on_disk", Unit::Bytes),
         ("time", Unit::Seconds),
     ]);
-    for row in rows.iter().take(MOST_TABLE_ROWS) {
+    for row in rows {
         table.rows.push(vec![
             row.round.name.as_str().into(),
             row.spill.into(),

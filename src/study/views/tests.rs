@@ -95,8 +95,8 @@ fn a_pin_is_dead_from_its_last_reader_to_the_end() {
 #[test]
 fn a_dead_pin_fills_the_budget_and_the_next_round_spills() {
     let memory = figure(&pinned(), Kind::Memory);
-    assert_eq!(column(&memory, "pins", json!({ "from": 20 })), json!([2 * GIB]));
-    assert_eq!(column(&memory, "operators", json!({ "from": 20 })), json!([6 * GIB]));
+    assert_eq!(column(&memory, "pins", json!({ "at": 20 })), json!([2 * GIB]));
+    assert_eq!(column(&memory, "operators", json!({ "at": 20 })), json!([6 * GIB]));
     assert_eq!(column(&figure(&pinned(), Kind::Spill), "spill", json!({})), json!([0, 0, GIB]));
 }
 
@@ -115,6 +115,7 @@ fn every_view_of_any_run_draws_through_any_viewport() {
     let job = json!({ "rounds": [{ "name": "nothing", "pieces": 1, "time": 0 }] });
     let instant = scenario(json!({ "workers": 1 }), job, json!([]));
     let odd = Viewport {
+        rows: None,
         width: f64::NAN,
         from: Some(9.0),
         to: Some(f64::NAN),
@@ -146,7 +147,7 @@ fn every_view_of_any_run_draws_through_any_viewport() {
 #[test]
 fn the_backlog_jumps_at_a_rollback_and_falls_after_the_restart() {
     let figure = figure(&streaming(), Kind::Backlog);
-    assert_eq!(column(&figure, "backlog", json!({ "time": 100 })), json!([0, 40_000]));
+    assert_eq!(column(&figure, "backlog", json!({ "at": 100 })), json!([0, 40_000]));
     assert_eq!(
         figure.finding,
         "The job falls 60,000 records behind and has caught up at 4 min. It stops once, with 40,000 records to replay."

@@ -1,7 +1,11 @@
 //! Where the elapsed time went, and the rounds that took longest.
 
+use super::coverage::Spans;
 use super::round_title;
-use crate::figure::{Anchor, Axis, Figure, Mark, Paint, Panel, Pattern, Spot, Table, Tone, Unit};
+use crate::figure::{
+    Anchor, Axis, Cell, Figure, Mark, Paint, Panel, Pattern, Spot, Table, Tone, Unit,
+};
+use crate::order;
 use crate::run::{Outcome, RoundRecord, Run};
 use crate::units::Time;
 use crate::wording::{self, duration, percent, plural};
@@ -43,7 +47,9 @@ const PIECES_OF_OPEN_ROUNDS: usize = 2;
 /// The run's length, divided among [`CAUSES`].
 fn breakdown(run: &Run) -> [Time; 5] {
     let end = run.summary.end;
-    let attempts = run.attempts.iter().map(|attempt| (attempt.start, attempt.end, RUNNING, 1));
+    let mut attempts = Spans::default();
+    run.attempts.iter().for_each(|attempt| attempts.add(attempt.start, attempt.end));
+    let attempts = attempts.changes().into_iter().map(|(at, step)| (at, RUNNING, step as i64));
     let workers =
         run.workers.iter().map(|worker| (worker.ready, worker.left, READY_THREADS, worker.threads));
     let rounds = run.rounds.iter().filter_map(|round| {
@@ -54,12 +60,12 @@ fn breakdown(run: &Run) -> [Time; 5] {
             round.pieces,
         ))
     });
-    let spans = attempts.chain(workers).chain(rounds).filter(|span| span.0 < span.1);
+    let spans = workers.chain(rounds).filter(|span| span.0 < span.1);
     let edges = |(from, to, count, amount): (Time, Time, usize, u32)| {
-        [(from, count as u8, amount as i32), (to, count as u8, -(amount as i32))]
+        [(from, count, i64::from(amount)), (to, count, -i64::from(amount))]
     };
-    let mut steps: Vec<_> = spans.flat_map(edges).chain([(end, 0, 0)]).collect();
-    steps.sort_unstable_by_key(|step| step.0);
+    let mut steps: Vec<_> = attempts.chain(spans.flat_map(edges)).chain([(end, 0, 0)]).collect();
+    order::sort_by_key(&mut steps, |step| step.0.0);
     let (mut times, mut counts, mut now) = ([Time::ZERO; 5], [0_i64; 3], Time::ZERO);
     for (moment, count, step) in steps {
         let [running, threads, pieces] = counts;
@@ -72,7 +78,7 @@ fn breakdown(run: &Run) -> [Time; 5] {
         };
         times[cause as usize] += moment.min(end) - now;
         now = moment.min(end);
-        counts[usize::from(count)] += i64::from(step);
+        counts[count] += step;
     }
     times
 }
@@ -85,12 +91,16 @@ pub(super) fn figure(run: &Run) -> Figure {
     let (times, whole) = (breakdown(run).map(Time::seconds), run.summary.end.seconds().max(1e-6));
     let mut rounds: Vec<(f64, &RoundRecord)> =
         run.rounds.iter().map(|round| (length(run, round), round)).collect();
-    rounds.sort_by(|a, b| b.0.total_cmp(&a.0));
+    order::sort_by_key(&mut rounds, |round| order::falling(round.0));
     rounds.truncate(COSTLIEST);
     let longest = rounds.iter().map(|round| round.0).chain(times).fold(0.0, f64::max);
     let x = Axis::linear("", Unit::Seconds, 0.0, longest * 1.7);
-    let mut table =
-        Table::new(&[("part", Unit::Number), ("time", Unit::Seconds), ("share", Unit::Share)]);
+    let mut table = Table::new(&[
+        ("cause", Unit::Number),
+        ("round", Unit::Number),
+        ("time", Unit::Seconds),
+        ("share", Unit::Share),
+    ]);
     let mut panels =
         [("By what held the job up", CAUSES.len()), ("The costliest rounds", rounds.len().max(1))]
             .map(|(title, rows)| Panel {
@@ -111,10 +121,13 @@ pub(super) fn figure(run: &Run) -> Figure {
             [0.0, whole, row, row + 1.0],
             format!("{name}\n{amount}\n{detail}"),
         ));
-        table.rows.push(vec![name.into(), time.into(), (time / whole).into()]);
+    };
+    let mut list = |cause: Cell, round: Cell, time: f64| {
+        table.rows.push(vec![cause, round, time.into(), (time / whole).into()]);
     };
     for (row, ((name, meaning, paint), time)) in CAUSES.into_iter().zip(times).enumerate() {
         add(0, row, &wording::capitalized(name), &wording::capitalized(meaning), time, paint);
+        list(Cell::Text(name.replace(' ', "-")), Cell::Empty, time);
     }
     for (row, (time, round)) in rounds.into_iter().enumerate() {
         let detail = format!(
@@ -123,6 +136,7 @@ pub(super) fn figure(run: &Run) -> Figure {
             duration(round.longest_piece.seconds())
         );
         add(1, row, &round_title(round), &detail, time, Paint::solid(Tone::Muted));
+        list(Cell::Empty, round.name.as_str().into(), time);
     }
     let (largest, time) =
         CAUSES.iter().zip(times).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((&CAUSES[0], 0.0));

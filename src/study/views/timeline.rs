@@ -1,7 +1,7 @@
 //! The run itself: pieces remaining, the rounds, and a lane for each thread.
 
-use super::lanes::{self, ACTIVITIES, Activity, Lanes, Stretch};
-use super::{MOST_TABLE_ROWS, Window, round_title};
+use super::lanes::{self, ACTIVITIES, Activity, Census, Lanes, Stretch};
+use super::{Window, round_title};
 use crate::figure::{
     Axis, Figure, Key, Mark, Paint, Panel, Scale, Spot, Stroke, Table, Tone, Unit,
 };
@@ -12,17 +12,22 @@ use crate::wording::{self, duration, percent, plural};
 /// With more attempts than this in view, they are merged by pixel.
 const MOST_DRAWN_SINGLY: usize = 2000;
 const COLUMN_PIXELS: usize = 2;
-const SPOT_PIXELS: usize = 16;
+/// Steps closer than this on average are drawn as a slope.
+const STEP_PIXELS: usize = 3;
+const SPOT_COLUMNS: usize = 8;
 const ROUND_ROWS: usize = 3;
 const LANES_PANEL: usize = 2;
 
 pub(super) fn figure(run: &Run, lanes: &Lanes, window: Window, playhead: Option<f64>) -> Figure {
     let mut spots = Vec::new();
+    let mut attempt_spots = Vec::new();
+    let (lanes_panel, censuses) = lanes_panel(run, lanes, window, &mut attempt_spots);
     let panels = vec![
-        remaining_panel(run, lanes, window, &mut spots),
+        remaining_panel(run, lanes, window, &censuses, &mut spots),
         rounds_panel(run, window, &mut spots),
-        lanes_panel(run, lanes, window, &mut spots),
+        lanes_panel,
     ];
+    spots.append(&mut attempt_spots);
     let occurring = ACTIVITIES
         .iter()
         .cycle()
@@ -34,7 +39,8 @@ pub(super) fn figure(run: &Run, lanes: &Lanes, window: Window, playhead: Option<
         finding: playhead.map_or_else(
             || finding(run),
             |moment| {
-                format!("At {}: {}.", duration(moment), wording::list(&instant(run, lanes, moment)))
+                let clauses = instant(run, &lanes.at(moment), moment);
+                format!("At {}: {}.", duration(moment), wording::list(&clauses))
             },
         ),
         legend: occurring.map(|&(_, name, paint)| Key::area(name, paint)).collect(),
@@ -80,8 +86,7 @@ fn remaining_at(run: &Run, moment: f64) -> u32 {
 }
 
 /// What is going on at a moment, as clauses.
-fn instant(run: &Run, lanes: &Lanes, moment: f64) -> Vec<String> {
-    let threads = lanes.at(moment);
+fn instant(run: &Run, threads: &Census, moment: f64) -> Vec<String> {
     let of = |activities: &[Activity]| {
         activities.iter().map(|&activity| threads[activity as usize]).sum::<f64>()
     };
@@ -100,25 +105,33 @@ fn instant(run: &Run, lanes: &Lanes, moment: f64) -> Vec<String> {
         .collect()
 }
 
-fn remaining_panel(run: &Run, lanes: &Lanes, window: Window, spots: &mut Vec<Spot>) -> Panel {
+fn remaining_panel(
+    run: &Run,
+    lanes: &Lanes,
+    window: Window,
+    censuses: &[Census],
+    spots: &mut Vec<Spot>,
+) -> Panel {
     let passed = |moment: f64| run.remaining.partition_point(|step| step.0.seconds() <= moment);
     let steps = &run.remaining[passed(window.from)..passed(window.to)];
-    let moments = match steps.len() <= window.pixels {
-        true => steps.iter().map(|step| step.0.seconds()).chain([window.to]).collect(),
-        false => window.edges(1),
-    };
-    let mut points = vec![[window.from, remaining_at(run, window.from).into()]];
-    for moment in moments {
-        points.extend([
-            [moment, points[points.len() - 1][1]],
-            [moment, remaining_at(run, moment).into()],
-        ]);
+    let edges = window.edges(COLUMN_PIXELS);
+    let point = |moment: f64| [moment, remaining_at(run, moment).into()];
+    let mut points = vec![point(window.from)];
+    if steps.len() <= window.pixels / STEP_PIXELS {
+        for moment in steps.iter().map(|step| step.0.seconds()).chain([window.to]) {
+            points.extend([[moment, points[points.len() - 1][1]], point(moment)]);
+        }
+    } else {
+        points = edges.iter().copied().map(point).collect();
     }
     let y = Axis::up_to("Pieces remaining", Unit::Count, lanes.most_remaining.into());
-    for edge in window.edges(SPOT_PIXELS).windows(2) {
-        let moment = (edge[0] + edge[1]) / 2.0;
-        let text = format!("At {}\n{}", duration(moment), instant(run, lanes, moment).join("\n"));
-        spots.push(Spot::over(0, [edge[0], edge[1], 0.0, y.to], text));
+    for first in (0..censuses.len()).step_by(SPOT_COLUMNS) {
+        let end = (first + SPOT_COLUMNS).min(censuses.len());
+        let middle = (first + end - 1) / 2;
+        let moment = edges[middle + 1];
+        let clauses = instant(run, &censuses[middle], moment);
+        let text = format!("At {}\n{}", duration(moment), clauses.join("\n"));
+        spots.push(Spot::over(0, [edges[first], edges[end], 0.0, y.to], text));
     }
     let area = points.iter().map(|&[x, y]| [x, 0.0, y]).collect();
     let marks = vec![
@@ -183,7 +196,13 @@ fn concurrent_rounds(run: &Run) -> usize {
     rounds.iter().filter_map(|round| round.started).map(open_at).max().unwrap_or(1)
 }
 
-fn lanes_panel(run: &Run, lanes: &Lanes, window: Window, spots: &mut Vec<Spot>) -> Panel {
+/// With a census as each column ends, which would take as long again to find apart.
+fn lanes_panel(
+    run: &Run,
+    lanes: &Lanes,
+    window: Window,
+    spots: &mut Vec<Spot>,
+) -> (Panel, Vec<Census>) {
     let count = lanes.lanes.len().max(1);
     let pitch = (260 / count).clamp(3, 18) as f64;
     let extent =
@@ -192,11 +211,12 @@ fn lanes_panel(run: &Run, lanes: &Lanes, window: Window, spots: &mut Vec<Spot>) 
     let singly = lanes.threads_per_lane == 1 && in_view <= MOST_DRAWN_SINGLY;
     let mut areas: [Vec<[f64; 4]>; ACTIVITIES.len()] = Default::default();
     let edges = window.edges(COLUMN_PIXELS);
+    let mut censuses = vec![Census::default(); edges.len() - 1];
     for (row, lane) in lanes.lanes.iter().enumerate() {
         let [top, bottom] = extent(row);
+        let merged = lane.merged(&edges, lanes.threads_per_lane, &mut censuses);
         if !singly {
-            for Stretch { activity, fill, from, to } in lane.merged(&edges, lanes.threads_per_lane)
-            {
+            for Stretch { activity, fill, from, to } in merged {
                 areas[activity as usize].push([from, to, bottom - (bottom - top) * fill, bottom]);
             }
             continue;
@@ -223,7 +243,7 @@ fn lanes_panel(run: &Run, lanes: &Lanes, window: Window, spots: &mut Vec<Spot>) 
         apart: singly && activity != Activity::Overhead,
     };
     let marks = areas.into_iter().zip(ACTIVITIES).map(bars).collect();
-    Panel { y: lanes_axis(lanes), height: pitch * count as f64, marks }
+    (Panel { y: lanes_axis(lanes), height: pitch * count as f64, marks }, censuses)
 }
 
 fn lanes_axis(lanes: &Lanes) -> Axis {
@@ -277,7 +297,7 @@ fn table(run: &Run, window: Window) -> Table {
         round.started.is_none_or(|start| start.seconds() <= window.to)
             && round.finished.is_none_or(|end| end.seconds() >= window.from)
     });
-    for round in shown.take(MOST_TABLE_ROWS) {
+    for round in shown.take(window.rows) {
         table.rows.push(vec![
             round.name.as_str().into(),
             f64::from(round.pieces).into(),

@@ -181,9 +181,9 @@ impl Plan<'_> {
 
 /// Largest first; a piece closes when the next chunk would overflow it.
 fn pack(mut chunks: Vec<Bytes>, split: Bytes, open_cost: Bytes) -> Vec<Bytes> {
-    chunks.sort_unstable_by_key(|&chunk| std::cmp::Reverse(chunk));
+    chunks.sort_unstable();
     let (mut pieces, mut weight) = (Vec::<Bytes>::new(), Bytes::ZERO);
-    for chunk in chunks {
+    for chunk in chunks.into_iter().rev() {
         match pieces.last_mut() {
             Some(last) if weight + chunk <= split => *last += chunk,
             _ => {

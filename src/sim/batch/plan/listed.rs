@@ -15,7 +15,8 @@ impl Plan<'_> {
         let (pieces, fixed_by) = self.listed_count(node, listed, threads)?;
         let piece_cost = self.scenario.job.piece_cost.unwrap_or_default();
         let mut work = self.listed_times(node, listed);
-        if scale != 1.0 || pieces != listed {
+        let is_as_listed = scale == 1.0 && pieces == listed;
+        if !is_as_listed {
             // Only what a piece takes beyond its fixed cost moves with the data.
             let fixed = work.map(|time| time.min(piece_cost));
             let fixed = (0..listed as usize).map(|piece| fixed.get(piece)).sum::<Time>().0
@@ -23,11 +24,12 @@ impl Plan<'_> {
             let variable = work.map(|time| (time - piece_cost).scaled(scale));
             work = recut::times(&variable, listed, pieces).map(|time| time + Time(fixed));
         }
-        let amounts = |column: Column<u64>| {
-            recut::amounts(&column.map(|amount| Bytes(amount).scaled(scale).0), listed, pieces)
+        let amounts = |column: Column<u64>| match is_as_listed {
+            true => column,
+            false => recut::amounts(&column.map(|it| Bytes(it).scaled(scale).0), listed, pieces),
         };
         let sizes = |column: Option<&Column<Bytes>>| match column {
-            Some(column) if scale == 1.0 && pieces == listed => column.clone(),
+            Some(column) if is_as_listed => column.clone(),
             Some(column) => amounts(column.map(|bytes| bytes.0)).map(Bytes),
             None => Column::default(),
         };
