@@ -93,6 +93,11 @@ impl<'m> Builder<'m> {
     }
 
     pub fn event(&mut self, kind: Kind, json: &str) -> Taken {
+        // Once parsed, an object takes far more memory than its two braces.
+        if json.len() as u64 > self.meter.bound(Limit::LineObjects) && !kind.is_dispensable() {
+            let objects = memchr::memchr_iter(b'{', json.as_bytes()).count();
+            self.meter.check(Limit::LineObjects, objects as u64)?;
+        }
         match kind {
             Kind::LogStart
             | Kind::Rollover

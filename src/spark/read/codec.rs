@@ -40,6 +40,14 @@ impl Codec {
         matches!(self, Self::Utf16 { .. })
     }
 
+    /// The window that the data at `head` asks for, if that is more than the decoder gives.
+    pub fn refused_window(self, head: &[u8]) -> Option<u64> {
+        match (self == Self::Zstd).then(|| FrameDecoder::new().reset(head))? {
+            Err(FrameDecoderError::WindowSizeTooBig { requested, .. }) => Some(requested),
+            _ => None,
+        }
+    }
+
     pub fn decoder<'a>(self, input: impl BufRead + 'a) -> Box<dyn Read + 'a> {
         match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),

@@ -100,6 +100,7 @@ impl<'m> Applications<'m> {
     }
 
     fn line(&mut self, line: Line, file: &mut File) -> Result<(), LogError> {
+        self.meter.spend(Limit::Lines, 1)?;
         let text = match line {
             Line::Whole(text) => text,
             Line::Enormous(start) => return pass_over(start, file),
@@ -154,12 +155,13 @@ impl<'m> Applications<'m> {
         let (family, part) = place.unzip();
         let first_number = u64::from(matches!(family, Some(Family::Rolling(_))));
         let next = self.logs.len();
-        self.current = family.map_or(next, |family| *self.families.entry(family).or_insert(next));
-        if self.current == next {
+        let chosen = family.map_or(next, |family| *self.families.entry(family).or_insert(next));
+        if chosen == next {
             self.meter.spend(Limit::Applications, 1)?;
             self.logs.push((Builder::new(self.meter), Parts { first_number, ..Parts::default() }));
         }
-        let (builder, parts) = &mut self.logs[self.current];
+        self.current = chosen;
+        let (builder, parts) = &mut self.logs[chosen];
         builder.begin_part();
         match part.flatten() {
             Some(Part { number, compact: true }) => parts.compact = parts.compact.max(Some(number)),

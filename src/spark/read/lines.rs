@@ -33,11 +33,11 @@ pub(super) fn each_line(
         if was_held && (end.is_none() || !held.is_empty()) {
             held.extend_from_slice(piece);
         }
-        let text = trimmed(if held.is_empty() { piece } else { &held });
+        let text = if held.is_empty() { piece } else { &held };
         if was_held && length > most_held {
-            take(Line::Enormous(text))?;
+            take(Line::Enormous(trimmed(text)))?;
         } else if was_held && (end.is_some() || last) {
-            take(Line::Whole(text))?;
+            take(Line::Whole(trimmed(text)))?;
         }
         if last {
             return Ok(());

@@ -130,6 +130,7 @@ impl<'m> Unpacker<'m> {
         match format {
             Format::Events => return self.applications.read_file(name, &mut input),
             Format::Packed(codec) => {
+                self.meter.check(Limit::ZstdWindow, codec.refused_window(&head).unwrap_or(0))?;
                 let at = Nesting { codecs: at.codecs + 1, ..at };
                 return self.layer(name, &mut codec.decoder(input), at);
             }
@@ -170,9 +171,12 @@ impl<'m> Unpacker<'m> {
     fn zip_members(&mut self, name: &str, file: &mut dyn ReadSeek, at: Nesting) -> Option<()> {
         let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
         let archive = rawzip::ZipArchive::from_seekable(file, &mut buffer).ok()?;
+        // Members that overlap would have the same bytes unpacked again and again.
+        let mut unclaimed = archive.directory_offset();
         let mut headers = archive.entries(&mut buffer);
         while let Some(header) = headers.next_entry().ok()? {
             self.meter.spend(Limit::Files, 1).map_err(|over| self.meter.refuse(over)).ok()?;
+            unclaimed = unclaimed.checked_sub(header.compressed_size_hint())?;
             let path = member_path(name, header.file_path().as_ref());
             let entry = archive.get_entry(header.wayfinder()).ok()?;
             let packed = buffered(entry.reader(), header.compressed_size_hint());

@@ -23,7 +23,8 @@ impl Builder<'_> {
         keep_earliest(&mut job.submitted, submitted);
         keep_earliest(&mut job.ended, completed);
         if kind == Kind::JobStart {
-            let listed = event.stages.iter().map(|info| info.id).chain(event.stage_ids.clone());
+            let described = event.stages.iter().map(|info| info.id);
+            let listed = described.chain(event.stage_ids.iter().copied());
             link(&mut job.stages, listed, self.meter)?;
         } else if event.result.result.bytes() == b"JobFailed" {
             let message = event.result.exception.as_ref().and_then(|it| it.message.short());

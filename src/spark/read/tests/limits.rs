@@ -46,7 +46,7 @@ fn counts_are_accepted_at_their_limit_and_refused_past_it() {
         )*};
     }
     check!(Tasks = 2, Stages = 2, StageAttempts = 2, Jobs = 1, Executors = 1, Rdds = 2, Links = 3);
-    check!(BlockUpdates = 1, Files = 1, Applications = 1);
+    check!(BlockUpdates = 1, Files = 1, Applications = 1, Lines = 12);
 }
 
 #[test]
@@ -82,7 +82,6 @@ fn a_block_that_claims_gigabytes_is_damage() {
         b"LZ4Block\x10\xff\xff\xff\xff\x01\0\0\0\0\0\0\0x",
         b"\x82SNAPPY\0\0\0\0\x01\0\0\0\x01\xff\xff\xff\xffx",
         b"\x82SNAPPY\0\0\0\0\x01\0\0\0\x01\0\0\0\x05\xff\xff\xff\xff\x07",
-        b"\x28\xb5\x2f\xfd\x00\xf0\x01\0\0",
     ] {
         assert_eq!(refusal(bytes), LogError::Damaged { name: "file".into() });
     }
@@ -100,6 +99,7 @@ fn an_enormous_line_is_skipped_unless_it_is_needed() {
 #[test]
 fn an_endless_line_and_endless_blank_lines_are_refused() {
     assert_eq!(endless(lowered!(AnyLineBytes, 500_000), b'x'), LogError::Over(Limit::AnyLineBytes));
+    assert_eq!(endless(lowered!(AnyLineBytes, 500_000), b' '), LogError::Over(Limit::AnyLineBytes));
     assert_eq!(endless(lowered!(StrayLines, 1000), b'\n'), LogError::Over(Limit::StrayLines));
 }
 
@@ -141,4 +141,41 @@ fn a_changed_byte_anywhere_gives_a_refusal_or_a_sound_recording() {
             }
         }
     }
+}
+
+#[test]
+fn a_limit_crossed_in_an_archives_later_member_is_a_refusal() {
+    for pack in [zip, tar] {
+        let bytes = pack(&[("a", sample().as_bytes()), ("b", sample().as_bytes())]);
+        let result = within(lowered!(Applications, 1), bytes);
+        assert_eq!(result, Err(LogError::Over(Limit::Applications)));
+    }
+}
+
+#[test]
+fn a_line_of_too_many_objects_is_refused_before_it_is_parsed() {
+    let job = event("JobStart", &format!(r#""Stage Infos":[{}{{}}]"#, "{},".repeat(98)));
+    assert!(within(lowered!(LineObjects, 100), sample() + &job).is_ok());
+    let result = within(lowered!(LineObjects, 99), sample() + &job);
+    assert_eq!(result, Err(LogError::Over(Limit::LineObjects)));
+}
+
+#[test]
+fn a_zstd_window_over_128_mebibytes_is_refused_by_name() {
+    let empty_frame = |window: u8| [0x28, 0xb5, 0x2f, 0xfd, 0, window, 1, 0, 0];
+    assert_eq!(refusal(empty_frame(0x88)), LogError::Empty);
+    assert_eq!(refusal(empty_frame(0x89)), LogError::Over(Limit::ZstdWindow));
+}
+
+#[test]
+fn a_zip_whose_members_overlap_is_damaged() {
+    let bytes = zip(&[("a", sample().as_bytes())]);
+    let find = |mark: &[u8]| memchr::memmem::rfind(&bytes, mark).unwrap();
+    let (directory, end) = (find(b"PK\x01\x02"), find(b"PK\x05\x06"));
+    let entries = bytes[directory..end].repeat(3);
+    let mut thrice = [&bytes[..directory], &entries, b"PK\x05\x06\0\0\0\0\x03\0\x03\0"].concat();
+    thrice.extend([entries.len() as u32, directory as u32].map(u32::to_le_bytes).as_flattened());
+    thrice.extend([0, 0]);
+    let [recording] = within(lowered!(Applications, 1), thrice).unwrap().try_into().unwrap();
+    assert_eq!(recording.gaps, [Gap::DamagedFile { name: "file".into() }]);
 }
