@@ -58,7 +58,7 @@ pub(crate) fn looks_like_log(first_bytes: &[u8]) -> bool {
             let mut text = Vec::new();
             // The bytes may stop in the middle of a character.
             let _ = codec.decoder(first_bytes).read_to_end(&mut text);
-            Format::of(&text) == Format::Events
+            matches!(Format::of(&text), Format::Events | Format::Reformatted)
         }
         _ => true,
     }

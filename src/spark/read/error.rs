@@ -21,6 +21,7 @@ pub(crate) enum LogError {
         name: String,
         cause: String,
     },
+    NotOneEventALine,
     NoJobs,
     /// There is work in the log, but no job's start.
     OnlyLaterPart,
@@ -44,6 +45,10 @@ impl fmt::Display for LogError {
                 write!(out, "{name} is damaged or cut short before any job: copy it again.")
             }
             Self::Unreadable { name, cause } => write!(out, "{name} could not be read: {cause}."),
+            Self::NotOneEventALine => out.write_str(
+                "No job could be read, since the log does not hold one whole JSON event a line: \
+                 use it as Spark wrote it, not indented or made into an array.",
+            ),
             Self::NoJobs => out.write_str("The log holds no job, so there is nothing to simulate."),
             Self::OnlyLaterPart => out.write_str(
                 "The log holds no job's start, so it is probably a later part of a rolled log: \

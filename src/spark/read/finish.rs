@@ -46,6 +46,8 @@ impl Builder<'_> {
             LogError::TooOld
         } else if recording.application.started.is_none() && !self.stages.is_empty() {
             LogError::OnlyLaterPart
+        } else if self.unreadable_lines > 0 {
+            damaged.unwrap_or(LogError::NotOneEventALine)
         } else {
             damaged.unwrap_or(LogError::NoJobs)
         }

@@ -2,7 +2,7 @@
 
 use std::io::BufRead;
 
-use memchr::{memchr, memmem};
+use memchr::{memchr, memchr2, memmem};
 
 use super::meter::Meter;
 use super::{Limit, LogError};
@@ -22,9 +22,14 @@ pub(super) fn each_line(
     // Only a line that crosses the end of the input's buffer is copied.
     let mut held = Vec::new();
     let mut length = 0;
+    let mut after_return = false;
     loop {
         let buffer = input.fill_buf().unwrap_or_default();
-        let end = memchr(b'\n', buffer);
+        if std::mem::take(&mut after_return) && buffer.starts_with(b"\n") {
+            input.consume(1);
+            continue;
+        }
+        let end = memchr2(b'\n', b'\r', buffer);
         let piece = &buffer[..end.unwrap_or(buffer.len())];
         let last = buffer.is_empty();
         let was_held = length <= most_held;
@@ -43,6 +48,7 @@ pub(super) fn each_line(
             return Ok(());
         }
         let used = piece.len() + usize::from(end.is_some());
+        after_return = end.is_some_and(|end| buffer[end] == b'\r');
         input.consume(used);
         if end.is_some() {
             held.clear();
@@ -53,8 +59,15 @@ pub(super) fn each_line(
 
 /// Whether any line of `head` is a Spark event. The first may be a note, or cut.
 pub(super) fn holds_event(head: &[u8]) -> bool {
-    let mut names = head.split(|&byte| byte == b'\n').map(trimmed).filter_map(event_name);
+    let mut names = head.split(|byte| b"\n\r".contains(byte)).map(trimmed).filter_map(event_name);
     names.any(|name| memmem::find(name, b"Listener").is_some())
+}
+
+/// Whether `head` is JSON with Spark's events in it, however it is laid out.
+pub(super) fn is_json_of_events(head: &[u8]) -> bool {
+    let marks = [&br#""Event":"SparkListener"#[..], br#""Event": "SparkListener"#];
+    matches!(trimmed(head).first(), Some(b'[' | b'{'))
+        && marks.iter().any(|mark| memmem::find(head, mark).is_some())
 }
 
 pub(super) fn event_name(line: &[u8]) -> Option<&[u8]> {
@@ -68,7 +81,7 @@ pub(super) fn event_name(line: &[u8]) -> Option<&[u8]> {
     Some(&name[..memchr(b'"', name)?])
 }
 
-/// Drops spaces, a carriage return and a byte-order mark, which joined files carry mid-way too.
+/// Drops spaces and a byte-order mark, which joined files carry mid-way too.
 fn trimmed(line: &[u8]) -> &[u8] {
     line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()
 }

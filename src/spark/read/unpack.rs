@@ -19,6 +19,8 @@ const LARGEST_TAR_HEADER: u64 = 1 << 20;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Format {
     Events,
+    /// Events in an array, or each spread over several lines.
+    Reformatted,
     Packed(Codec),
     Zip,
     Tar,
@@ -39,6 +41,7 @@ impl Format {
             _ => match Codec::of(head) {
                 Some(codec) => Self::Packed(codec),
                 None if lines::holds_event(head) => Self::Events,
+                None if lines::is_json_of_events(head) => Self::Reformatted,
                 None => Self::Other,
             },
         }
@@ -136,6 +139,7 @@ impl<'m> Unpacker<'m> {
             }
             Format::Zip => return self.inner_zip(name, &mut input, at),
             Format::Tar => return self.tar(name, &mut input, at),
+            Format::Reformatted => self.excuse = LogError::NotOneEventALine,
             Format::Unsupported(format) => self.unsupported(name, format),
             Format::Other if head.is_empty() || is_litter(name) => {}
             Format::Other if self.excuse == LogError::Empty => {

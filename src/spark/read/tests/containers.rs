@@ -74,6 +74,8 @@ fn a_log_saved_by_an_editor_reads_the_same() {
         utf16(&marked, u16::to_be_bytes),
         utf16(&text, u16::to_le_bytes),
         text.replace('\n', " \n\n").into_bytes(),
+        text.replace('\n', "\r").into_bytes(),
+        text.replacen('\n', "\r", 4).into_bytes(),
         text.trim_end().into(),
         text.replace("\":", "\": ").into_bytes(),
     ] {
@@ -130,4 +132,18 @@ fn a_scenario_does_not_look_like_a_log() {
     assert!(!looks_like_log(scenario.as_bytes()));
     assert!(!looks_like_log(&utf16(&format!("\u{feff}{scenario}"), u16::to_le_bytes)));
     assert!(looks_like_log(&gzip(sample())));
+}
+
+#[test]
+fn a_log_indented_or_made_into_an_array_is_refused_with_the_cause() {
+    let text = sample();
+    let lines: Vec<_> = text.lines().collect();
+    for bytes in [
+        format!("[{}]", lines.join(",")),
+        format!("[\n{}\n]", lines.join(",\n")),
+        text.replace("{\"", "{\n  \"").replace("\":", "\": "),
+    ] {
+        assert!(looks_like_log(bytes.as_bytes()));
+        assert_eq!(refusal(bytes), LogError::NotOneEventALine);
+    }
 }
