@@ -13,7 +13,7 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use serde_json::from_str;
 
 use super::events::{ApplicationEvent, Kind};
-use super::lenient::Number;
+use super::lenient::Moment;
 use super::meter::Meter;
 use super::{Limit, LogError};
 use crate::spark::recording::{Gap, Job, Millis, Query, Rdd, Recording, Stage};
@@ -52,6 +52,8 @@ pub(super) struct Builder<'m> {
     pub task_places: HashMap<u64, u32>,
     pub unreadable_lines: u64,
     pub has_untimed_job: bool,
+    /// A job's submission is plainly not in milliseconds.
+    pub has_other_time_unit: bool,
     pub has_job_in_part: bool,
     /// The latest time in this part, for events that carry none.
     clock: Millis,
@@ -72,6 +74,7 @@ impl<'m> Builder<'m> {
             task_places: HashMap::new(),
             unreadable_lines: 0,
             has_untimed_job: false,
+            has_other_time_unit: false,
             has_job_in_part: false,
             clock: 0,
             before_part: (0, 0),
@@ -143,7 +146,7 @@ impl<'m> Builder<'m> {
     }
 
     /// Reads an event's time, and moves the clock on to it.
-    fn tick(&mut self, time: Number) -> Option<Millis> {
+    fn tick(&mut self, time: Moment) -> Option<Millis> {
         let time = time.time()?;
         let recording = &mut self.recording;
         if self.clock == 0 {

@@ -26,6 +26,7 @@ pub(crate) enum LogError {
     /// There is work in the log, but no job's start.
     OnlyLaterPart,
     TooOld,
+    NotMilliseconds,
     Over(Limit),
 }
 
@@ -57,6 +58,10 @@ impl fmt::Display for LogError {
             Self::TooOld => out.write_str(
                 "The log is from a Spark older than 1.3, which records neither job times nor \
                  executors.",
+            ),
+            Self::NotMilliseconds => out.write_str(
+                "The log's times were rewritten in seconds or some other form: use it as Spark \
+                 wrote it, with milliseconds since 1970.",
             ),
             Self::Over(limit) => write!(out, "The log is over the limit of {}.", limit.name()),
         }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use memchr::memmem::{Finder, FinderRev};
 use serde::Deserialize;
 
-use super::lenient::{Number, Text};
+use super::lenient::{Moment, Number, Text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -147,11 +147,11 @@ borrowing_objects! {
         name: Text<'a> = "App Name",
         id: Text<'a> = "App ID",
         attempt: Text<'a> = "App Attempt ID",
-        time: Number = "Timestamp",
+        time: Moment = "Timestamp",
         settings: BTreeMap<Text<'a>, Text<'a>> = "Spark Properties",
     }
     ExecutorEvent {
-        time: Number = "Timestamp",
+        time: Moment = "Timestamp",
         id: Text<'a> = "Executor ID",
         info: ExecutorInfo<'a> = "Executor Info",
         reason: Text<'a> = "Removed Reason",
@@ -162,7 +162,7 @@ borrowing_objects! {
         host: Text<'a> = "Host",
         cores: Number = "Total Cores",
         profile: Number = "Resource Profile Id",
-        requested: Number = "Request Time",
+        requested: Moment = "Request Time",
     }
     BlockManager {
         executor: Text<'a> = "Executor ID",
@@ -170,8 +170,8 @@ borrowing_objects! {
     }
     JobEvent {
         id: Number = "Job ID",
-        submitted: Number = "Submission Time",
-        completed: Number = "Completion Time",
+        submitted: Moment = "Submission Time",
+        completed: Moment = "Completion Time",
         stages: Vec<StageInfo<'a>> = "Stage Infos",
         stage_ids: Vec<Number> = "Stage IDs",
         properties: Option<JobProperties<'a>> = "Properties",
@@ -192,7 +192,7 @@ borrowing_objects! {
     QueryEvent {
         id: Number = "executionId",
         description: Text<'a> = "description",
-        time: Number = "time",
+        time: Moment = "time",
     }
     StageEvent {
         info: StageInfo<'a> = "Stage Info",
@@ -204,8 +204,8 @@ borrowing_objects! {
         task_count: Number = "Number of Tasks",
         rdds: Vec<RddInfo<'a>> = "RDD Info",
         parents: Option<Vec<Number>> = "Parent IDs",
-        submitted: Number = "Submission Time",
-        completed: Number = "Completion Time",
+        submitted: Moment = "Submission Time",
+        completed: Moment = "Completion Time",
         failure: Option<Text<'a>> = "Failure Reason",
     }
     RddInfo {
@@ -241,8 +241,8 @@ borrowing_objects! {
         index: Number = "Index",
         attempt: Number = "Attempt",
         partition: Number = "Partition ID",
-        launched: Number = "Launch Time",
-        finished: Number = "Finish Time",
+        launched: Moment = "Launch Time",
+        finished: Moment = "Finish Time",
         executor: Text<'a> = "Executor ID",
         host: Text<'a> = "Host",
         locality: Text<'a> = "Locality",

@@ -4,11 +4,15 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::LogError;
 use super::builder::Builder;
-use crate::spark::recording::{Gap, Recording, TaskEnd};
+use super::lenient::EPOCH_SECONDS;
+use crate::spark::recording::{Gap, Recording, Task, TaskEnd};
 
 impl Builder<'_> {
     /// `parts` is what the numbers of a rolled log's parts show to be missing.
     pub fn finish(mut self, parts: Option<Gap>) -> Result<Recording, LogError> {
+        if self.has_other_time_unit || self.is_in_whole_seconds() {
+            return Err(LogError::NotMilliseconds);
+        }
         if self.jobs.values().all(|job| job.submitted.is_none()) {
             return Err(self.why_no_job());
         }
@@ -34,6 +38,18 @@ impl Builder<'_> {
         recording.gaps.extend(parts);
         recording.gaps.extend(gaps(&recording));
         Ok(recording)
+    }
+
+    /// Ten digits alone could come from a clock that was never set, so the log must also contradict
+    /// itself: by tasks that ran far longer than they existed, or by times left in milliseconds.
+    fn is_in_whole_seconds(&self) -> bool {
+        let first = self.jobs.values().filter_map(|job| job.submitted).min();
+        let sum = |figure: fn(&Task) -> u64| -> f64 {
+            self.recording.tasks.iter().map(|task| figure(task) as f64).sum()
+        };
+        first.is_some_and(|first| EPOCH_SECONDS.contains(&first))
+            && (self.recording.application.last_seen >= 1000 * EPOCH_SECONDS.start
+                || sum(|task| task.metrics.run_millis.into()) > 10.0 * sum(Task::duration))
     }
 
     fn why_no_job(&self) -> LogError {

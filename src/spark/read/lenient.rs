@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 
 use serde::de::{Deserialize, Deserializer, Error, Visitor};
 
@@ -9,7 +10,9 @@ use crate::spark::recording::Millis;
 
 const LONGEST_TEXT: usize = 300;
 /// In the year 2109.
-const LATEST_TIME: i64 = 1 << 42;
+const LATEST_TIME: f64 = (1_u64 << 42) as f64;
+/// The years 2001 to 2109 in seconds. In milliseconds, some weeks of early 1970.
+pub(super) const EPOCH_SECONDS: Range<Millis> = 1_000_000_000..LATEST_TIME as u64 / 1000;
 /// 2 TiB, which can be summed over the most tasks that a log may hold.
 const MOST_BYTES: i64 = 1 << 41;
 
@@ -19,10 +22,6 @@ const MOST_BYTES: i64 = 1 << 41;
 pub(super) struct Number(pub i64);
 
 impl Number {
-    pub fn time(self) -> Option<Millis> {
-        (1..LATEST_TIME).contains(&self.0).then_some(self.0 as u64)
-    }
-
     pub fn bytes(self) -> u64 {
         self.0.clamp(0, MOST_BYTES) as u64
     }
@@ -80,6 +79,58 @@ impl Visitor<'_> for NumberVisitor {
 
     fn visit_unit<E: Error>(self) -> Result<Number, E> {
         Ok(Number::default())
+    }
+}
+
+/// A time as it was written. Absent or null is 0, and text that is no number is NaN.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Moment(f64);
+
+impl Moment {
+    pub fn time(self) -> Option<Millis> {
+        (1.0..LATEST_TIME).contains(&self.0).then_some(self.0 as u64)
+    }
+
+    /// Whether it can only be a date in words, or a count of seconds or of some finer unit.
+    pub fn has_other_unit(self) -> bool {
+        let is_seconds = |time| EPOCH_SECONDS.contains(&time) && time as f64 != self.0;
+        self.0.is_nan() || self.0 >= LATEST_TIME || self.time().is_some_and(is_seconds)
+    }
+}
+
+impl<'de> Deserialize<'de> for Moment {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(MomentVisitor)
+    }
+}
+
+struct MomentVisitor;
+
+impl Visitor<'_> for MomentVisitor {
+    type Value = Moment;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a time")
+    }
+
+    fn visit_i64<E: Error>(self, value: i64) -> Result<Moment, E> {
+        Ok(Moment(value as f64))
+    }
+
+    fn visit_u64<E: Error>(self, value: u64) -> Result<Moment, E> {
+        Ok(Moment(value as f64))
+    }
+
+    fn visit_f64<E: Error>(self, value: f64) -> Result<Moment, E> {
+        Ok(Moment(value))
+    }
+
+    fn visit_str<E: Error>(self, value: &str) -> Result<Moment, E> {
+        Ok(Moment(value.trim().parse().unwrap_or(f64::NAN)))
+    }
+
+    fn visit_unit<E: Error>(self) -> Result<Moment, E> {
+        Ok(Moment::default())
     }
 }
 

@@ -15,6 +15,7 @@ impl Builder<'_> {
         let (submitted, completed) = (self.tick(event.submitted), self.tick(event.completed));
         self.has_job_in_part = true;
         self.has_untimed_job |= kind == Kind::JobStart && submitted.is_none();
+        self.has_other_time_unit |= event.submitted.has_other_unit();
         for info in &event.stages {
             self.describe_stage(info, false)?;
         }

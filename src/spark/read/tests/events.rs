@@ -229,3 +229,33 @@ fn only_settings_that_matter_are_kept() {
     assert_eq!(settings.flag("spark.speculation"), Some(true));
     assert!(!format!("{recording:?}").contains("swordfish"));
 }
+
+/// A job of one task that ran for 3,000 ms, with its times as given.
+fn timed(start: &str, end: &str) -> String {
+    let task = task_with_metrics(r#""Executor Run Time":3000"#);
+    (job_start(0, 1000) + &task)
+        .replace(":1000", &format!(":{start}"))
+        .replace(":2000", &format!(":{end}"))
+}
+
+#[test]
+fn times_rewritten_in_another_unit_are_refused_with_the_cause() {
+    for (start, end) in [
+        ("1700000000", "1700000003"),
+        ("1700000000.25", "1700003000.25"),
+        ("1700000000", "1700000003000"),
+        ("1700000000000000", "1700000003000000"),
+        (r#""2023-11-14T22:13:20Z""#, r#""2023-11-14T22:13:23Z""#),
+    ] {
+        assert_eq!(refusal(timed(start, end)), LogError::NotMilliseconds, "{start}");
+    }
+}
+
+#[test]
+fn milliseconds_are_read_from_any_origin() {
+    for (start, end) in
+        [("5", "3005"), ("1700000000", "1700003000"), ("1700000000000.5", r#""1.7000000030e12""#)]
+    {
+        assert_eq!(recording(timed(start, end)).totals().task_seconds, 3.0, "{start}");
+    }
+}
