@@ -32,7 +32,7 @@ use super::recording::{Millis, Recording, Totals};
 use crate::{
     error::Error,
     run::Run,
-    scenario::{Column, Job, Output, Recorded, Round, Scenario, VERSION},
+    scenario::{Column, Job, Output, Recorded, Round, Scenario, VERSION, limits},
     units::{Bytes, Time},
 };
 
@@ -72,11 +72,13 @@ impl Assumptions {
 pub(crate) fn import(log: &Recording, scope: Scope) -> Result<Import, Error> {
     let mut assumptions = Assumptions::default();
     let mut extract = Extract::of(log, scope)?;
-    let cache = Cache::of(&mut extract);
+    let cache = Cache::of(&mut extract)?;
     order::link(&mut extract);
     let fatal = memory::fatal_piece(&extract);
     let fleet = Fleet::of(&extract, fatal.is_some());
     let (mut cluster, changes) = fleet.describe(&extract, &mut assumptions);
+    let threads = u64::from(cluster.workers.max(1)) * u64::from(cluster.threads);
+    limits::THREADS.check(threads, "cluster")?;
     let mut rounds: Vec<_> = extract.steps.iter().map(|step| round(&extract, step)).collect();
 
     // Each of these takes out of the pieces' times what the simulator will charge again.

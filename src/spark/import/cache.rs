@@ -11,6 +11,7 @@ use super::{
     time,
 };
 use crate::{
+    error::Error,
     scenario::{Pin, Round, WhenFull},
     spark::recording::{Millis, Rdd},
     units::Bytes,
@@ -43,8 +44,9 @@ pub(super) struct Cache<'a> {
 impl<'a> Cache<'a> {
     /// Also fills in each step's `reads`, since a cached RDD hides the stages behind it, and marks
     /// the pieces that missed.
-    pub fn of(extract: &mut Extract<'a>) -> Self {
+    pub fn of(extract: &mut Extract<'a>) -> Result<Self, Error> {
         let mut all = lineage::trace(extract);
+        blocks::check_limits(extract, &all)?;
         for cached in &all {
             for &step in cached.whole_readers.iter().chain([&cached.producer]) {
                 extract.steps[step].pieces.sort_by_key(|piece| piece.partition);
@@ -54,7 +56,7 @@ impl<'a> Cache<'a> {
         for &(step, piece) in all.iter().filter(|it| it.is_modelled()).flat_map(|it| &it.misses) {
             extract.steps[step].pieces[piece].missed_cache = true;
         }
-        Self { all }
+        Ok(Self { all })
     }
 
     /// Takes the cost of each miss out of its piece, and returns the pins that will charge it.

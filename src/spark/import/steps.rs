@@ -160,7 +160,8 @@ impl<'a> Extract<'a> {
         Totals {
             elapsed: last_end.map(|end| self.since_start(end).seconds()),
             task_attempts: ended.clone().count(),
-            task_seconds: ended.clone().map(Task::duration).sum::<Millis>() as f64 / 1000.0,
+            task_seconds: ended.clone().fold(0.0, |sum, task| sum + task.duration() as f64)
+                / 1000.0,
             jobs: self.jobs.len(),
             stage_attempts: self.steps.iter().map(|step| step.stage.attempts.len()).sum(),
             successful_tasks: ended.filter(|task| task.end == TaskEnd::Success).count(),
@@ -202,11 +203,12 @@ impl<'a> Extract<'a> {
                 && matches!(tasks[other].end, TaskEnd::Failed | TaskEnd::OutOfMemory)
         };
         let (earlier, before) = if tasks[task].speculative && task != first {
-            (vec![first], tasks[task].launched - tasks[first].launched)
+            (vec![first], (tasks[task].launched - tasks[first].launched) as f64)
         } else {
-            (numbers().filter(threw).collect(), numbers().filter(threw).map(length).sum())
+            let lengths = numbers().filter(threw).map(|task| length(task) as f64);
+            (numbers().filter(threw).collect(), lengths.sum())
         };
-        let own = (self.hand_out_lag(step, first) + before + length(task)) as f64;
+        let own = (self.hand_out_lag(step, first) + length(task)) as f64 + before;
         Piece { partition, task, own, rebuilding: 0.0, missed_cache: false, earlier }
     }
 
@@ -233,6 +235,10 @@ fn gather(log: &Recording) -> Vec<Step<'_>> {
     for job in &log.jobs {
         job.stages.iter().for_each(|&stage| listers.entry(stage).or_default().push(job));
     }
+    let mut readers = BTreeMap::<u32, Vec<&Stage>>::new();
+    for stage in &log.stages {
+        stage.parents.iter().flatten().for_each(|&id| readers.entry(id).or_default().push(stage));
+    }
     let mut steps: Vec<Step> = Vec::new();
     let mut writers = BTreeMap::new();
     for (id, tasks) in tasks_by_stage {
@@ -245,14 +251,13 @@ fn gather(log: &Recording) -> Vec<Step<'_>> {
         let writes = tasks.iter().any(|&task| log.tasks[task].metrics.shuffle_write_bytes > 0);
         let rdd = stage.rdds.last().filter(|_| writes);
         if let Some(&original) = rdd.and_then(|rdd| writers.get(rdd))
-            && only_redoes(log, stage, job, submitted, &steps[original])
+            && only_redoes(&readers, stage, job, submitted, &steps[original])
         {
             let original: &mut Step = &mut steps[original];
             let redone = tasks
                 .iter()
                 .map(|&task| (task, log.tasks[task].partition.unwrap_or(log.tasks[task].index)));
             original.attempts.extend(redone);
-            original.attempts.sort_unstable();
             continue;
         }
         writers.extend(rdd.map(|rdd| (rdd, steps.len())));
@@ -271,6 +276,7 @@ fn gather(log: &Recording) -> Vec<Step<'_>> {
             finished: started,
         });
     }
+    steps.iter_mut().for_each(|step| step.attempts.sort_unstable());
     // Spark serves the lowest job id first, even if another thread's job was submitted sooner.
     let latest_job =
         |moment| log.jobs.partition_point(|job| job.submitted.is_none_or(|at| at <= moment));
@@ -284,7 +290,7 @@ fn gather(log: &Recording) -> Vec<Step<'_>> {
 /// A later job gives a skipped stage a new id, and runs it only if some of its output was lost:
 /// then it has fewer tasks, or starts after the stage that reads it.
 fn only_redoes(
-    log: &Recording,
+    readers: &BTreeMap<u32, Vec<&Stage>>,
     stage: &Stage,
     job: Option<&Job>,
     submitted: Millis,
@@ -292,14 +298,11 @@ fn only_redoes(
 ) -> bool {
     let is_partial =
         stage.attempts.first().is_some_and(|it| it.task_count < original.stage.task_count);
-    let reader_came_first = |reader: &Stage| {
-        reader.parents.as_ref().is_some_and(|parents| parents.contains(&stage.id))
+    let came_first = |reader: &&Stage| {
+        job.is_some_and(|job| job.stages.binary_search(&reader.id).is_ok())
             && reader.attempts.first().and_then(|it| it.submitted).is_some_and(|at| at < submitted)
     };
-    is_partial
-        || job.is_some_and(|job| {
-            job.stages.iter().filter_map(|&id| log.stage(id)).any(reader_came_first)
-        })
+    is_partial || readers.get(&stage.id).is_some_and(|readers| readers.iter().any(came_first))
 }
 
 /// Before Spark 3.3, a task of a later stage attempt names only its place in that attempt. Such
@@ -307,7 +310,9 @@ fn only_redoes(
 /// others.
 fn with_partitions(log: &Recording, stage: &Stage, tasks: &[usize]) -> Vec<(usize, u32)> {
     let first_attempt = log.tasks[tasks[0]].stage_attempt;
-    let mut done = BTreeSet::new();
+    // Each task fills one partition and takes one guess at most, so no guess lies further on.
+    let reach = if stage.attempts.len() > 1 { 2 * tasks.len() as u32 } else { 0 };
+    let mut undone: BTreeSet<_> = (0..stage.task_count.min(reach)).collect();
     let mut guessed = BTreeMap::new();
     let (mut attempt, mut next_undone) = (first_attempt, 0);
     let mut partition = |task: &Task| {
@@ -317,14 +322,13 @@ fn with_partitions(log: &Recording, stage: &Stage, tasks: &[usize]) -> Vec<(usiz
         let stated = task.partition.or((task.stage_attempt == first_attempt).then_some(task.index));
         let partition = stated.unwrap_or_else(|| {
             *guessed.entry((task.stage_attempt, task.index)).or_insert_with(|| {
-                let undone =
-                    (next_undone..stage.task_count).find(|partition| !done.contains(partition));
-                next_undone = undone.map_or(stage.task_count, |partition| partition + 1);
-                undone.unwrap_or(task.index)
+                let guess = undone.range(next_undone..).next().copied();
+                next_undone = guess.map_or(stage.task_count, |partition| partition + 1);
+                guess.unwrap_or(task.index)
             })
         });
-        if task.end == TaskEnd::Success && stage.attempts.len() > 1 {
-            done.insert(partition);
+        if task.end == TaskEnd::Success {
+            undone.remove(&partition);
         }
         partition
     };

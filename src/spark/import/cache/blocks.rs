@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 
 use super::Cached;
 use crate::{
+    error::Error,
     run::Ending,
+    scenario::limits,
     spark::{
         import::{mean, steps::Extract},
         recording::{BlockUpdate, Millis},
@@ -30,9 +32,13 @@ pub(super) fn measure(extract: &Extract, all: &mut [Cached]) {
     if updates.is_empty() {
         return measure_from_readers(extract, all);
     }
+    let mut releases = BTreeMap::new();
     for cached in all {
         let updates = updates.get(&cached.rdd.id).map_or(&[][..], Vec::as_slice);
-        follow_updates(extract, cached, updates);
+        // Blocks of an earlier caching went with its release.
+        let released = releases.insert(cached.rdd.id, cached.released).flatten();
+        let earlier = updates.partition_point(|update| Some(update.time) < released);
+        follow_updates(extract, cached, &updates[earlier..]);
         let mut sizes = vec![None; parts(extract, cached)];
         for stay in &cached.stays {
             if let Some(size) = sizes.get_mut(stay.partition as usize) {
@@ -44,6 +50,15 @@ pub(super) fn measure(extract: &Extract, all: &mut [Cached]) {
             .filter(|&read| !was_held(extract, cached, read))
             .collect();
     }
+}
+
+/// Sizes and misses are kept part by part, so the simulator's limits on those apply beforehand.
+pub(super) fn check_limits(extract: &Extract, all: &[Cached]) -> Result<(), Error> {
+    let parts = |cached: &Cached| parts(extract, cached) as u64;
+    limits::PARTS.check(all.iter().map(parts).sum(), "job.pins")?;
+    let reads = all.iter().flat_map(|cached| pieces_reading(extract, cached));
+    let reads = reads.take(limits::PART_READS.most as usize + 1).count();
+    limits::PART_READS.check(reads as u64, "job.pins")
 }
 
 /// No more than its producer's tasks, so that a damaged count cannot allocate without bound.
@@ -99,7 +114,7 @@ fn follow_updates(extract: &Extract, cached: &mut Cached, updates: &[&BlockUpdat
         .min();
     let until = cached.released.unwrap_or(extract.end);
     let mut open = BTreeMap::new();
-    for update in updates.iter().filter(|update| update.time <= until) {
+    for update in updates.iter().take_while(|update| update.time <= until) {
         if let Some(place) = open.remove(&(update.partition, update.executor)) {
             let earlier: &mut Stay = &mut cached.stays[place];
             if update.time < earlier.until {

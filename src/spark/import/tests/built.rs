@@ -128,3 +128,52 @@ fn a_count_that_matches_the_cluster_follows_it_until_that_is_switched_off() {
     scenario.job.piece_count.as_mut().unwrap().follow_cluster = false;
     assert_eq!(elapsed(&scenario), 10.0);
 }
+
+fn refusal(log: &Recording) -> String {
+    import(log, Scope::Application).err().unwrap().to_string()
+}
+
+#[test]
+fn cores_too_many_to_add_up_are_refused_by_the_limit_on_threads() {
+    let mut log = cluster(&[-1, -1]);
+    log.executors.iter_mut().for_each(|executor| executor.cores = Some(1 << 31));
+    add_job(&mut log, 0, &[(0, 0, 10), (1, 0, 10)]);
+    assert!(refusal(&log).contains("1 million threads"));
+}
+
+#[test]
+fn too_many_cached_parts_are_refused_before_they_are_measured() {
+    let mut log = cluster(&[-1]);
+    add_job(&mut log, 0, &(0..5001).map(|at| (0, at, at + 1)).collect::<Vec<_>>());
+    let rdd = |id: u32| Rdd {
+        id,
+        partitions: 5001,
+        parents: id.checked_sub(1).into_iter().collect(),
+        ..Rdd::default()
+    };
+    log.rdds = (0..1000).map(rdd).collect();
+    (log.stages[0].rdds, log.stages[0].cached_rdds) = ((0..1000).collect(), (0..1000).collect());
+    assert!(refusal(&log).contains("5 million parts"));
+}
+
+#[test]
+fn an_rdd_cached_again_does_not_inherit_the_blocks_that_were_released() {
+    let mut log = cluster(&[-1]);
+    for (job, bytes) in [(0, 900), (1, 100)] {
+        add_job(&mut log, job * 10, &[(0, job * 10, job * 10 + 5)]);
+        let stage = &mut log.stages[job as usize];
+        (stage.rdds, stage.cached_rdds) = (vec![0], vec![0]);
+        let time = START + job * 10_000;
+        log.block_updates.push(recording::BlockUpdate {
+            time: time + 1000,
+            rdd: 0,
+            partition: 0,
+            executor: 0,
+            memory_bytes: bytes,
+            disk_bytes: 0,
+        });
+        log.unpersists.push(recording::Unpersist { time: time + 6000, rdd: 0 });
+    }
+    let sizes: Vec<_> = whole(&log).run.pins.iter().map(|pin| pin.size).collect();
+    assert_eq!(sizes, [Bytes(900), Bytes(100)]);
+}
