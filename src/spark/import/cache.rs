@@ -78,6 +78,8 @@ impl<'a> Cache<'a> {
                 .for_each(|&miss| *missed_together.entry(miss).or_default() += cached.weight());
         }
 
+        let mut ends: Vec<_> = extract.steps.iter().map(|step| step.finished).zip(0..).collect();
+        ends.sort_unstable();
         let mut pins = Vec::new();
         let mut rebuilding = BTreeMap::<(usize, usize), f64>::new();
         for cached in modelled() {
@@ -97,7 +99,7 @@ impl<'a> Cache<'a> {
                 .whole_readers
                 .iter()
                 .for_each(|&step| rounds[step].uses.push(cached.name.clone()));
-            pins.push(self.pin(extract, cached, &rebuild));
+            pins.push(self.pin(extract, cached, &rebuild, &ends));
         }
         for ((step, piece), expected) in rebuilding {
             let piece = &mut extract.steps[step].pieces[piece];
@@ -108,12 +110,21 @@ impl<'a> Cache<'a> {
         pins
     }
 
-    fn pin(&self, extract: &Extract, cached: &Cached, rebuild: &[f64]) -> Pin {
+    /// `ends` holds each step's end and place, in order.
+    fn pin(
+        &self,
+        extract: &Extract,
+        cached: &Cached,
+        rebuild: &[f64],
+        ends: &[(Millis, usize)],
+    ) -> Pin {
         let steps = &extract.steps;
         let last_before = |moment| {
-            let ended =
-                (cached.producer..steps.len()).filter(|&step| steps[step].finished <= moment);
-            ended.max_by_key(|&step| steps[step].finished).unwrap_or(cached.producer)
+            let ended = ends[..ends.partition_point(|&(end, _)| end <= moment)].iter();
+            ended
+                .map(|&(_, step)| step)
+                .rfind(|&step| step >= cached.producer)
+                .unwrap_or(cached.producer)
         };
         let (level, sources) = (cached.rdd.storage, cached.sources.iter().map(|&it| &self.all[it]));
         let in_memory = |&size: &u64| Bytes(if level.memory || level.off_heap { size } else { 0 });

@@ -53,8 +53,9 @@ pub(super) fn trace<'a>(extract: &mut Extract<'a>) -> Vec<Cached<'a>> {
                 false => walk(log, step.stage, Some(id), |rdd| current(&all, &cachings, rdd)),
             };
             let earlier = cachings.entry(id).or_default();
-            let released =
-                unpersists.get(&id).and_then(|times| times.iter().find(|&&at| at > step.started));
+            let released = unpersists
+                .get(&id)
+                .and_then(|times| times.get(times.partition_point(|&at| at <= step.started)));
             all.push(Cached {
                 rdd,
                 name: Cached::name_for(rdd, earlier.len()),
