@@ -215,8 +215,8 @@ impl<'a> Extract<'a> {
     /// How long the thread stood free while this task waited for it, which is part of what a
     /// task costs. Waits for cached blocks are simulated, and so left out.
     pub fn hand_out_lag(&self, step: &Step, task: usize) -> Millis {
-        let lag =
-            self.log.tasks[task].launched - self.lanes.seats[task].free_since.max(step.started);
+        let waiting_since = self.lanes.seats[task].free_since.max(step.started);
+        let lag = self.log.tasks[task].launched.saturating_sub(waiting_since);
         let longest = match step.stage.cached_rdds.is_empty() {
             true => millis(self.locality_wait()) + OFFER_INTERVAL,
             false => OFFER_INTERVAL / 10,

@@ -177,3 +177,13 @@ fn an_rdd_cached_again_does_not_inherit_the_blocks_that_were_released() {
     let sizes: Vec<_> = whole(&log).run.pins.iter().map(|pin| pin.size).collect();
     assert_eq!(sizes, [Bytes(900), Bytes(100)]);
 }
+
+#[test]
+fn a_stage_that_seems_to_redo_a_later_one_keeps_its_attempts() {
+    let mut log = cluster(&[-1]);
+    add_job(&mut log, 0, &[(0, 5, 6), (0, 6, 7)]);
+    add_job(&mut log, 0, &[(0, 0, 1)]);
+    log.stages[1].rdds = vec![0];
+    log.tasks.iter_mut().for_each(|task| task.metrics.shuffle_write_bytes = 1);
+    assert_eq!(whole(&log).run.attempts.len(), 3);
+}
