@@ -53,7 +53,7 @@ pub(crate) fn read(
 /// Whether a file's first `SNIFF_BYTES` are those of an event log, an archive or compressed data.
 pub(crate) fn looks_like_log(first_bytes: &[u8]) -> bool {
     match Format::of(first_bytes) {
-        Format::Other | Format::Unsupported(_) => false,
+        Format::Other => false,
         Format::Packed(codec) if codec.is_text() => {
             let mut text = Vec::new();
             // The bytes may stop in the middle of a character.

@@ -47,8 +47,8 @@ impl fmt::Display for LogError {
             }
             Self::Unreadable { name, cause } => write!(out, "{name} could not be read: {cause}."),
             Self::NotOneEventALine => out.write_str(
-                "No job could be read, since the log does not hold one whole JSON event a line: \
-                 use it as Spark wrote it, not indented or made into an array.",
+                "No job could be read, since the log does not hold one valid event a line: use it \
+                 as Spark wrote it, not edited, indented or made into an array.",
             ),
             Self::NoJobs => out.write_str("The log holds no job, so there is nothing to simulate."),
             Self::OnlyLaterPart => out.write_str(

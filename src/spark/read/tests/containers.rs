@@ -147,3 +147,8 @@ fn a_log_indented_or_made_into_an_array_is_refused_with_the_cause() {
         assert_eq!(refusal(bytes), LogError::NotOneEventALine);
     }
 }
+
+#[test]
+fn a_lone_file_in_an_unsupported_codec_is_not_taken_for_a_scenario() {
+    assert!(looks_like_log(b"\xfd7zXZ\0"));
+}
