@@ -11,6 +11,7 @@ use super::{
     time,
 };
 use crate::{
+    error::Error,
     scenario::{Pin, Round, WhenFull},
     spark::recording::{Millis, Rdd},
     units::Bytes,
@@ -43,8 +44,9 @@ pub(super) struct Cache<'a> {
 impl<'a> Cache<'a> {
     /// Also fills in each step's `reads`, since a cached RDD hides the stages behind it, and marks
     /// the pieces that missed.
-    pub fn of(extract: &mut Extract<'a>) -> Self {
+    pub fn of(extract: &mut Extract<'a>) -> Result<Self, Error> {
         let mut all = lineage::trace(extract);
+        blocks::check_limits(extract, &all)?;
         for cached in &all {
             for &step in cached.whole_readers.iter().chain([&cached.producer]) {
                 extract.steps[step].pieces.sort_by_key(|piece| piece.partition);
@@ -54,7 +56,7 @@ impl<'a> Cache<'a> {
         for &(step, piece) in all.iter().filter(|it| it.is_modelled()).flat_map(|it| &it.misses) {
             extract.steps[step].pieces[piece].missed_cache = true;
         }
-        Self { all }
+        Ok(Self { all })
     }
 
     /// Takes the cost of each miss out of its piece, and returns the pins that will charge it.
@@ -76,6 +78,8 @@ impl<'a> Cache<'a> {
                 .for_each(|&miss| *missed_together.entry(miss).or_default() += cached.weight());
         }
 
+        let mut ends: Vec<_> = extract.steps.iter().map(|step| step.finished).zip(0..).collect();
+        ends.sort_unstable();
         let mut pins = Vec::new();
         let mut rebuilding = BTreeMap::<(usize, usize), f64>::new();
         for cached in modelled() {
@@ -95,7 +99,7 @@ impl<'a> Cache<'a> {
                 .whole_readers
                 .iter()
                 .for_each(|&step| rounds[step].uses.push(cached.name.clone()));
-            pins.push(self.pin(extract, cached, &rebuild));
+            pins.push(self.pin(extract, cached, &rebuild, &ends));
         }
         for ((step, piece), expected) in rebuilding {
             let piece = &mut extract.steps[step].pieces[piece];
@@ -106,12 +110,21 @@ impl<'a> Cache<'a> {
         pins
     }
 
-    fn pin(&self, extract: &Extract, cached: &Cached, rebuild: &[f64]) -> Pin {
+    /// `ends` holds each step's end and place, in order.
+    fn pin(
+        &self,
+        extract: &Extract,
+        cached: &Cached,
+        rebuild: &[f64],
+        ends: &[(Millis, usize)],
+    ) -> Pin {
         let steps = &extract.steps;
         let last_before = |moment| {
-            let ended =
-                (cached.producer..steps.len()).filter(|&step| steps[step].finished <= moment);
-            ended.max_by_key(|&step| steps[step].finished).unwrap_or(cached.producer)
+            let ended = ends[..ends.partition_point(|&(end, _)| end <= moment)].iter();
+            ended
+                .map(|&(_, step)| step)
+                .rfind(|&step| step >= cached.producer)
+                .unwrap_or(cached.producer)
         };
         let (level, sources) = (cached.rdd.storage, cached.sources.iter().map(|&it| &self.all[it]));
         let in_memory = |&size: &u64| Bytes(if level.memory || level.off_heap { size } else { 0 });

@@ -21,10 +21,12 @@ pub(crate) enum LogError {
         name: String,
         cause: String,
     },
+    NotOneEventALine,
     NoJobs,
     /// There is work in the log, but no job's start.
     OnlyLaterPart,
     TooOld,
+    NotMilliseconds,
     Over(Limit),
 }
 
@@ -44,6 +46,10 @@ impl fmt::Display for LogError {
                 write!(out, "{name} is damaged or cut short before any job: copy it again.")
             }
             Self::Unreadable { name, cause } => write!(out, "{name} could not be read: {cause}."),
+            Self::NotOneEventALine => out.write_str(
+                "No job could be read, since the log does not hold one valid event a line: use it \
+                 as Spark wrote it, not edited, indented or made into an array.",
+            ),
             Self::NoJobs => out.write_str("The log holds no job, so there is nothing to simulate."),
             Self::OnlyLaterPart => out.write_str(
                 "The log holds no job's start, so it is probably a later part of a rolled log: \
@@ -52,6 +58,10 @@ impl fmt::Display for LogError {
             Self::TooOld => out.write_str(
                 "The log is from a Spark older than 1.3, which records neither job times nor \
                  executors.",
+            ),
+            Self::NotMilliseconds => out.write_str(
+                "The log's times were rewritten in seconds or some other form: use it as Spark \
+                 wrote it, with milliseconds since 1970.",
             ),
             Self::Over(limit) => write!(out, "The log is over the limit of {}.", limit.name()),
         }
@@ -66,8 +76,11 @@ pub(crate) enum Limit {
     UnpackedBytes,
     Depth,
     InnerZipBytes,
+    ZstdWindow,
     NeededLineBytes,
     AnyLineBytes,
+    LineObjects,
+    Lines,
     StrayLines,
     Files,
     Applications,
@@ -98,8 +111,11 @@ impl Limit {
             Self::UnpackedBytes => (20_000_000_000, "20 GB unpacked"),
             Self::Depth => (4, "archives 4 deep"),
             Self::InnerZipBytes => (128_000_000, "128 MB for a zip packed inside another file"),
+            Self::ZstdWindow => (128 << 20, "128 MiB for zstd's window (--long=27)"),
             Self::NeededLineBytes => (64_000_000, "64 MB for the line of a job, stage or task"),
             Self::AnyLineBytes => (1_000_000_000, "1 GB for any line"),
+            Self::LineObjects => (1_000_000, "1 million objects in the line of one event"),
+            Self::Lines => (100_000_000, "100 million lines"),
             Self::StrayLines => (1_000_000, "1 million lines in a row that are not events"),
             Self::Files => (100_000, "100,000 files"),
             Self::Applications => (10_000, "10,000 applications"),

@@ -19,6 +19,8 @@ const LARGEST_TAR_HEADER: u64 = 1 << 20;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Format {
     Events,
+    /// Events in an array, or each spread over several lines.
+    Reformatted,
     Packed(Codec),
     Zip,
     Tar,
@@ -39,6 +41,7 @@ impl Format {
             _ => match Codec::of(head) {
                 Some(codec) => Self::Packed(codec),
                 None if lines::holds_event(head) => Self::Events,
+                None if lines::is_json_of_events(head) => Self::Reformatted,
                 None => Self::Other,
             },
         }
@@ -130,11 +133,13 @@ impl<'m> Unpacker<'m> {
         match format {
             Format::Events => return self.applications.read_file(name, &mut input),
             Format::Packed(codec) => {
+                self.meter.check(Limit::ZstdWindow, codec.refused_window(&head).unwrap_or(0))?;
                 let at = Nesting { codecs: at.codecs + 1, ..at };
                 return self.layer(name, &mut codec.decoder(input), at);
             }
             Format::Zip => return self.inner_zip(name, &mut input, at),
             Format::Tar => return self.tar(name, &mut input, at),
+            Format::Reformatted => self.excuse = LogError::NotOneEventALine,
             Format::Unsupported(format) => self.unsupported(name, format),
             Format::Other if head.is_empty() || is_litter(name) => {}
             Format::Other if self.excuse == LogError::Empty => {
@@ -170,9 +175,12 @@ impl<'m> Unpacker<'m> {
     fn zip_members(&mut self, name: &str, file: &mut dyn ReadSeek, at: Nesting) -> Option<()> {
         let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
         let archive = rawzip::ZipArchive::from_seekable(file, &mut buffer).ok()?;
+        // Members that overlap would have the same bytes unpacked again and again.
+        let mut unclaimed = archive.directory_offset();
         let mut headers = archive.entries(&mut buffer);
         while let Some(header) = headers.next_entry().ok()? {
             self.meter.spend(Limit::Files, 1).map_err(|over| self.meter.refuse(over)).ok()?;
+            unclaimed = unclaimed.checked_sub(header.compressed_size_hint())?;
             let path = member_path(name, header.file_path().as_ref());
             let entry = archive.get_entry(header.wayfinder()).ok()?;
             let packed = buffered(entry.reader(), header.compressed_size_hint());

@@ -15,6 +15,7 @@ impl Builder<'_> {
         let (submitted, completed) = (self.tick(event.submitted), self.tick(event.completed));
         self.has_job_in_part = true;
         self.has_untimed_job |= kind == Kind::JobStart && submitted.is_none();
+        self.has_other_time_unit |= event.submitted.has_other_unit();
         for info in &event.stages {
             self.describe_stage(info, false)?;
         }
@@ -23,7 +24,8 @@ impl Builder<'_> {
         keep_earliest(&mut job.submitted, submitted);
         keep_earliest(&mut job.ended, completed);
         if kind == Kind::JobStart {
-            let listed = event.stages.iter().map(|info| info.id).chain(event.stage_ids.clone());
+            let described = event.stages.iter().map(|info| info.id);
+            let listed = described.chain(event.stage_ids.iter().copied());
             link(&mut job.stages, listed, self.meter)?;
         } else if event.result.result.bytes() == b"JobFailed" {
             let message = event.result.exception.as_ref().and_then(|it| it.message.short());
