@@ -111,7 +111,16 @@ impl WorkerMemory {
     }
 }
 
+/// A run with no more events than this takes a few milliseconds.
+const MOST_EVENTS_OF_A_LIGHT_RUN: usize = 10_000;
+
 impl Run {
+    /// Whether making it again is over sooner than it could be handed to another worker.
+    pub fn is_light(&self) -> bool {
+        let corners = self.continuous.as_ref().map_or(0, |flow| flow.backlog.len());
+        self.attempts.len() + self.workers.len() + corners <= MOST_EVENTS_OF_A_LIGHT_RUN
+    }
+
     /// The longest chain of pieces and delays, which no worker count shortens.
     pub fn longest_chain(&self) -> Time {
         let mut ends: Vec<Time> = Vec::with_capacity(self.rounds.len());

@@ -45,11 +45,16 @@ pub(super) fn run(scenario: &Scenario, observer: Observer) -> Result<Run, Error>
     run_by(scenario, observer, true)
 }
 
-/// Only a test has reason to go without the relay.
-pub(super) fn run_by(scenario: &Scenario, observer: Observer, relays: bool) -> Result<Run, Error> {
+/// Only a test has reason to go without the short cuts: the relay, and the parking of rounds.
+pub(super) fn run_by(
+    scenario: &Scenario,
+    observer: Observer,
+    short_cuts: bool,
+) -> Result<Run, Error> {
     let graph = Graph::of(&scenario.job)?;
     let mut simulation = Simulation::new(scenario, &graph, observer)?;
-    let ending = simulation.run_to_end(relays)?;
+    simulation.takes_short_cuts = short_cuts;
+    let ending = simulation.run_to_end()?;
     Ok(simulation.close(ending))
 }
 
@@ -65,8 +70,7 @@ enum Timer {
     LossNoticed,
     MovesDone(u32),
     RoundDue(u32),
-    /// Nothing but another try at handing out.
-    LocalityWaitOver,
+    LocalityWaitOver(u32),
 }
 
 enum Ending {
@@ -88,6 +92,7 @@ struct Simulation<'a> {
     freed: Vec<u32>,
     /// To tell a job that is slow from one that losses outpace.
     losses_since_progress: u64,
+    takes_short_cuts: bool,
     observer: Observer,
 
     plan: Plan<'a>,
@@ -119,6 +124,7 @@ impl<'a> Simulation<'a> {
             may_leave: Vec::new(),
             freed: Vec::new(),
             losses_since_progress: 0,
+            takes_short_cuts: true,
             cluster: Cluster::new(scenario)?,
             rounds: Rounds::new(graph, plan.rounds.iter().map(|round| round.pieces)),
             threads: Threads::new(cluster.threads),
@@ -136,7 +142,7 @@ impl<'a> Simulation<'a> {
         })
     }
 
-    fn run_to_end(&mut self, relays: bool) -> Result<Ending, Error> {
+    fn run_to_end(&mut self) -> Result<Ending, Error> {
         self.observer.expect_pieces(self.rounds.remaining());
         self.observer.pieces_remain(self.now, self.rounds.remaining());
         for round in self.rounds.roots() {
@@ -156,7 +162,9 @@ impl<'a> Simulation<'a> {
             self.autoscale();
             self.freed.clear();
             self.observer.pieces_remain(self.now, self.rounds.remaining());
-            if relays && let Some(round) = self.round_to_relay() {
+            if self.takes_short_cuts
+                && let Some(round) = self.round_to_relay()
+            {
                 self.relay(round)?;
             }
 
@@ -220,7 +228,7 @@ impl<'a> Simulation<'a> {
                     self.let_workers_leave();
                 }
                 Timer::RoundDue(round) => self.make_due(round)?,
-                Timer::LocalityWaitOver => {}
+                Timer::LocalityWaitOver(round) => self.rounds.unpark(round),
             }
         }
         Ok(())

@@ -15,7 +15,6 @@ use crate::{
 
 /// A menu of more rounds than this helps nobody.
 const MOST_ROUNDS_OFFERED: usize = 200;
-const MOST_EVENTS_OF_A_LIGHT_RUN: usize = 10_000;
 
 /// A document, parsed once and patched for each run.
 #[wasm_bindgen]
@@ -110,12 +109,9 @@ impl Study {
         }))
     }
 
-    /// Whether a run is over sooner than it could be handed to another worker.
     #[wasm_bindgen(js_name = isLight)]
     pub fn is_light(&self) -> bool {
-        let Run { attempts, workers, continuous, .. } = &self.run;
-        let corners = continuous.as_ref().map_or(0, |flow| flow.backlog.len());
-        attempts.len() + workers.len() + corners <= MOST_EVENTS_OF_A_LIGHT_RUN
+        self.run.is_light()
     }
 
     pub fn view(&self, kind: &str, viewport: &str) -> Result<String, Error> {

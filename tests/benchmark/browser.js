@@ -2,6 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 import { chromiumPath } from "../browser/support/chromium.js";
@@ -40,17 +41,25 @@ async function embedded(attributes) {
   return settled(await open(`${site.origin}/host.html`));
 }
 
-/** The median of three moves, for each of the probe's times. */
+/** The median of five moves, for each of the probe's times. */
 async function moves(page) {
   const all = [];
-  for (let turn = 0; turn < 3; turn += 1) all.push(await page.evaluate(moveControl));
+  for (let turn = 0; turn < 5; turn += 1) all.push(await page.evaluate(moveControl));
   const names = Object.keys(all[0]);
   return Object.fromEntries(names.map((name) => [name, median(all.map((times) => times[name]))]));
 }
 
 async function firstView() {
-  const page = await open(site.address);
-  const time = await page.evaluate(firstPlot);
+  const times = [];
+  let page;
+  for (let turn = 0; turn < 5; turn += 1) {
+    await page?.close();
+    // A browser that has only just started, or closed a tab, is still busy with that.
+    await setTimeout(2000);
+    page = await open(site.address);
+    times.push(await page.evaluate(firstPlot));
+  }
+  const time = median(times);
   const sizes = [...new Set(site.requests)].map(
     (path) => gzipSync(readFileSync(`dist${path}`)).length,
   );
@@ -83,25 +92,37 @@ async function lessons() {
   const ids = chapters.flatMap((name) =>
     JSON.parse(readFileSync(`www/lessons/${name}`)).lessons.map((it) => it.id),
   );
-  const times = [];
+  const [alone, amongAll] = [[], []];
   for (const id of ids) {
-    const page = await embedded(`lesson="${id}"`);
-    times.push({ id, ...(await moves(page)) });
-    await page.close();
+    for (const [times, view] of [
+      [alone, ""],
+      [amongAll, 'view="all"'],
+    ]) {
+      const page = await embedded(`lesson="${id}" ${view}`);
+      times.push({ id, ...(await moves(page)) });
+      await page.close();
+    }
   }
-  const [worst] = times.toSorted((a, b) => b.complete - a.complete);
-  const usual = median(times.map((it) => it.complete));
-  row("A control on a lesson", `median ${ms(usual)}, worst ${ms(worst.complete)} (${worst.id})`);
+  const report = (work, times, of) => {
+    const [worst] = times.toSorted((a, b) => of(b) - of(a));
+    row(work, `median ${ms(median(times.map(of)))}, worst ${ms(of(worst))} (${worst.id})`);
+  };
+  report("A control on a lesson: its figure", alone, (it) => it.drawn);
+  report("The same with every plot open: the run", amongAll, (it) => it.timeline ?? it.backlog);
+  report("The same: all plots", amongAll, (it) => it.drawn);
 }
 
+/** With a cost for each piece, no two stretches of one colour meet, and none can be merged. */
 async function timeline() {
-  const page = await embedded('src="million.json" view="timeline"');
-  const times = await page.evaluate(zoomAndPan, [..."wwwwdadadawwwwdadadawwwwdadadassssssssssss"]);
-  row(
-    "Zoom and pan over 1 million pieces",
-    `median ${ms(median(times))}, worst ${ms(Math.max(...times))} a step`,
-  );
-  await page.close();
+  for (const [work, set] of [
+    ["Zoom and pan over 1 million pieces", ""],
+    ["The same with overhead in every piece", "job.piece_cost=0.02"],
+  ]) {
+    const page = await embedded(`src="million.json" view="timeline" set="${set}"`);
+    const { drawn, frames } = await page.evaluate(zoomAndPan, 6);
+    row(work, `${Math.round(frames)} frames a second, ${Math.round(drawn)} with a new figure`);
+    await page.close();
+  }
 }
 
 async function largeLog() {

@@ -1,4 +1,4 @@
-// Stopwatches that run inside the page. Each resolves to milliseconds.
+// Stopwatches that run inside the page. Times are in milliseconds.
 
 /** From the start of navigation until a plot has been drawn. */
 export async function firstPlot() {
@@ -47,24 +47,28 @@ export async function moveControl() {
   return times;
 }
 
-/** From each key on the timeline until it is drawn again. */
-export async function zoomAndPan(keys) {
+/** Zooms and pans in turn, at every frame. Gives frames a second, and those with a new figure. */
+export async function zoomAndPan(seconds) {
   const canvas = document.querySelector("piecework-explorer").shadowRoot.querySelector("canvas");
   const context = canvas.getContext("2d");
-  const times = [];
-  for (const key of keys) {
-    const began = performance.now();
-    await new Promise((resolve) => {
-      context.fillText = (...parameters) => {
-        CanvasRenderingContext2D.prototype.fillText.apply(context, parameters);
-        resolve();
-      };
-      canvas.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
-    });
-    times.push(performance.now() - began);
+  const { left, width } = canvas.getBoundingClientRect();
+  const turn = (wheel) =>
+    canvas.dispatchEvent(new WheelEvent("wheel", { clientX: left + width / 2, ...wheel }));
+  const counts = { drawn: 0, frames: 0 };
+  let isNew = false;
+  context.clearRect = (...parameters) => {
+    CanvasRenderingContext2D.prototype.clearRect.apply(context, parameters);
+    isNew = true;
+  };
+  const began = performance.now();
+  for (let share = 0; share < 1; share = (performance.now() - began) / 1000 / seconds) {
+    turn(counts.frames % 2 ? { deltaX: 20 } : { ctrlKey: true, deltaY: share < 0.5 ? -8 : 7 });
     await new Promise(requestAnimationFrame);
+    counts.frames += 1;
+    counts.drawn += Number(isNew);
+    isNew = false;
   }
-  return times;
+  return { drawn: counts.drawn / seconds, frames: counts.frames / seconds };
 }
 
 /** The best of nine runs of the scenario at /million.json, as a sweep makes them. */

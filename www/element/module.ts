@@ -63,7 +63,15 @@ async function unpack({ module, worker }: Packed): Promise<Kit> {
   const text = atob(module);
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < bytes.length; index++) bytes[index] = text.charCodeAt(index);
-  const inflated = new XzReadableStream(new Blob([bytes]).stream());
+  // Not a Blob's stream, which goes by way of the browser's own process.
+  const inflated = new XzReadableStream(
+    new ReadableStream({
+      start(stream): void {
+        stream.enqueue(bytes);
+        stream.close();
+      },
+    }),
+  );
   return {
     module: await WebAssembly.compile(await new Response(inflated).arrayBuffer()),
     workerAddress: URL.createObjectURL(new Blob([worker], { type: "text/javascript" })),

@@ -1,10 +1,13 @@
 // The entry point of dist/site.js.
 
 import "../piecework.ts";
+import { loadSimulator } from "../element/module.ts";
 import { learnPage } from "../learn/pages.ts";
 import { ExplorePage } from "./explore.ts";
 import { Router } from "./router.ts";
 
+// The element would wait to be seen. It reports a failure, if there is one.
+loadSimulator().catch(() => {});
 new Router(new ExplorePage(), learnPage).start();
 
 // The one-file edition offers no download, and has no service worker beside it.

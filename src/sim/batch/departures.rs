@@ -23,7 +23,7 @@ impl Simulation<'_> {
             }
             Policy::Warn | Policy::Immediate => {
                 self.threads.restrict(worker, Access::Nothing);
-                self.locality.give_up_on(worker);
+                self.give_up_on(worker);
             }
         }
         if policy == Policy::Warn && self.moves.is_some() {
@@ -35,6 +35,12 @@ impl Simulation<'_> {
             }
         }
         self.may_leave.push(worker);
+    }
+
+    fn give_up_on(&mut self, worker: u32) {
+        for round in self.locality.give_up_on(worker) {
+            self.rounds.unpark(round);
+        }
     }
 
     pub(super) fn send_if_warned(&mut self, worker: u32, cargo: Cargo) {
@@ -93,7 +99,7 @@ impl Simulation<'_> {
         self.check_progress();
         self.threads.remove(worker);
         self.cluster.depart(self.now, worker, departure);
-        self.locality.give_up_on(worker);
+        self.give_up_on(worker);
         self.cold.worker_left(self.cluster.life(worker));
 
         let mut loss = Loss::default();

@@ -16,7 +16,8 @@ impl Simulation<'_> {
             if begun_only && !self.threads.has_limited() {
                 return Ok(());
             }
-            let Some(round) = self.rounds.next_ready(least, begun_only) else { return Ok(()) };
+            let ready = self.rounds.next_ready(least, begun_only);
+            let Some(round) = self.parked_before(ready, least).or(ready) else { return Ok(()) };
             if self.faults.has_retries() {
                 self.hand_out_retries(round)?;
             }
@@ -29,6 +30,22 @@ impl Simulation<'_> {
                 least = if self.rounds.is_on_detour(round) { 0 } else { round + 1 };
             }
         }
+    }
+
+    /// The first parked round from `least` on, and before `ready`, that a freed worker is home to.
+    #[inline]
+    fn parked_before(&self, ready: Option<u32>, least: u32) -> Option<u32> {
+        let end = ready.unwrap_or(u32::MAX);
+        self.rounds.first_parked().filter(|&first| first < end)?;
+        let first_for = |&worker: &u32| {
+            let mut rounds = self.locality.rounds_wanting(worker, least).take_while(|&it| it < end);
+            rounds.find(|&round| self.rounds.is_parked(round))
+        };
+        self.freed
+            .iter()
+            .filter(|&&worker| self.threads.has_free(worker))
+            .filter_map(first_for)
+            .min()
     }
 
     #[inline]
@@ -84,15 +101,22 @@ impl Simulation<'_> {
             it.rounds.first_returned(round).or_else(|| it.first_at_home(round, None))
         })?;
         let has_offer = self.threads.best(self.boundaries.place(round)).is_some();
-        if has_offer && self.rounds.is_ready(round) && self.locality_wait_ends(round) <= self.now {
+        if !has_offer || !self.rounds.is_ready(round) {
+            return Ok(());
+        }
+        if self.locality_wait_ends(round) <= self.now {
             self.hand_out_anywhere(round, |it| it.rounds.first_waiting(round))?;
+        } else if self.takes_short_cuts
+            && self.faults.next_retry(Piece { round, index: 0 }).is_none()
+        {
+            self.rounds.park(round);
         }
         Ok(())
     }
 
     /// Every home when the round has just become ready, and later only workers just freed.
     fn homes_to_offer(&mut self, round: u32) -> Vec<u32> {
-        let homes = self.locality.by_round.entry(round).or_insert_with(|| {
+        let homes = self.locality.homes(round, || {
             let uses = &self.graph.rounds[round as usize].uses;
             let pieces = self.plan.rounds[round as usize].pieces;
             let home = |piece| self.pins.home(uses, piece, pieces);
@@ -109,19 +133,19 @@ impl Simulation<'_> {
 
     fn first_at_home(&mut self, round: u32, home: Option<u32>) -> Option<Piece> {
         let is_waiting = |index| self.rounds.is_waiting(Piece { round, index });
-        let index = self.locality.by_round.get_mut(&round)?.first(home, is_waiting)?;
+        let index = self.locality.first(round, home, is_waiting)?;
         Some(Piece { round, index })
     }
 
     fn locality_wait_ends(&mut self, round: u32) -> Time {
-        let Some(homes) = self.locality.by_round.get_mut(&round) else { return self.now };
+        let Some(homes) = self.locality.known_homes(round) else { return self.now };
         if let Some(until) = homes.waits_until {
             return until;
         }
         let until = self.now + self.scenario.job.locality_wait.unwrap_or_default();
         homes.waits_until = Some(until);
         if until > self.now {
-            self.set_timer(until, Timer::LocalityWaitOver);
+            self.set_timer(until, Timer::LocalityWaitOver(round));
         }
         until
     }

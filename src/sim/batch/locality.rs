@@ -1,6 +1,6 @@
 //! Which worker each piece of a round would rather run on, because its pin's part is there.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use crate::units::Time;
 
@@ -31,34 +31,69 @@ impl Homes {
     pub fn workers(&self) -> Vec<u32> {
         self.by_worker.keys().copied().collect()
     }
-
-    /// The first piece with this home, or with none, that `is_waiting`.
-    pub fn first(&mut self, home: Option<u32>, is_waiting: impl Fn(u32) -> bool) -> Option<u32> {
-        let queue = match home {
-            Some(worker) => self.by_worker.get_mut(&worker)?,
-            None => &mut self.homeless,
-        };
-        while queue.pop_front_if(|piece| !is_waiting(*piece)).is_some() {}
-        queue.front().copied()
-    }
 }
 
 #[derive(Default)]
 pub(super) struct Locality {
-    pub by_round: BTreeMap<u32, Homes>,
-    /// Every round that is waiting for its homes is offered each freed thread; a limit bounds that.
+    by_round: BTreeMap<u32, Homes>,
+    /// Each worker with each round that has a queue for it.
+    queues: BTreeSet<(u32, u32)>,
+    /// Threads offered to rounds that use pins, which a limit bounds.
     pub offers: u64,
 }
 
 impl Locality {
-    pub fn forget(&mut self, round: u32) {
-        self.by_round.remove(&round);
+    pub fn homes(&mut self, round: u32, find: impl FnOnce() -> Homes) -> &mut Homes {
+        self.by_round.entry(round).or_insert_with(|| {
+            let homes = find();
+            self.queues.extend(homes.by_worker.keys().map(|&worker| (worker, round)));
+            homes
+        })
     }
 
-    /// Nothing waits for a worker that will take no more pieces.
-    pub fn give_up_on(&mut self, worker: u32) {
-        for homes in self.by_round.values_mut() {
-            homes.homeless.extend(homes.by_worker.remove(&worker).unwrap_or_default());
+    pub fn known_homes(&mut self, round: u32) -> Option<&mut Homes> {
+        self.by_round.get_mut(&round)
+    }
+
+    /// The round's first piece with this home, or with none, that `is_waiting`.
+    pub fn first(
+        &mut self,
+        round: u32,
+        home: Option<u32>,
+        is_waiting: impl Fn(u32) -> bool,
+    ) -> Option<u32> {
+        let homes = self.by_round.get_mut(&round)?;
+        let queue = match home {
+            Some(worker) => homes.by_worker.get_mut(&worker)?,
+            None => &mut homes.homeless,
+        };
+        while queue.pop_front_if(|piece| !is_waiting(*piece)).is_some() {}
+        if let Some(worker) = home.filter(|_| queue.is_empty()) {
+            self.queues.remove(&(worker, round));
         }
+        queue.front().copied()
+    }
+
+    /// The rounds from `least` on that have a queue for this worker.
+    pub fn rounds_wanting(&self, worker: u32, least: u32) -> impl Iterator<Item = u32> {
+        self.queues.range((worker, least)..=(worker, u32::MAX)).map(|&(_, round)| round)
+    }
+
+    pub fn forget(&mut self, round: u32) {
+        for worker in self.by_round.remove(&round).iter().flat_map(Homes::workers) {
+            self.queues.remove(&(worker, round));
+        }
+    }
+
+    /// Nothing waits for a worker that will take no more pieces. Returns the rounds that did.
+    pub fn give_up_on(&mut self, worker: u32) -> Vec<u32> {
+        let rounds: Vec<u32> = self.rounds_wanting(worker, 0).collect();
+        for &round in &rounds {
+            self.queues.remove(&(worker, round));
+            if let Some(homes) = self.by_round.get_mut(&round) {
+                homes.homeless.extend(homes.by_worker.remove(&worker).unwrap_or_default());
+            }
+        }
+        rounds
     }
 }

@@ -73,6 +73,7 @@ impl Simulation<'_> {
         let is_saturated = self.threads.best_unlimited().is_none() && !self.threads.has_limited();
         let is_quiet =
             self.ending.is_none() && self.may_leave.is_empty() && !self.faults.has_retries();
-        (is_pinless && is_saturated && is_quiet).then_some(round)
+        let is_first = self.rounds.first_parked().is_none_or(|parked| parked > round);
+        (is_pinless && is_saturated && is_quiet && is_first).then_some(round)
     }
 }

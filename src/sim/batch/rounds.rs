@@ -60,6 +60,8 @@ pub(super) struct Rounds<'a> {
     ready: IndexSet,
     /// Those of them that have handed out a piece before.
     ready_and_begun: IndexSet,
+    /// Ready, but left out of those two until something about them changes.
+    parked: IndexSet,
     /// Rounds with a piece that is done or running, which a restart must undo.
     touched: IndexSet,
     unfinished: usize,
@@ -82,9 +84,19 @@ impl<'a> Rounds<'a> {
                 ..Round::default()
             });
         }
-        let (ready, ready_and_begun, touched) = Default::default();
+        let (ready, ready_and_begun, parked, touched) = Default::default();
         let (unfinished, remaining) = (all.len(), all.iter().map(|round| round.waiting).sum());
-        Self { graph, all, ready, ready_and_begun, touched, unfinished, remaining, backlog: 0 }
+        Self {
+            graph,
+            all,
+            ready,
+            ready_and_begun,
+            parked,
+            touched,
+            unfinished,
+            remaining,
+            backlog: 0,
+        }
     }
 
     pub fn roots(&self) -> Vec<u32> {
@@ -130,6 +142,26 @@ impl<'a> Rounds<'a> {
     #[inline]
     pub fn next_ready(&self, least: u32, begun_only: bool) -> Option<u32> {
         if begun_only { &self.ready_and_begun } else { &self.ready }.first_from(least)
+    }
+
+    /// For a ready round that has no use for most threads, so that it is not offered each one.
+    pub fn park(&mut self, round: u32) {
+        self.parked.insert(round);
+        self.ready.remove(round);
+        self.ready_and_begun.remove(round);
+    }
+
+    pub fn unpark(&mut self, round: u32) {
+        self.reconsider(round);
+    }
+
+    pub fn is_parked(&self, round: u32) -> bool {
+        self.parked.contains(round)
+    }
+
+    #[inline]
+    pub fn first_parked(&self) -> Option<u32> {
+        self.parked.first()
     }
 
     pub fn is_waiting(&self, piece: Piece) -> bool {
@@ -338,6 +370,7 @@ impl<'a> Rounds<'a> {
                 *total - state.waiting * u32::from(*counted) + state.waiting * u32::from(counts);
             *counted = counts;
         }
+        self.parked.remove(round);
         self.ready.set(round, is_ready);
         self.ready_and_begun.set(round, is_ready && state.moments.started.is_some());
         (std::mem::replace(&mut state.demands, demands) != demands).then_some(demands)

@@ -151,6 +151,10 @@ impl Threads {
         limited.chain(unlimited).min().map(|(_, worker)| worker)
     }
 
+    pub fn has_free(&self, worker: u32) -> bool {
+        self.workers[worker as usize].free > 0
+    }
+
     pub fn can_take(&self, worker: u32, begun: u32) -> bool {
         let Worker { free, ready, access } = self.workers[worker as usize];
         let may = access == Access::All || matches!(access, Access::BegunBefore(n) if begun < n);

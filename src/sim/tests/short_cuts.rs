@@ -59,6 +59,34 @@ fn relaying_changes_nothing_under_any_mix_of_mechanisms() {
 }
 
 #[test]
+fn parking_the_rounds_that_wait_for_their_parts_changes_nothing() {
+    let seeds = std::env::var("PIECEWORK_SEEDS").map_or(600, |seeds| seeds.parse().unwrap());
+    for seed in 0..seeds {
+        let mut patient = Document::from_text(&generated(seed)).unwrap().scenario().unwrap();
+        patient.job.locality_wait = Some(Time::from_whole_seconds([3, 30, 300][seed as usize % 3]));
+        patient.cluster.workers += seed % 5;
+        assert_eq!(sim::simulate(&patient), the_long_way(&patient), "seed {seed}");
+    }
+}
+
+#[test]
+fn thousands_of_rounds_may_wait_for_one_worker() {
+    // Offering each freed thread to every round would make 50 million offers, over the limit.
+    let run = sim::summarize(&scenario(json!({
+        "version": 1, "cluster": {"workers": 2},
+        "job": {
+            "locality_wait": "1d",
+            "rounds": [
+                {"name": "load", "pieces": 1, "time": 1},
+                {"name": "ask", "reads": [], "uses": ["table"], "pieces": 1, "time": 1, "repeat": 10_000},
+            ],
+            "pins": [{"name": "table", "producer": "load", "size": 1}],
+        },
+    })));
+    assert_eq!(run.unwrap().elapsed, Some(Time::from_whole_seconds(10_001)));
+}
+
+#[test]
 fn pieces_that_end_years_apart_end_in_order() {
     let days = [300, 1, 200, 2, 150, 3, 365, 90];
     let run = sim::simulate(&scenario(json!({

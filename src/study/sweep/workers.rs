@@ -56,6 +56,7 @@ pub(super) struct Workers {
     /// A count far past the axis, which tells a curve that has levelled off from one step of a
     /// staircase.
     far: u32,
+    is_light: bool,
     autoscales: bool,
     alternative: Option<Alternative>,
     deadline: Option<f64>,
@@ -86,6 +87,7 @@ impl Workers {
             now: Measure::from(&run.summary),
             most,
             far,
+            is_light: run.is_light(),
             autoscales: cluster.autoscale.is_some(),
             alternative: Alternative::of(scenario),
             deadline: options.deadline,
@@ -93,6 +95,11 @@ impl Workers {
             bounds: (finite && run.summary.outcome == Outcome::Finished)
                 .then(|| (work, run.longest_chain().seconds())),
         })
+    }
+
+    /// Until then, there is no telling where more workers stop paying.
+    fn has_looked_far(&self, line: &[&Sample]) -> bool {
+        line.last().is_some_and(|last| last.x() >= self.far.into())
     }
 
     fn axis(&self, scenario: &Scenario) -> Axis {
@@ -108,7 +115,7 @@ impl Workers {
     /// `line` is the whole of the first series, and `samples` only those on the axis.
     fn time_panel(&self, scenario: &Scenario, line: &[&Sample], samples: &[&Sample]) -> Panel {
         let ends = [0.0, self.axis(scenario).to];
-        let knee = knee(line).map(Sample::x);
+        let knee = knee(line).filter(|_| self.has_looked_far(line)).map(Sample::x);
         let on_axis = &line[..line.partition_point(|sample| sample.x() <= ends[1])];
         let mut marks = curve::unfinished(scenario, on_axis, ends, "");
         let past_knee = |knee| Mark::region(knee, ends[1], Tone::Muted, "more workers stop paying");
@@ -178,7 +185,8 @@ impl Workers {
 impl Subject for Workers {
     fn points(&self) -> Vec<Point> {
         let halvings = (0..u32::BITS).map(|halvings| self.most >> halvings);
-        let coarse: Vec<u32> = halvings.clone().take(4).chain([self.current, self.far]).collect();
+        let mut coarse: Vec<u32> = halvings.clone().take(4).collect();
+        coarse.extend([self.current, self.far].into_iter().filter(|_| self.is_light));
         // Finer among few workers, where the curve bends most.
         let steps = (1..=16).flat_map(|step| [self.most * step / 32, self.most * step / 16]);
         let few = (1..8).map(|step| self.most * step / 64);

@@ -50,6 +50,7 @@ impl Workers {
             }
         };
         let second = match knee(line) {
+            _ if !self.has_looked_far(line) => String::new(),
             Some(knee) => {
                 format!("Past {}, more save {} at most.", workers(knee), percent(WORTHWHILE))
             }
