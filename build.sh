@@ -130,11 +130,15 @@ lint() {
   need_ruff
   step "Formatting, lints and types"
   cargo fmt --check
+  rustfmt --check --edition 2024 .fuzz/*.rs
   cargo clippy --all-targets --features bench -- -D warnings
   cargo clippy --lib --target $WASM --features page-logs -- -D warnings
   node_modules/.bin/biome ci
   node_modules/.bin/tsc
-  ruff check --no-cache tests
+  cp Cargo.lock .fuzz
+  cargo clippy --manifest-path .fuzz/Cargo.toml --target-dir target --no-default-features \
+    -- -D warnings
+  ruff check --no-cache --extend-select ANN --ignore ANN401 tests
 }
 
 run_tests() {

@@ -5,12 +5,29 @@ export interface Report {
   answer: string;
   /** Null when the job stalled. */
   elapsed: number | null;
+  /** Why the job did not finish. */
+  reason: string | null;
   worker_seconds: number;
-  /** In thread-seconds. */
+  threads: number;
+  peak_workers: number;
+  /** In thread-seconds, as are `starting`, `idle`, `overhead` and `lost`. */
+  useful: number;
+  starting: number;
+  idle: number;
+  overhead: number;
   lost: Record<"in_flight" | "held_output" | "cached" | "replayed" | "failed", number>;
   /** The longest time from a reclaim's request until a marked worker left. Null when endless. */
   owed_wait: number | null;
+  /** On the share policy's reclaims, in worker-seconds. Null when there are none. */
+  verdict: { wait_saved: number | null; work_destroyed: number; sound: boolean | null } | null;
+  attempts: number;
+  spill_bytes: number;
+  rounds: { name: string; pieces: number; [field: string]: unknown }[];
+  pins: { name: string; bytes: number; [field: string]: unknown }[];
+  /** For a log, those of the recorded run. */
   findings: { id: string; [field: string]: unknown }[];
+  /** Present for a log that was changed. */
+  what_if_findings?: Report["findings"];
   /** Present for a log. */
   recorded?: {
     elapsed: number | null;

@@ -1,5 +1,6 @@
 //! The controls for a scenario, drawn from the one table of fields.
 
+mod conditions;
 mod scale;
 mod table;
 #[cfg(test)]

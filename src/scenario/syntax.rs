@@ -65,6 +65,7 @@ impl<'de> de::Visitor<'de> for Builder {
         while let Some(Unrepeated(item)) = access.next_element()? {
             items.push(item);
         }
+        items.shrink_to_fit();
         Ok(items.into())
     }
 

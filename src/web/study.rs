@@ -86,6 +86,7 @@ struct Overview<'a> {
     report: Report,
     rounds: Vec<&'a str>,
     has_chance: bool,
+    is_light: bool,
     panel: Panel,
 }
 
@@ -102,6 +103,7 @@ impl Study {
             report,
             rounds: rounds.map(|round| round.name.as_str()).collect(),
             has_chance: scenario.has_chance(),
+            is_light: run.is_light(),
             panel: match controls {
                 Some(paths) => Panel::named(scenario, run.summary.end, &paths)?,
                 None => Panel::of(scenario, run.summary.end),

@@ -143,13 +143,14 @@ async function largeLog() {
   await (await chooser).setFiles(path);
   await page.locator(".tag", { hasText: "Recorded" }).first().waitFor();
   const seconds = (performance.now() - began) / 1000;
+  await settled(page);
   clearInterval(watch);
   row(
     "A 2 GB log of 100,000 tasks",
     `${seconds.toFixed(0)} s; the tab's process peaks at ${Math.round(peak / 1000)} MB`,
   );
   rmSync(path);
-  const { workers, complete, longestTask } = await moves(await settled(page));
+  const { workers, complete, longestTask } = await moves(page);
   const longest = longestTask > 0 ? ms(longestTask) : "under 50 ms";
   row(
     "A control on that job",

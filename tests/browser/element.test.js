@@ -5,9 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { chain } from "./support/scenarios.js";
-import { embed, explorer, reportWith, serve, settled } from "./support/site.js";
-
-const COMMAND = process.env.PIECEWORK ?? "target/release/piecework";
+import { COMMAND, embed, explorer, reportWith, serve, settled } from "./support/site.js";
 
 test("an embed is one figure with only the controls named", async (t) => {
   serve("/jobs/chain.json", JSON.stringify(chain));

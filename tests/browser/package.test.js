@@ -25,6 +25,8 @@ test("the package, installed elsewhere, gives a page the element and its types",
 
   const source = `import "piecework";
     import type { Report, Scenario } from "piecework";
+    // @ts-expect-error
+    import type { Cluster } from "piecework";
     const scenario: Scenario = ${await readFile("tests/fixtures/released/v1/scenario.json")};
     // @ts-expect-error
     const misspelt: Scenario = { ...scenario, changes: [{ at: 1, reclaim: 1, policy: "soon" }] };

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { chain, reclaimed } from "./support/scenarios.js";
-import { embed, explorer, reportWith, settled } from "./support/site.js";
+import { COMMAND, embed, explorer, reportWith, settled } from "./support/site.js";
 
 async function saved(page, name) {
   const [download] = await Promise.all([
@@ -97,4 +98,24 @@ test("a name is only ever text", async (t) => {
   await timeline.getByRole("button", { name: "Table" }).click();
   await timeline.locator("canvas").press("Home");
   assert.equal(await page.locator("img").count(), 0);
+});
+
+test("a long table is cut short on the page, and whole in its CSV", async (t) => {
+  const rounds = [{ name: "step", pieces: 1, time: 1, repeat: 600 }];
+  const page = await embed(t, explorer({ ...chain, job: { rounds } }, "view=timeline"));
+  await settled(page);
+  await page.getByRole("button", { name: "Table" }).click();
+  assert.equal(await page.locator("tbody tr").count(), 500);
+  await page.getByText("The first 500 rows.").waitFor();
+  assert.match(await saved(page, "Save as CSV"), /^step 600,1,599,600,1,1\n$/m);
+});
+
+test("a sweep that is shared among workers comes out as on the command line", async (t) => {
+  const rounds = [{ name: "scan", pieces: 12_000, time: 1, spread: 0.5 }];
+  const heavy = { ...chain, seed: 3, job: { rounds } };
+  const page = await embed(t, explorer(heavy, "view=policy"));
+  await settled(page);
+  const flags = ["sweep", "-", "--over", "policy", "--csv"];
+  const options = { input: JSON.stringify(heavy), encoding: "utf8", stdio: "pipe" };
+  assert.equal(await saved(page, "Save as CSV"), execFileSync(COMMAND, flags, options));
 });

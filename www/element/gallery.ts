@@ -65,7 +65,11 @@ export class Gallery {
     });
     this.#showChooser(others, added);
 
-    for (const [key, figure] of this.#figures) {
+    // A heavy job's first sweep goes ahead, since other workers can then run it beside the views.
+    const first = result.overview.isLight ? [] : (groups[1] ?? []).slice(0, 1);
+    for (const key of new Set([...first, ...groups.flat()])) {
+      const figure = this.#figures.get(key);
+      if (!figure) continue;
       const label = viewOf(key)?.label ?? "";
       figure.tag = key.startsWith(RECORDED) ? "Recorded" : simulationTag(result);
       if (figure instanceof SweepFigure) void figure.follow(result, label);

@@ -159,8 +159,8 @@ export class Pool<Operations extends Record<string, Operation>> {
 
   #goOn(task: Task, result: unknown): void {
     const parameters = task.again?.(result);
-    if (!parameters) return task.resolve(result);
-    this.#waiting.unshift(Object.assign(task, { parameters, retried: false }));
+    if (parameters) this.#waiting.unshift(Object.assign(task, { parameters, retried: false }));
+    else task.resolve(result);
   }
 
   #retire(worker: Worker, kit: Kit): void {

@@ -3,14 +3,16 @@
 import controls from "./styles/controls.css";
 import figure from "./styles/figure.css";
 import frame from "./styles/frame.css";
+import status from "./styles/status.css";
 import summary from "./styles/summary.css";
+import table from "./styles/table.css";
 
 let sheet: CSSStyleSheet | undefined;
 
 export function sharedStyles(): CSSStyleSheet {
   if (!sheet) {
     sheet = new CSSStyleSheet();
-    sheet.replaceSync(frame + controls + summary + figure);
+    sheet.replaceSync(frame + status + table + controls + summary + figure);
   }
   return sheet;
 }

@@ -15,5 +15,7 @@ export async function declarations(schema) {
     return part;
   });
   const scenario = await compile(json, "Scenario", { bannerComment: "" });
-  return `${await readFile("www/published.d.ts", "utf8")}\n${scenario}`;
+  // The parts are named after private Rust types, so only the whole is exported.
+  const whole = scenario.replace(/^export (?!interface Scenario\b)/gm, "");
+  return `${await readFile("www/published.d.ts", "utf8")}\n${whole}\nexport {};\n`;
 }

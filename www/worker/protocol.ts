@@ -113,6 +113,8 @@ export interface Overview {
   report: Report;
   rounds: string[];
   hasChance: boolean;
+  /** Whether a run takes only a few milliseconds. */
+  isLight: boolean;
   panel: Panel;
 }
 
@@ -180,8 +182,7 @@ export interface Problem {
  * request leaves it out when it is that of the worker's last.
  */
 export type Request =
-  | { module: WebAssembly.Module }
-  | { operation: string; subject?: unknown; rest: unknown[] };
+  { module: WebAssembly.Module } | { operation: string; subject?: unknown; rest: unknown[] };
 
 export type Reply =
   | { result: unknown }

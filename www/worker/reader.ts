@@ -8,7 +8,7 @@ import { reply, serve } from "./serve.ts";
 const logs = new Recent<Log>(1);
 const parts = new Recent<LogPart>(1);
 
-const BYTES_BETWEEN_COLLECTIONS = 64 << 20;
+const BYTES_BETWEEN_COLLECTIONS = 24 << 20;
 const BALLAST_BYTES = 512 << 20;
 
 /**

@@ -1,7 +1,16 @@
 // The worker that simulates. Each request says all that it needs, and the caches make it cheap.
 
 import { initSync, Source, type Study, type Sweep } from "#wasm";
-import type { Beginning, Job, Overview, Remedies, SweepOptions, SweepWork, Trials, Viewport } from "./protocol.ts";
+import type {
+  Beginning,
+  Job,
+  Overview,
+  Remedies,
+  SweepOptions,
+  SweepWork,
+  Trials,
+  Viewport,
+} from "./protocol.ts";
 import { Recent } from "./recent.ts";
 import { serve } from "./serve.ts";
 
@@ -77,7 +86,11 @@ const operations = {
     const trials: Trials = sweepOf(job, kind, options).trials();
     const measures = studyOf(job).isLight() ? measure({ job, trials }, 0, 1) : [];
     const hasOutline = measures.length >= trials.coarse;
-    return { trials, measures, figure: hasOutline ? sweepFigure(job, kind, options, measures) : "" };
+    return {
+      trials,
+      measures,
+      figure: hasOutline ? sweepFigure(job, kind, options, measures) : "",
+    };
   },
 
   measure,

@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::Place;
+use super::conditions::*;
 use super::scale::{GIBIBYTE, MEBIBYTE, Scale, Scale::*};
-use crate::scenario::{Change, Faults, Memory, PieceCount, Recovery, Release, Reload, WhenFull};
+use crate::scenario::{Change, Faults, PieceCount, Recovery, Release, Reload, WhenFull};
 
 pub(super) struct Topic {
     pub title: &'static str,
@@ -357,53 +358,3 @@ const OTHER: &[Field] = &[
     field("cluster.price", "Price per worker-hour", Number(10.0, 0.05)),
     field("seed", "Seed", Count(0.0, 100.0)).when(|root| root.scenario.has_chance()),
 ];
-
-fn zero(_: &Place) -> Value {
-    json!(0)
-}
-
-fn one(_: &Place) -> Value {
-    json!(1)
-}
-
-fn yes(_: &Place) -> Value {
-    json!(true)
-}
-
-fn no(_: &Place) -> Value {
-    json!(false)
-}
-
-fn of_memory(root: &Place, read: fn(&Memory) -> Value) -> Value {
-    root.scenario.cluster.memory.as_ref().map_or(Value::Null, read)
-}
-
-fn is_finite(root: &Place) -> bool {
-    root.is_finite()
-}
-
-fn is_continuous(root: &Place) -> bool {
-    !root.is_finite()
-}
-
-fn has_memory(root: &Place) -> bool {
-    root.has("cluster.memory")
-}
-
-fn has_provider(root: &Place) -> bool {
-    root.has("cluster.provider")
-}
-
-fn takes_a_count(change: &Place) -> bool {
-    change.has("reclaim") && !change.has("which")
-}
-
-fn autoscales(root: &Place) -> bool {
-    root.has("cluster.autoscale")
-}
-
-/// Whether any round leaves its piece count to these settings.
-fn counts_pieces(root: &Place) -> bool {
-    let rounds = root.places(List::Rounds);
-    root.has("job.piece_count") || rounds.iter().any(|round| round.has("data"))
-}

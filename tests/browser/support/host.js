@@ -1,10 +1,10 @@
-// A further web server on loopback, for tests that need another origin, a sub-path or an outage.
+// A web server on loopback: for the site, or for another origin, a sub-path or an outage.
 
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname } from "node:path";
 
-export const TYPES = {
+const TYPES = {
   ".html": "text/html; charset=utf-8",
   ".js": "text/javascript",
   ".css": "text/css",
@@ -15,7 +15,7 @@ export const TYPES = {
 
 /**
  * Serves a folder under `prefix`, and `files` by their full paths, until the test ends. `files` may
- * be changed meanwhile. The only special header is the policy, if one is given.
+ * be changed meanwhile. The only special header is the policy, if one is given for them.
  */
 export async function host(test, { folder, prefix = "/", files = {}, policy } = {}) {
   const requests = [];
@@ -26,7 +26,7 @@ export async function host(test, { folder, prefix = "/", files = {}, policy } = 
     const body = files[path] ?? (stored && (await readFile(stored).catch(() => undefined)));
     response.writeHead(body || path === "/favicon.ico" ? 200 : 404, {
       "content-type": TYPES[extname(path)] ?? "application/octet-stream",
-      ...(policy && { "content-security-policy": policy }),
+      ...(policy && path in files && { "content-security-policy": policy }),
     });
     response.end(body || "");
   });

@@ -1,46 +1,36 @@
 // Serves the built site to real Chromium, and watches every page for errors and outside requests.
 
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
-import { extname } from "node:path";
 import { after, before } from "node:test";
 import { chromium } from "playwright-core";
 import { chromiumPath } from "./chromium.js";
-import { TYPES } from "./host.js";
+import { host } from "./host.js";
+
+export const COMMAND = process.env.PIECEWORK ?? "target/release/piecework";
 
 /** The strictest policy under which the element is meant to work. */
-export const STRICT_POLICY =
+const STRICT_POLICY =
   "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; connect-src 'self'; img-src 'self' data:";
 
 /** Pages and files that tests add beside those of dist/, by path. */
-const extras = new Map();
+const extras = {};
 let browser;
 let origin;
-
-const server = createServer(async (request, response) => {
-  const path = new URL(request.url, origin).pathname.replace(/\/$/, "/index.html");
-  const body = extras.get(path) ?? (await readFile(`dist${path}`).catch(() => undefined));
-  response.writeHead(body === undefined ? 404 : 200, {
-    "content-type": TYPES[extname(path)] ?? "application/octet-stream",
-    ...(extras.has(path) && { "content-security-policy": STRICT_POLICY }),
-  });
-  response.end(body);
-});
+let stop;
 
 before(async () => {
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  origin = `http://127.0.0.1:${server.address().port}`;
+  const site = { folder: "dist", files: extras, policy: STRICT_POLICY };
+  ({ origin, stop } = await host({ after() {} }, site));
   browser = await chromium.launch({ executablePath: chromiumPath });
 });
 
 after(async () => {
   await browser?.close();
-  server.close();
+  stop?.();
 });
 
 export function serve(path, body) {
-  extras.set(path, body);
+  extras[path] = body;
 }
 
 /**
@@ -76,7 +66,7 @@ export async function visit(test, path, { expectedError, origins = [], ...option
 
 /** Opens a host page with this body, under the strict policy. */
 export function embed(test, body, options) {
-  const path = `/docs/${extras.size}/page.html`;
+  const path = `/docs/${Object.keys(extras).length}/page.html`;
   const head = `<title>Host</title><link rel="icon" href="data:,"><script src="/piecework.js"></script>`;
   serve(path, `<!doctype html><html lang="en">${head}<body>${body}</body></html>`);
   return visit(test, path, options);

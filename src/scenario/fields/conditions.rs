@@ -1,0 +1,56 @@
+//! The defaults and conditions that rows of the table share.
+
+use serde_json::{Value, json};
+
+use super::{Place, table::List};
+use crate::scenario::Memory;
+
+pub(super) fn zero(_: &Place) -> Value {
+    json!(0)
+}
+
+pub(super) fn one(_: &Place) -> Value {
+    json!(1)
+}
+
+pub(super) fn yes(_: &Place) -> Value {
+    json!(true)
+}
+
+pub(super) fn no(_: &Place) -> Value {
+    json!(false)
+}
+
+pub(super) fn of_memory(root: &Place, read: fn(&Memory) -> Value) -> Value {
+    root.scenario.cluster.memory.as_ref().map_or(Value::Null, read)
+}
+
+pub(super) fn is_finite(root: &Place) -> bool {
+    root.is_finite()
+}
+
+pub(super) fn is_continuous(root: &Place) -> bool {
+    !root.is_finite()
+}
+
+pub(super) fn has_memory(root: &Place) -> bool {
+    root.has("cluster.memory")
+}
+
+pub(super) fn has_provider(root: &Place) -> bool {
+    root.has("cluster.provider")
+}
+
+pub(super) fn takes_a_count(change: &Place) -> bool {
+    change.has("reclaim") && !change.has("which")
+}
+
+pub(super) fn autoscales(root: &Place) -> bool {
+    root.has("cluster.autoscale")
+}
+
+/// Whether any round leaves its piece count to these settings.
+pub(super) fn counts_pieces(root: &Place) -> bool {
+    let rounds = root.places(List::Rounds);
+    root.has("job.piece_count") || rounds.iter().any(|round| round.has("data"))
+}
