@@ -73,6 +73,8 @@ pub(crate) struct Run {
     pub holdings: Vec<Holding>,
     /// One worker's memory, where it is known.
     pub memory: Option<WorkerMemory>,
+    /// A place is granted for each piece, so the time between pieces is not paid for.
+    pub bills_only_busy_time: bool,
     /// Only for a continuous job, whose `rounds` are its operators and which has no attempts.
     pub continuous: Option<ContinuousRun>,
 }

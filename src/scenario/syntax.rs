@@ -5,6 +5,7 @@ use std::fmt;
 use serde::de::{self, Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
+use super::limits;
 use crate::error::{Error, quoted};
 
 pub(super) fn parse(text: &str) -> Result<Value, Error> {
@@ -15,6 +16,9 @@ pub(super) fn parse(text: &str) -> Result<Value, Error> {
     if json.trim().is_empty() {
         return Err(Error::new("the scenario is empty; it needs version, cluster and job"));
     }
+    // Once read, a value takes far more memory than its two bytes of text.
+    let values = json.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
+    limits::VALUES.check(values as u64, "")?;
     serde_json::from_str(&json).map(|Unrepeated(value)| value).map_err(|error| {
         let line = json.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
         let hint = if line.contains(['“', '”', '‘', '’', '\'']) {

@@ -229,6 +229,7 @@ impl<'a> Cluster<'a> {
         summary.paid = paid;
         summary.ledger.close(paid, starting);
         debug_assert_eq!(summary.elapsed.is_none(), summary.outcome == Outcome::Stalled);
+        run.bills_only_busy_time = self.written.place_launch.is_some();
         run.workers = self.lives;
     }
 

@@ -182,39 +182,36 @@ export class Explorer extends HTMLElement {
   }
 
   #show(result: Result): void {
-    const gallery = this.#gallery;
     const full = this.#isFull;
     const only = full ? undefined : this.#onlyView(result);
     if (!full && !only) return;
-    // With the frame in place, the plots are asked for first and made while the rest is updated.
-    const isInPlace = gallery.runs.isConnected;
-    if (isInPlace) gallery.show(result, only);
-    this.#frame.classList.remove("waiting");
+    this.#arrange(full);
+    // The plots are asked for first, so that they are made while the rest is brought up to date.
+    this.#gallery.show(result, only);
     this.#controls.show(result.overview);
     if (full) {
       this.#summary.show(result);
       this.#findings.show(result);
       this.#log.show(result);
-      setChildren(this.#side, [this.#log.choices, this.#controls.element, this.#pickers]);
-      const { runs, sweeps, chooser, extras } = gallery;
-      setChildren(this.#main, [
-        runs,
-        this.#findings.element,
-        this.#log.caveats,
-        sweeps,
-        chooser,
-        extras,
-      ]);
-      setChildren(this.#body, [this.#summary.element, this.#side, this.#main]);
-    } else {
-      // Above the figure, a control stays under the pointer while the sentence changes length.
-      setChildren(this.#body, [this.#controls.element, gallery.runs]);
     }
-    if (!isInPlace) gallery.show(result, only);
     const detail = result.report;
     this.dispatchEvent(
       new CustomEvent("piecework-result", { detail, bubbles: true, composed: true }),
     );
+  }
+
+  #arrange(full: boolean): void {
+    const { runs, sweeps, chooser, extras } = this.#gallery;
+    const { choices, caveats } = this.#log;
+    this.#frame.classList.remove("waiting");
+    if (full) {
+      setChildren(this.#side, [choices, this.#controls.element, this.#pickers]);
+      setChildren(this.#main, [runs, this.#findings.element, caveats, sweeps, chooser, extras]);
+      setChildren(this.#body, [this.#summary.element, this.#side, this.#main]);
+    } else {
+      // Above the figure, a control stays under the pointer while the sentence changes length.
+      setChildren(this.#body, [this.#controls.element, runs]);
+    }
   }
 
   #onlyView(result: Result): View | undefined {

@@ -282,6 +282,10 @@ impl List<'_> {
             self.add("Replace what the provider takes", [set("cluster.provider.replace", true)]);
         }
         if job.engine == Engine::Continuous {
+            if let Some(interval) = job.recovery_interval {
+                let patch = set("job.recovery_interval", interval.scaled(0.25).seconds());
+                self.add("Recovery points four times as often", [patch]);
+            }
             return;
         }
         if job.output() == Output::Worker {

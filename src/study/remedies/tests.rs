@@ -7,8 +7,9 @@ use crate::{
     sim,
     study::{
         findings,
-        fixture::{chain, oversized, scenario},
+        fixture::{chain, oversized, scenario, streaming},
     },
+    units::Time,
 };
 
 fn for_first_finding(scenario: &Scenario) -> Vec<Remedy> {
@@ -105,4 +106,18 @@ fn applying_a_remedys_patches_gives_the_run_that_it_promised() {
     assert_eq!(tried[0].after.elapsed, Some(10.0));
     assert_eq!(sim::summarize(&changed).unwrap().end.seconds(), 10.0);
     assert!(!named(&tried, "Twice the workers").helps);
+}
+
+#[test]
+fn a_continuous_job_loses_its_replay_to_a_reclaim_and_a_warning_saves_it() {
+    let mut late = streaming();
+    (late.job.recovery_interval, late.changes[0].at) = (Some(Time(600_000_000)), Time(590_000_000));
+    // 590,000 records are read again at 500 a second, of 4 × 590 s and 3 × 3,010 s paid for.
+    let found = findings(&sim::simulate(&late).unwrap());
+    assert!((found[0].stake - 1180.0 / 11_390.0).abs() < 1e-9);
+    // The restart ends at 610 s, and three workers gain 500 records a second on the input.
+    let tried = for_first_finding(&late);
+    assert_eq!(tried[0].before.elapsed, Some(610.0 + 610_000.0 / 500.0));
+    assert_eq!(named(&tried, "Warn").after.elapsed, Some(610.0 + 20_000.0 / 500.0));
+    assert_eq!(named(&tried, "Recovery points").after.elapsed, Some(610.0 + 160_000.0 / 500.0));
 }

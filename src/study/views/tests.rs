@@ -153,3 +153,13 @@ fn the_backlog_jumps_at_a_rollback_and_falls_after_the_restart() {
         "The job falls 60,000 records behind and has caught up at 4 min. It stops once, with 40,000 records to replay."
     );
 }
+
+#[test]
+fn time_between_places_is_not_called_idle() {
+    let mut placed = chain(json!([]));
+    placed.cluster.place_launch = Some(crate::units::Time::ZERO);
+    let last_key =
+        |scenario: &Scenario| figure(scenario, Kind::Timeline).legend.pop().unwrap().label;
+    assert_eq!(last_key(&placed), "Free, and not paid for");
+    assert_eq!(last_key(&chain(json!([]))), "Idle");
+}

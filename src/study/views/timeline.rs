@@ -34,6 +34,10 @@ pub(super) fn figure(run: &Run, lanes: &Lanes, window: Window, playhead: Option<
         .skip(1)
         .take(ACTIVITIES.len())
         .filter(|entry| lanes.occurs(entry.0));
+    let key = |&(activity, name, paint): &(Activity, &str, Paint)| {
+        let is_free = activity == Activity::Present && run.bills_only_busy_time;
+        Key::area(if is_free { "Free, and not paid for" } else { name }, paint)
+    };
     Figure {
         title: "The run, thread by thread".into(),
         finding: playhead.map_or_else(
@@ -43,7 +47,7 @@ pub(super) fn figure(run: &Run, lanes: &Lanes, window: Window, playhead: Option<
                 format!("At {}: {}.", duration(moment), wording::list(&clauses))
             },
         ),
-        legend: occurring.map(|&(_, name, paint)| Key::area(name, paint)).collect(),
+        legend: occurring.map(key).collect(),
         x: window.axis(),
         panels,
         spots,
