@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, quoted, suggestion};
-use crate::run::{Fate, Run};
+use crate::run::{Failure, Fate, Run};
 use crate::scenario::{Engine, Scenario};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,23 +57,26 @@ impl Kind {
         (self as usize) < Self::Timeline as usize
     }
 
+    pub fn suits(self, engine: Engine) -> bool {
+        match self {
+            Self::Workers | Self::Policy | Self::Moment => true,
+            Self::Interval | Self::Backlog => engine == Engine::Continuous,
+            _ => engine != Engine::Continuous,
+        }
+    }
+
     /// The kinds that have something to show for this scenario and its run.
     pub fn offered(scenario: &Scenario, run: &Run) -> Vec<Self> {
-        let continuous = scenario.job.engine == Engine::Continuous;
-        let suits = |kind: &Self| {
-            match kind {
-            Self::Workers | Self::Policy | Self::Moment => true,
-            Self::Remaining | Self::Pieces | Self::Timeline | Self::Time => !continuous,
-            Self::Interval | Self::Backlog => continuous,
+        let is_own_failure = |fate| matches!(fate, Fate::Failed(how) if how != Failure::Fetch);
+        let has_data = |kind: &Self| match kind {
             Self::Memory => run.memory.is_some() || !run.holdings.is_empty(),
             Self::Spill => run.summary.spill.0 > 0 || !run.holdings.is_empty(),
             Self::Pins => !run.pins.is_empty(),
-            Self::Failure => run.attempts.iter().any(|attempt| {
-                matches!(attempt.fate, Fate::Failed(failure) if failure != crate::run::Failure::Fetch)
-            }),
-        }
+            Self::Failure => run.attempts.iter().any(|attempt| is_own_failure(attempt.fate)),
+            _ => true,
         };
-        KINDS.iter().map(|entry| entry.0).filter(suits).collect()
+        let kinds = KINDS.iter().map(|entry| entry.0);
+        kinds.filter(|kind| kind.suits(scenario.job.engine)).filter(has_data).collect()
     }
 
     /// Says that this kind has nothing to show, and which have.

@@ -156,6 +156,9 @@ impl Sweep {
         let measured = self.points.iter().zip(runs).filter(|(_, runs)| !runs.is_empty());
         let samples: Vec<_> = measured.map(|(point, runs)| Sample { point, runs }).collect();
         let mut figure = self.subject.figure(&self.scenario, &samples);
+        if samples.len() < self.points.len() {
+            figure.finding = format!("From a few runs so far. {}", figure.finding).trim().into();
+        }
         if self.seeds > 1 {
             curve::describe_seeds(&mut figure, &samples, self.seeds);
         }

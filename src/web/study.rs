@@ -10,7 +10,7 @@ use crate::{
     run::Run,
     scenario::{Document, Original, Patch, Scenario, fields::Panel, limits},
     sim,
-    study::{self, Measure, Report, Views},
+    study::{self, Kind, Measure, Report, Views},
 };
 
 /// A menu of more rounds than this helps nobody.
@@ -117,7 +117,11 @@ impl Study {
     }
 
     pub fn view(&self, kind: &str, viewport: &str) -> Result<String, Error> {
-        let (kind, viewport) = (kind.parse()?, from_json(viewport)?);
+        let (kind, viewport): (Kind, _) = (kind.parse()?, from_json(viewport)?);
+        // Other views have words for a run that gives them nothing to show.
+        if !kind.suits(self.scenario.job.engine) {
+            return Err(kind.refusal(&self.scenario, &self.run));
+        }
         Ok(to_json(&self.views.figure(&self.scenario, &self.run, kind, &viewport)))
     }
 

@@ -74,6 +74,21 @@ test("an element that is moved keeps its state", async (t) => {
   await settled(page);
 });
 
+test("an attribute set just before a move is not lost", async (t) => {
+  const page = await embed(t, explorer(chain, "view=timeline"));
+  await reportWith(page, { elapsed: 60 });
+  await page.locator("piecework-explorer").evaluate((host) => {
+    host.setAttribute("set", "cluster.workers=8");
+    document.body.append(host);
+  });
+  await reportWith(page, { elapsed: 30 });
+});
+
+test("a view of another engine says which there are", async (t) => {
+  const page = await embed(t, explorer(chain, "view=backlog"));
+  await page.getByText("this job has no plot of backlog; choose from workers").waitFor();
+});
+
 test("the element follows the host's theme unless told otherwise", async (t) => {
   const page = await embed(t, explorer(chain, "view=workers"));
   await settled(page);

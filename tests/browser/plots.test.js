@@ -119,3 +119,10 @@ test("a sweep that is shared among workers comes out as on the command line", as
   const options = { input: JSON.stringify(heavy), encoding: "utf8", stdio: "pipe" };
   assert.equal(await saved(page, "Save as CSV"), execFileSync(COMMAND, flags, options));
 });
+
+test("a long sweep is marked as a draft, which cannot be saved", async (t) => {
+  const rounds = [{ name: "scan", pieces: 200_000, time: 1, spread: 0.5 }];
+  const page = await embed(t, explorer({ ...chain, job: { rounds } }, "view=moment"));
+  await page.getByText(/^Draft, \d+% run$/).waitFor();
+  assert.ok(await page.getByRole("button", { name: "Save as CSV" }).isDisabled());
+});

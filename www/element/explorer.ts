@@ -151,7 +151,8 @@ export class Explorer extends HTMLElement {
     this.#drops = new AbortController();
     if (this.#isFull) acceptDrops(this.#frame, this.#session, this.#drops.signal);
     if (!reopen) return this.#session.refresh();
-    this.#reopen = false;
+    // Until it is done, since the element may be moved meanwhile.
+    this.#reopen = true;
     this.#loading?.abort();
     this.#loading = new AbortController();
     const { signal } = this.#loading;
@@ -163,6 +164,7 @@ export class Explorer extends HTMLElement {
     } catch (error) {
       this.#session.fail(error);
     }
+    if (!signal.aborted) this.#reopen = false;
   }
 
   #overrides(): Patch[] {

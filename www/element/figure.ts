@@ -2,7 +2,8 @@
 
 import { Plot } from "#wasm";
 import type { Patch, SweepOptions } from "../worker/protocol.ts";
-import { button, download, make, setText, table } from "./dom.ts";
+import { make, setText } from "./dom.ts";
+import { FigureTools } from "./figure-tools.ts";
 import { type Layout, Stage } from "./stage.ts";
 import type { Theme } from "./theme.ts";
 
@@ -22,9 +23,8 @@ interface Words {
   legend: { label: string; swatch: string }[];
 }
 
-/** More rows than this would stall the page; the CSV has them all. */
-export const MOST_ROWS = 500;
-const FADE_AFTER_MS = 400;
+/** A figure that is not complete after this long says so. */
+const PATIENCE_MS = 400;
 const LEAST_EXPORT_WIDTH = 720;
 
 export class Figure {
@@ -40,30 +40,41 @@ export class Figure {
   readonly #finding = make("p", { class: "finding" });
   readonly #legend = make("ul", { class: "legend" });
   readonly #note = make("p", { class: "note" });
-  readonly #table = make("div", { hidden: "" });
+  readonly #progress = make("span", { class: "tag progress" });
+  readonly #tools: FigureTools;
   readonly #observers: (ResizeObserver | IntersectionObserver)[];
   #plot: Plot | undefined;
   #legendShown = "";
   #width = 0;
-  #fading: number | undefined;
+  #patience: number | undefined;
 
   constructor(
     readonly kind: string,
     readonly surroundings: Surroundings,
   ) {
     this.stage = new Stage((patches) => surroundings.patch(patches));
+    this.#tools = new FigureTools(kind, {
+      title: () => this.#title.textContent,
+      rows: () => this.#plot?.rows(),
+      svg: () => {
+        const theme = JSON.stringify(surroundings.theme());
+        return this.#plot?.svg(theme, Math.max(this.width, LEAST_EXPORT_WIDTH));
+      },
+      csv: () => this.csv(),
+    });
+    const title = make("p", { class: "title" }, this.#title, this.#tag, this.#progress);
     this.element = make(
       "figure",
       { "data-view": kind, "aria-busy": "true" },
-      make("figcaption", {}, make("p", { class: "title" }, this.#title, this.#tag), this.#finding),
+      make("figcaption", {}, title, this.#finding),
       make("div", {}, this.#legend),
       make(
         "div",
         {},
         this.stage.element,
-        make("div", { class: "under" }, this.options, this.#createTools()),
+        make("div", { class: "under" }, this.options, this.#tools.element),
         this.#note,
-        this.#table,
+        this.#tools.table,
       ),
     );
     const resizes = new ResizeObserver(() => this.#onResize());
@@ -84,17 +95,30 @@ export class Figure {
     setText(this.#tag, text);
   }
 
-  /** A figure is busy until it is complete. */
-  set busy(busy: boolean) {
-    this.element.ariaBusy = String(busy);
+  /** Says how far a draft has got. It is seen only once the figure is overdue. */
+  set progress(share: number) {
+    setText(this.#progress, `Draft, ${Math.floor(share * 100)}% run`);
   }
 
-  /** What is on show is of an earlier state. If that lasts, it fades. */
+  /** What is on show is of an earlier state, and the figure is busy until it is complete. */
   outdate(): void {
-    this.busy = true;
+    this.element.ariaBusy = "true";
     this.element.classList.add("stale");
+    if (this.#patience !== undefined) return;
+    this.#tools.readiness = "awaited";
     // A delayed CSS transition would cost new layers at every change, needed or not.
-    this.#fading ??= window.setTimeout(() => this.element.classList.add("faded"), FADE_AFTER_MS);
+    this.#patience = window.setTimeout(() => {
+      this.element.classList.add("overdue");
+      this.#tools.readiness = "draft";
+    }, PATIENCE_MS);
+  }
+
+  complete(): void {
+    clearTimeout(this.#patience);
+    this.#patience = undefined;
+    this.element.classList.toggle("overdue", false);
+    this.element.ariaBusy = "false";
+    this.#tools.readiness = "complete";
   }
 
   show(figure: string): void {
@@ -102,18 +126,18 @@ export class Figure {
     this.#plot = new Plot(figure);
     this.element.classList.toggle("empty", false);
     this.draw();
-    this.#freshen();
-    this.#fillTable();
+    this.element.classList.toggle("stale", false);
+    this.#tools.fillTable();
   }
 
   /** Shows why there is no plot. */
   showMessage(title: string, message: string): void {
     this.#forget();
     this.element.classList.add("empty");
-    this.#freshen();
+    this.element.classList.toggle("stale", false);
     setText(this.#title, title);
     setText(this.#finding, message);
-    this.busy = false;
+    this.complete();
   }
 
   draw(): void {
@@ -138,12 +162,6 @@ export class Figure {
   dispose(): void {
     for (const observer of this.#observers) observer.disconnect();
     this.#forget();
-  }
-
-  #freshen(): void {
-    clearTimeout(this.#fading);
-    this.#fading = undefined;
-    for (const name of ["stale", "faded"]) this.element.classList.toggle(name, false);
   }
 
   #forget(): void {
@@ -174,39 +192,5 @@ export class Figure {
       return make("li", {}, picture, label);
     });
     this.#legend.replaceChildren(...entries);
-  }
-
-  #fillTable(): void {
-    if (this.#table.hidden || !this.#plot) return;
-    const rows: string[][] = this.#plot.rows();
-    this.#table.replaceChildren(table(rows.slice(0, MOST_ROWS + 1), this.#title.textContent));
-    if (rows.length <= MOST_ROWS + 1) return;
-    const note = `The first ${MOST_ROWS} rows. The CSV has them all.`;
-    this.#table.append(make("p", { class: "note" }, note));
-  }
-
-  #createTools(): HTMLElement {
-    const toggleTable = (): void => {
-      this.#table.hidden = !this.#table.hidden;
-      tableButton.ariaExpanded = String(!this.#table.hidden);
-      this.#fillTable();
-    };
-    const saveSvg = (): void => {
-      const theme = JSON.stringify(this.surroundings.theme());
-      const svg = this.#plot?.svg(theme, Math.max(this.width, LEAST_EXPORT_WIDTH));
-      if (svg) download(`piecework-${this.kind}.svg`, svg, "image/svg+xml");
-    };
-    const saveCsv = async (): Promise<void> => {
-      const csv = await this.csv();
-      if (csv) download(`piecework-${this.kind}.csv`, csv, "text/csv");
-    };
-    const tableButton = button("Table", toggleTable, { "aria-expanded": "false" });
-    return make(
-      "div",
-      { class: "tools" },
-      tableButton,
-      button("SVG", saveSvg, { "aria-label": "Save as SVG" }),
-      button("CSV", () => void saveCsv(), { "aria-label": "Save as CSV" }),
-    );
   }
 }

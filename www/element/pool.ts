@@ -28,13 +28,15 @@ export interface CallOptions<Called extends Operation = Operation> {
   /** Lower goes first. Asked each time a worker is free, since what is visible changes. */
   rank?: () => number;
   onProgress?: (share: number) => void;
-  /** Sees each result. If it returns parameters, the task goes on with them, first in its rank. */
+  /** Sees each result. If it returns parameters, the task goes on with them and keeps its turn. */
   again?(result: ReturnType<Called>): Parameters<Called> | undefined;
 }
 
 interface Task extends CallOptions {
   operation: string;
   parameters: unknown[];
+  /** Orders tasks of one rank. */
+  turn: number;
   retried?: boolean;
   resolve(result: unknown): void;
   reject(reason: unknown): void;
@@ -47,6 +49,7 @@ export class Pool<Operations extends Record<string, Operation>> {
   #workers = new Map<Worker, Task | undefined>();
   #subjects = new WeakMap<Worker, unknown>();
   #kit: Kit | undefined;
+  #turns = 0;
   #closings = 0;
 
   constructor(
@@ -68,7 +71,14 @@ export class Pool<Operations extends Record<string, Operation>> {
     signal?.throwIfAborted();
     const settled = new AbortController();
     const result = await new Promise((resolve, reject) => {
-      const task: Task = { ...options, operation, parameters, resolve, reject };
+      const task: Task = {
+        ...options,
+        operation,
+        parameters,
+        turn: ++this.#turns,
+        resolve,
+        reject,
+      };
       signal?.addEventListener("abort", () => this.#cancel(task, kit), {
         signal: settled.signal,
       });
@@ -104,7 +114,7 @@ export class Pool<Operations extends Record<string, Operation>> {
   }
 
   #dispatch(kit: Kit): void {
-    this.#waiting.sort((a, b) => (a.rank?.() ?? 0) - (b.rank?.() ?? 0));
+    this.#waiting.sort((a, b) => (a.rank?.() ?? 0) - (b.rank?.() ?? 0) || a.turn - b.turn);
     while (this.#waiting.length > 0) {
       const worker = this.#workerWith(undefined) ?? this.#start(kit);
       if (!worker) return;
@@ -147,7 +157,7 @@ export class Pool<Operations extends Record<string, Operation>> {
     } else if ("crash" in reply) {
       restarts.dispatchEvent(new Event("restart"));
       if (task?.retried || task?.signal?.aborted) task.reject(new Crash(reply.crash));
-      else if (task) this.#waiting.unshift(Object.assign(task, { retried: true }));
+      else if (task) this.#waiting.push(Object.assign(task, { retried: true }));
       this.#retire(worker, kit);
     } else {
       if ("refusal" in reply) task?.reject(new Refusal(reply.refusal));
@@ -159,7 +169,7 @@ export class Pool<Operations extends Record<string, Operation>> {
 
   #goOn(task: Task, result: unknown): void {
     const parameters = task.again?.(result);
-    if (parameters) this.#waiting.unshift(Object.assign(task, { parameters, retried: false }));
+    if (parameters) this.#waiting.push(Object.assign(task, { parameters, retried: false }));
     else task.resolve(result);
   }
 

@@ -3,7 +3,8 @@
 import { Plot } from "#wasm";
 import type { Viewport } from "../worker/protocol.ts";
 import { clamp, make } from "./dom.ts";
-import { Figure, MOST_ROWS, type Surroundings } from "./figure.ts";
+import { Figure, type Surroundings } from "./figure.ts";
+import { MOST_ROWS } from "./figure-tools.ts";
 import { Handles } from "./handles.ts";
 import { problemOf } from "./session.ts";
 import { Transport } from "./transport.ts";
@@ -92,7 +93,7 @@ export class RunFigure extends Figure {
     if (outcome.status === "fulfilled") {
       this.#viewport = viewport;
       this.show(outcome.value);
-      this.busy = false;
+      this.complete();
     } else {
       const problem = problemOf(outcome.reason);
       if (problem) this.showMessage(feed.label, problem.message);

@@ -43,9 +43,12 @@ export class SweepFigure extends Figure {
         options,
         signal: this.#running.signal,
         isVisible: () => this.visible,
-        onFigure: (figure) => this.show(figure),
+        onFigure: (figure, share) => {
+          this.show(figure);
+          this.progress = share;
+        },
       });
-      this.busy = false;
+      this.complete();
     } catch (error) {
       const problem = problemOf(error);
       if (problem && subject === this.#subject) this.showMessage(label, problem.message);

@@ -1,7 +1,7 @@
 // A sweep as a cancellable queue of single runs. The worker that holds the run plans it and makes
 // its figures, so that the shared pool need only know the scenario.
 
-import type { Job, SweepOptions } from "../worker/protocol.ts";
+import type { Job, SweepOptions, Trials } from "../worker/protocol.ts";
 import { background, foreground } from "./pool.ts";
 
 /** After its coarse figure, a visible sweep is redrawn no more often than this. */
@@ -14,11 +14,17 @@ export interface SweepRequest {
   signal: AbortSignal;
   isVisible(): boolean;
   /** Called with a coarse figure first, if the whole takes long, and then with finer ones. */
-  onFigure(figure: string): void;
+  onFigure(figure: string, shareRun: number): void;
 }
 
 /** The latest sweep's beginning. They are served in turn, so it is the last to settle. */
 let lastBeginning: Promise<unknown> | undefined;
+
+/** Every plot's outline comes first. Those in sight are then refined together, a seed at a time. */
+function rankOf(trial: number, { points, coarse, seeds }: Trials, isVisible: boolean): number {
+  if (trial < coarse) return isVisible ? 1 : 2;
+  return (isVisible ? 3 : 4) + Math.floor(trial / points.length) / seeds.length;
+}
 
 export async function runSweep(request: SweepRequest): Promise<void> {
   const { job, kind, options, signal } = request;
@@ -30,7 +36,7 @@ export async function runSweep(request: SweepRequest): Promise<void> {
   let isDrawing = false;
 
   function show(figure: string): void {
-    request.onFigure(figure);
+    request.onFigure(figure, measures.filter(Boolean).length / count);
     drawnAt = performance.now();
   }
 
@@ -63,7 +69,7 @@ export async function runSweep(request: SweepRequest): Promise<void> {
     let trial = first;
     await background.call("measure", [work, trial, lanes], {
       signal,
-      rank: () => (request.isVisible() ? 1 : 2) + (trial < trials.coarse ? 0 : 2),
+      rank: () => rankOf(trial, trials, request.isVisible()),
       again: (batch) => {
         for (const one of batch) {
           measures[trial] = one;

@@ -70,6 +70,8 @@ fn the_first_few_trials_outline_the_curve() {
     let coarse: Vec<_> =
         (0..sweep.trials().coarse).map(|trial| Some(sweep.measure(trial))).collect();
     assert_eq!(column(&sweep.figure(&coarse), "workers", json!({})), json!([2, 4, 8, 16, 32]));
+    assert!(sweep.figure(&coarse).finding.starts_with("From a few runs so far."));
+    assert!(sweep.complete().finding.starts_with("Doubling"));
 }
 
 #[test]
