@@ -102,20 +102,22 @@ export class Figure {
 
   /** What is on show is of an earlier state, and the figure is busy until it is complete. */
   outdate(): void {
+    const { classList } = this.element;
+    if (classList.contains("stale")) return;
     this.element.ariaBusy = "true";
-    this.element.classList.add("stale");
-    if (this.#patience !== undefined) return;
+    classList.add("stale");
+    classList.remove("overdue");
     this.#tools.readiness = "awaited";
+    clearTimeout(this.#patience);
     // A delayed CSS transition would cost new layers at every change, needed or not.
     this.#patience = window.setTimeout(() => {
-      this.element.classList.add("overdue");
+      classList.add("overdue");
       this.#tools.readiness = "draft";
     }, PATIENCE_MS);
   }
 
   complete(): void {
     clearTimeout(this.#patience);
-    this.#patience = undefined;
     this.element.classList.toggle("overdue", false);
     this.element.ariaBusy = "false";
     this.#tools.readiness = "complete";
