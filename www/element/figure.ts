@@ -40,7 +40,7 @@ export class Figure {
   readonly #finding = make("p", { class: "finding" });
   readonly #legend = make("ul", { class: "legend" });
   readonly #note = make("p", { class: "note" });
-  readonly #progress = make("span", { class: "tag progress" });
+  readonly #progress = make("span", { class: "progress" });
   readonly #tools: FigureTools;
   readonly #observers: (ResizeObserver | IntersectionObserver)[];
   #plot: Plot | undefined;

@@ -27,6 +27,8 @@ export interface CallOptions<Called extends Operation = Operation> {
   signal?: AbortSignal;
   /** Lower goes first. Asked each time a worker is free, since what is visible changes. */
   rank?: () => number;
+  /** So brief that it may queue inside a busy worker, which then need not wait for this thread. */
+  isBrief?: boolean;
   onProgress?: (share: number) => void;
   /** Sees each result. If it returns parameters, the task goes on with them and keeps its turn. */
   again?(result: ReturnType<Called>): Parameters<Called> | undefined;
@@ -45,8 +47,8 @@ interface Task extends CallOptions {
 /** Workers keep nothing but caches, so any can take any task and a dead one loses no work. */
 export class Pool<Operations extends Record<string, Operation>> {
   #waiting: Task[] = [];
-  /** Every living worker, with its task if it has one. */
-  #workers = new Map<Worker, Task | undefined>();
+  /** Every living worker, with the tasks that it has been sent. It is at work on the first. */
+  #workers = new Map<Worker, Task[]>();
   #subjects = new WeakMap<Worker, unknown>();
   #kit: Kit | undefined;
   #turns = 0;
@@ -92,8 +94,8 @@ export class Pool<Operations extends Record<string, Operation>> {
   /** Ends every worker and task. A later call starts afresh. */
   close(): void {
     this.#closings += 1;
-    for (const task of [...this.#waiting.splice(0), ...this.#workers.values()]) {
-      task?.reject(cancelled());
+    for (const task of [...this.#waiting.splice(0), ...this.#workers.values()].flat()) {
+      task.reject(cancelled());
     }
     for (const worker of this.#workers.keys()) worker.terminate();
     this.#workers.clear();
@@ -102,25 +104,27 @@ export class Pool<Operations extends Record<string, Operation>> {
   #cancel(task: Task, kit: Kit): void {
     this.#waiting = this.#waiting.filter((other) => other !== task);
     task.reject(task.signal?.reason);
-    const worker = this.#workerWith(task);
+    const worker = this.#workerAt(task);
     if (!worker) return;
     setTimeout(() => {
-      if (this.#workers.get(worker) === task) this.#retire(worker, kit);
+      if (this.#workerAt(task) === worker) this.#retire(worker, kit);
     }, PATIENCE_MS);
   }
 
-  #workerWith(task: Task | undefined): Worker | undefined {
-    return [...this.#workers].find(([, held]) => held === task)?.[0];
+  /** The worker that is at work on this task, or with none, one that is free. */
+  #workerAt(task: Task | undefined): Worker | undefined {
+    return [...this.#workers].find(([, tasks]) => tasks[0] === task)?.[0];
   }
 
   #dispatch(kit: Kit): void {
     this.#waiting.sort((a, b) => (a.rank?.() ?? 0) - (b.rank?.() ?? 0) || a.turn - b.turn);
-    while (this.#waiting.length > 0) {
-      const worker = this.#workerWith(undefined) ?? this.#start(kit);
+    for (const task of [...this.#waiting]) {
+      const [busy] = task.isBrief ? this.#workers.keys() : [];
+      const worker = this.#workerAt(undefined) ?? this.#start(kit) ?? busy;
       if (!worker) return;
-      const task = this.#waiting.shift();
-      this.#workers.set(worker, task);
-      if (task) this.#send(worker, task);
+      this.#waiting.shift();
+      this.#workers.get(worker)?.push(task);
+      this.#send(worker, task);
     }
   }
 
@@ -141,13 +145,15 @@ export class Pool<Operations extends Record<string, Operation>> {
       const crash = event.message ?? "it could not start; the page must allow worker-src blob:";
       this.#receive(worker, { crash }, kit);
     };
+    this.#workers.set(worker, []);
     worker.postMessage({ module: kit.module } satisfies Request);
     return worker;
   }
 
   #receive(worker: Worker, reply: Reply, kit: Kit): void {
-    if (!this.#workers.has(worker)) return;
-    const task = this.#workers.get(worker);
+    const tasks = this.#workers.get(worker);
+    if (!tasks) return;
+    const [task] = tasks;
     if ("progress" in reply) {
       task?.onProgress?.(reply.progress);
     } else if ("lock" in reply) {
@@ -162,7 +168,7 @@ export class Pool<Operations extends Record<string, Operation>> {
     } else {
       if ("refusal" in reply) task?.reject(new Refusal(reply.refusal));
       else if (task && !task.signal?.aborted) this.#goOn(task, reply.result);
-      this.#workers.set(worker, undefined);
+      tasks.shift();
       this.#dispatch(kit);
     }
   }
@@ -173,7 +179,10 @@ export class Pool<Operations extends Record<string, Operation>> {
     else task.resolve(result);
   }
 
+  /** Its first task is the caller's to settle. The rest go to another worker. */
   #retire(worker: Worker, kit: Kit): void {
+    const unstarted = this.#workers.get(worker)?.slice(1) ?? [];
+    this.#waiting.push(...unstarted.filter((task) => !task.signal?.aborted));
     worker.terminate();
     this.#workers.delete(worker);
     this.#dispatch(kit);

@@ -41,6 +41,7 @@ export class SweepFigure extends Figure {
         job,
         kind: this.kind,
         options,
+        isLight: result.overview.isLight,
         signal: this.#running.signal,
         isVisible: () => this.visible,
         onFigure: (figure, share) => {

@@ -11,6 +11,8 @@ export interface SweepRequest {
   job: Job;
   kind: string;
   options: SweepOptions;
+  /** Whether a run takes only a few milliseconds. */
+  isLight: boolean;
   signal: AbortSignal;
   isVisible(): boolean;
   /** Called with a coarse figure first, if the whole takes long, and then with finer ones. */
@@ -27,8 +29,8 @@ function rankOf(trial: number, { points, coarse, seeds }: Trials, isVisible: boo
 }
 
 export async function runSweep(request: SweepRequest): Promise<void> {
-  const { job, kind, options, signal } = request;
-  const beginning = foreground.call("beginSweep", [job, kind, options], { signal });
+  const { job, kind, options, signal, isLight: isBrief } = request;
+  const beginning = foreground.call("beginSweep", [job, kind, options], { signal, isBrief });
   lastBeginning = beginning;
   const { trials, measures, figure } = await beginning;
   const count = trials.points.length * trials.seeds.length;
