@@ -111,11 +111,6 @@ impl Study {
         }))
     }
 
-    #[wasm_bindgen(js_name = isLight)]
-    pub fn is_light(&self) -> bool {
-        self.run.is_light()
-    }
-
     pub fn view(&self, kind: &str, viewport: &str) -> Result<String, Error> {
         let (kind, viewport): (Kind, _) = (kind.parse()?, from_json(viewport)?);
         // Other views have words for a run that gives them nothing to show.

@@ -1,17 +1,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFile } from "node:fs/promises";
 import { test } from "node:test";
+import { downloaded } from "./support/actions.js";
 import { chain, reclaimed } from "./support/scenarios.js";
 import { COMMAND, embed, explorer, reportWith, settled } from "./support/site.js";
-
-async function saved(page, name) {
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    page.getByRole("button", { name }).click(),
-  ]);
-  return readFile(await download.path(), "utf8");
-}
 
 test("the keyboard reads a point's figures and adopts it", async (t) => {
   const page = await embed(t, explorer(chain, "view=workers"));
@@ -44,8 +36,8 @@ test("a plot is also a table, a CSV file and an SVG file", async (t) => {
   const cells = await page.locator("tbody tr").nth(1).locator("td").allTextContents();
   assert.deepEqual(cells.slice(0, 1), ["2"]);
   assert.ok(cells.includes("2 min"), String(cells));
-  assert.match(await saved(page, "Save as CSV"), /^3,(.*,)?90,/m);
-  assert.match(await saved(page, "Save as SVG"), /^<svg[\s\S]*<\/svg>\s*$/);
+  assert.match(await downloaded(page, "Save as CSV"), /^3,(.*,)?90,/m);
+  assert.match(await downloaded(page, "Save as SVG"), /^<svg[\s\S]*<\/svg>\s*$/);
 });
 
 test("a reclaim moves along the timeline by pointer and by keyboard", async (t) => {
@@ -107,7 +99,7 @@ test("a long table is cut short on the page, and whole in its CSV", async (t) =>
   await page.getByRole("button", { name: "Table" }).click();
   assert.equal(await page.locator("tbody tr").count(), 500);
   await page.getByText("The first 500 rows.").waitFor();
-  assert.match(await saved(page, "Save as CSV"), /^step 600,1,599,600,1,1\n$/m);
+  assert.match(await downloaded(page, "Save as CSV"), /^step 600,1,599,600,1,1\n$/m);
 });
 
 test("a sweep that is shared among workers comes out as on the command line", async (t) => {
@@ -117,7 +109,7 @@ test("a sweep that is shared among workers comes out as on the command line", as
   await settled(page);
   const flags = ["sweep", "-", "--over", "policy", "--csv"];
   const options = { input: JSON.stringify(heavy), encoding: "utf8", stdio: "pipe" };
-  assert.equal(await saved(page, "Save as CSV"), execFileSync(COMMAND, flags, options));
+  assert.equal(await downloaded(page, "Save as CSV"), execFileSync(COMMAND, flags, options));
 });
 
 test("a long sweep is marked as a draft, which cannot be saved", async (t) => {

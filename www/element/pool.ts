@@ -1,6 +1,6 @@
 // Workers and the queues in front of them.
 
-import type { Problem, Reply, Request } from "../worker/protocol.ts";
+import type { Operation, Problem, Reply, Request } from "../worker/protocol.ts";
 import type { Simulator } from "../worker/simulator.ts";
 import { clamp } from "./dom.ts";
 import { type Kit, loadSimulator } from "./module.ts";
@@ -20,8 +20,6 @@ export class Crash extends Error {}
 
 /** Fires `restart` whenever a worker has died. Its task goes to a new one. */
 export const restarts = new EventTarget();
-
-type Operation = (...parameters: never[]) => unknown;
 
 export interface CallOptions<Called extends Operation = Operation> {
   signal?: AbortSignal;
@@ -193,7 +191,7 @@ function cancelled(): DOMException {
   return new DOMException("Cancelled", "AbortError");
 }
 
-/** Runs and their figures have a worker to themselves, and never wait behind a sweep's trials. */
+/** Runs and their figures have a worker to themselves, so that no long sweep holds them up. */
 export const foreground = new Pool<Simulator>(1, loadSimulator);
 export const background = new Pool<Simulator>(
   clamp(navigator.hardwareConcurrency - 1, 2, 4),

@@ -29,8 +29,11 @@ function rankOf(trial: number, { points, coarse, seeds }: Trials, isVisible: boo
 }
 
 export async function runSweep(request: SweepRequest): Promise<void> {
-  const { job, kind, options, signal, isLight: isBrief } = request;
-  const beginning = foreground.call("beginSweep", [job, kind, options], { signal, isBrief });
+  const { job, kind, options, signal, isLight } = request;
+  const beginning = foreground.call("beginSweep", [job, kind, options, isLight], {
+    signal,
+    isBrief: isLight,
+  });
   lastBeginning = beginning;
   const { trials, measures, figure } = await beginning;
   const count = trials.points.length * trials.seeds.length;

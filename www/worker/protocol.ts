@@ -177,6 +177,8 @@ export interface Problem {
   message: string;
 }
 
+export type Operation = (...parameters: never[]) => unknown;
+
 /**
  * An operation's first parameter is its subject. That holds Blobs, which are slow to send, so a
  * request leaves it out when it is that of the worker's last.

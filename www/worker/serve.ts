@@ -1,8 +1,6 @@
 // A worker's life: it is handed the compiled module, then answers one request at a time.
 
-import type { Problem, Reply, Request } from "./protocol.ts";
-
-type Operation = (...parameters: never[]) => unknown;
+import type { Operation, Problem, Reply, Request } from "./protocol.ts";
 
 export function serve(
   instantiate: (options: { module: WebAssembly.Module }) => unknown,

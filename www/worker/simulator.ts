@@ -82,9 +82,9 @@ const operations = {
   },
 
   /** Plans a sweep. For a light job it also makes the first trials, and their figure. */
-  beginSweep(job: Job, kind: string, options: SweepOptions): Beginning {
+  beginSweep(job: Job, kind: string, options: SweepOptions, isLight: boolean): Beginning {
     const trials: Trials = sweepOf(job, kind, options).trials();
-    const measures = studyOf(job).isLight() ? measure({ job, trials }, 0, 1) : [];
+    const measures = isLight ? measure({ job, trials }, 0, 1) : [];
     const hasOutline = measures.length >= trials.coarse;
     return {
       trials,

@@ -51,7 +51,7 @@ fn rows(run: &Run) -> Vec<Row<'_>> {
 
 pub(super) fn figure(run: &Run, window: Window) -> Figure {
     let rows = rows(run);
-    // Where rounds outnumber the window.pixels, the one that spills most stands for its neighbours.
+    // Where rounds outnumber the pixels, the one that spills most stands for its neighbours.
     let stride = (rows.len() * LEAST_BAR_PIXELS).div_ceil(window.pixels).max(1);
     let shown: Vec<&Row> = rows
         .chunks(stride)
