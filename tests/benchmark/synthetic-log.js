@@ -1,4 +1,5 @@
-// A Spark event log of any size: a chain of stages on 50 executors of 4 cores.
+// A Spark event log of any size: a chain of stages on 50 executors of 4 cores, whose tasks take
+// memory and whose first wave is cold.
 
 import { closeSync, openSync, writeSync } from "node:fs";
 
@@ -19,6 +20,7 @@ export function writeLog(path, tasks, bytes) {
   const count = tasks / STAGES;
 
   write("LogStart", { "Spark Version": "3.5.1" });
+  write("EnvironmentUpdate", { "Spark Properties": { "spark.executor.memory": "8g" } });
   write("ApplicationStart", { "App Name": "synthetic", Timestamp: START });
   for (let id = 0; id < EXECUTORS; id += 1) {
     const info = { Host: `host${id}`, "Total Cores": CORES };
@@ -37,7 +39,8 @@ export function writeLog(path, tasks, bytes) {
       const launch = Math.min(...freeAt);
       const slot = freeAt.indexOf(launch);
       const run = 500 + ((index * 7919) % 2003);
-      freeAt[slot] = launch + run + 20;
+      const deserialize = index < freeAt.length ? 400 : 5;
+      freeAt[slot] = launch + deserialize + run + 15;
       write("TaskEnd", {
         "Stage ID": id,
         "Task End Reason": { Reason: "Success" },
@@ -50,7 +53,9 @@ export function writeLog(path, tasks, bytes) {
           Accumulables,
         },
         "Task Metrics": {
+          "Executor Deserialize Time": deserialize,
           "Executor Run Time": run,
+          "Peak Execution Memory": run * 100_000,
           "Shuffle Read Metrics": { "Remote Bytes Read": run * 9000, "Total Records Read": run },
           "Shuffle Write Metrics": { "Shuffle Bytes Written": run * 9000 },
         },
