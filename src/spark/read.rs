@@ -61,7 +61,7 @@ pub(crate) fn looks_like_log(first_bytes: &[u8]) -> bool {
         Format::Packed(codec) if codec.is_text() => {
             let mut text = Vec::new();
             // The bytes may stop in the middle of a character.
-            let _ = codec.decoder(first_bytes).read_to_end(&mut text);
+            let _ = codec.decoder(first_bytes, &Meter::new(Limit::bound)).read_to_end(&mut text);
             matches!(Format::of(&text), Format::Events | Format::Reformatted)
         }
         _ => true,

@@ -7,6 +7,8 @@ use std::io::{self, BufRead, Cursor, ErrorKind, Read};
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
+use super::meter::{Meter, Work};
+
 const LZ4_MAGIC: &[u8] = b"LZ4Block";
 const SNAPPY_MAGIC: &[u8] = b"\x82SNAPPY\0";
 /// The largest block that lz4-java can write. Spark's are 32 kB unless set otherwise.
@@ -48,10 +50,12 @@ impl Codec {
         }
     }
 
-    pub fn decoder<'a>(self, input: impl BufRead + 'a) -> Box<dyn Read + 'a> {
+    pub fn decoder<'a>(self, input: impl BufRead + 'a, meter: &'a Meter) -> Box<dyn Read + 'a> {
+        let work = if self.is_text() { Work::TextByte } else { Work::PackedByte };
+        let input = meter.charging(work, input);
         match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
-            Self::Zstd => Box::new(Zstd { input, frame: FrameDecoder::new(), fault: None }),
+            Self::Zstd => Box::new(Zstd { input, meter, frame: FrameDecoder::new(), fault: None }),
             Self::Lz4 => blocks(input, lz4_block),
             Self::Snappy => blocks(input, snappy_block),
             Self::Lzf => blocks(input, lzf_block),
@@ -62,15 +66,17 @@ impl Codec {
 }
 
 /// Spark closes a frame at every flush, and a running application's last frame is still open.
-struct Zstd<R> {
+struct Zstd<'m, R: BufRead> {
     input: R,
+    meter: &'m Meter,
     frame: FrameDecoder,
     fault: Option<ErrorKind>,
 }
 
-impl<R: BufRead> Zstd<R> {
+impl<R: BufRead> Zstd<'_, R> {
     fn advance(&mut self) -> Result<(), FrameDecoderError> {
         if !self.frame.is_finished() {
+            self.meter.work(Work::ZstdBlock, 1);
             let one = BlockDecodingStrategy::UptoBlocks(1);
             return self.frame.decode_blocks(&mut self.input, one).map(drop);
         }
@@ -94,7 +100,17 @@ impl<R: BufRead> Zstd<R> {
     }
 }
 
-impl<R: BufRead> Read for Zstd<R> {
+/// What was held back is work too, though nobody read it.
+impl<R: BufRead> Drop for Zstd<'_, R> {
+    fn drop(&mut self) {
+        if !self.frame.is_finished() {
+            self.close_frame();
+        }
+        self.meter.work(Work::UnpackedByte, self.frame.can_collect());
+    }
+}
+
+impl<R: BufRead> Read for Zstd<'_, R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         while self.frame.can_collect() == 0 {
             if let Some(fault) = self.fault {
@@ -165,7 +181,8 @@ fn snappy_block(input: &mut dyn BufRead) -> io::Result<Vec<u8>> {
         return array::<12>(input).map(|_rest_of_header| Vec::new());
     }
     let packed = body(input, u32::from_be_bytes(lead) as usize)?;
-    if snap::raw::decompress_len(&packed).map_err(invalid)? > LARGEST_BLOCK {
+    // Nor can snappy expand more than 22-fold.
+    if snap::raw::decompress_len(&packed).map_err(invalid)? > LARGEST_BLOCK.min(packed.len() * 22) {
         return Err(invalid(()));
     }
     snap::raw::Decoder::new().decompress_vec(&packed).map_err(invalid)
@@ -181,7 +198,8 @@ fn lzf_block(input: &mut dyn BufRead) -> io::Result<Vec<u8>> {
         return body(input, packed_len);
     }
     let plain_len = u16::from_be_bytes(array(input)?).into();
-    lzf::decompress(&body(input, packed_len)?, plain_len).map_err(invalid)
+    let plain = lzf::decompress(&body(input, packed_len)?, plain_len).map_err(invalid)?;
+    if plain.len() == plain_len { Ok(plain) } else { Err(invalid(())) }
 }
 
 /// The standard library's decoder, since an encoding crate's tables would outweigh this reader.
@@ -205,8 +223,9 @@ fn body(input: &mut dyn BufRead, len: usize) -> io::Result<Vec<u8>> {
     if len > LARGEST_BLOCK {
         return Err(invalid(()));
     }
-    let mut bytes = vec![0; len];
-    input.read_exact(&mut bytes).map(|()| bytes)
+    let mut bytes = Vec::with_capacity(len.min(64 << 10));
+    let read = input.take(len as u64).read_to_end(&mut bytes)?;
+    if read == len { Ok(bytes) } else { Err(ErrorKind::UnexpectedEof.into()) }
 }
 
 fn invalid<Cause>(_: Cause) -> io::Error {

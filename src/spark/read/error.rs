@@ -80,6 +80,8 @@ impl std::error::Error for LogError {}
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Limit {
     UnpackedBytes,
+    /// Work that is not paid for: see `meter::Work`.
+    IdleWork,
     Depth,
     InnerZipBytes,
     ZstdWindow,
@@ -115,6 +117,11 @@ impl Limit {
     fn entry(self) -> (u64, &'static str) {
         match self {
             Self::UnpackedBytes => (20_000_000_000, "20 GB unpacked"),
+            Self::IdleWork => (
+                2_000_000_000,
+                "work for its size: it unpacks to far more than its jobs and tasks account for. \
+                 If it is a real log, unpack it first",
+            ),
             Self::Depth => (4, "archives 4 deep"),
             Self::InnerZipBytes => (128_000_000, "128 MB for a zip packed inside another file"),
             Self::ZstdWindow => (128 << 20, "128 MiB for zstd's window (--long=27)"),

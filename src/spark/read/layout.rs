@@ -6,7 +6,7 @@ use std::io::BufRead;
 use super::builder::{Builder, Rejection};
 use super::events::{ApplicationEvent, Kind, Parser};
 use super::lines::{self, Line};
-use super::meter::Meter;
+use super::meter::{Meter, Work};
 use super::{Limit, LogError};
 use crate::spark::recording::{Gap, Recording};
 
@@ -101,6 +101,7 @@ impl<'m> Applications<'m> {
 
     fn line(&mut self, line: Line, file: &mut File) -> Result<(), LogError> {
         self.meter.spend(Limit::Lines, 1)?;
+        self.meter.work(Work::Line, 1);
         let text = match line {
             Line::Whole(text) => text,
             Line::Enormous(start) => return pass_over(start, file),
@@ -122,6 +123,10 @@ impl<'m> Applications<'m> {
     }
 
     fn event(&mut self, kind: Option<Kind>, text: &[u8], file: &mut File) -> Result<(), Rejection> {
+        if kind.is_some() {
+            self.meter.work(Work::ParsedLine, 1);
+            self.meter.work(Work::TextByte, text.len());
+        }
         if kind == Some(Kind::Rollover) {
             let json = self.parser.json(Kind::Rollover, text);
             let ApplicationEvent { context, rollover, .. } = serde_json::from_str(&json)?;

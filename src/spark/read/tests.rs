@@ -2,6 +2,7 @@
 
 mod containers;
 mod events;
+mod idle_work;
 mod layouts;
 mod limits;
 mod recorded;

@@ -8,7 +8,7 @@ use rawzip::CompressionMethod;
 
 use super::codec::Codec;
 use super::layout::Applications;
-use super::meter::Meter;
+use super::meter::{Meter, Work};
 use super::{Limit, LogError, ReadSeek, SNIFF_BYTES, Source, lenient, lines};
 use crate::spark::recording::{Gap, Recording};
 
@@ -135,7 +135,7 @@ impl<'m> Unpacker<'m> {
             Format::Packed(codec) => {
                 self.meter.check(Limit::ZstdWindow, codec.refused_window(&head).unwrap_or(0))?;
                 let at = Nesting { codecs: at.codecs + 1, ..at };
-                return self.layer(name, &mut codec.decoder(input), at);
+                return self.layer(name, &mut codec.decoder(input, self.meter), at);
             }
             Format::Zip => return self.inner_zip(name, &mut input, at),
             Format::Tar => return self.tar(name, &mut input, at),
@@ -191,6 +191,7 @@ impl<'m> Unpacker<'m> {
                 }
                 CompressionMethod::STORE => Box::new(packed),
                 CompressionMethod::DEFLATE => {
+                    let packed = self.meter.charging(Work::PackedByte, packed);
                     Box::new(flate2::bufread::DeflateDecoder::new(packed))
                 }
                 _ => {
@@ -279,6 +280,7 @@ impl Read for Watched<'_> {
             ErrorKind::Interrupted => cause,
             _ => self.meter.refuse(unreadable(self.name, &cause)),
         })?;
+        self.meter.given(count);
         self.consumed += count as u64;
         (self.progress)(self.consumed);
         Ok(count)
@@ -304,6 +306,7 @@ impl Read for Guarded<'_> {
         while self.fault.is_none() && self.meter.verdict().is_ok() {
             match self.input.read(out) {
                 Ok(count) => {
+                    self.meter.work(Work::UnpackedByte, count);
                     self.unpacked.set(self.unpacked.get() + count as u64);
                     match self.meter.check(Limit::UnpackedBytes, self.unpacked.get()) {
                         Ok(()) => return Ok(count),
