@@ -46,11 +46,13 @@ mod recorded;
 mod round;
 #[cfg(test)]
 mod schema;
+mod shared;
 mod syntax;
 #[cfg(test)]
 mod tests;
 mod validate;
 mod variations;
+mod work;
 
 pub(crate) use change::*;
 pub(crate) use cluster::*;
@@ -65,6 +67,7 @@ pub(crate) use pin::*;
 pub(crate) use pool::*;
 pub(crate) use recorded::*;
 pub(crate) use round::*;
+pub(crate) use shared::Shared;
 pub(crate) use variations::{Variations, set, unset};
 
 /// The format that this release writes.

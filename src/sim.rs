@@ -15,6 +15,8 @@ mod tests;
 mod together;
 mod world;
 
+use std::borrow::Cow;
+
 use batch::BatchJob;
 use continuous::ContinuousJob;
 use job::Job;
@@ -32,13 +34,14 @@ use crate::{
 #[derive(Clone, Copy)]
 struct Manner {
     keeps_all: bool,
-    /// The relay, and the parking of rounds. Only a test has reason to go without.
-    takes_short_cuts: bool,
+    /// Rounds that wait for their parts' homes are not offered every thread. Only a test has
+    /// reason to go without.
+    parks_rounds: bool,
 }
 
 /// The whole record of a run. An error is a limit that was met while running.
 pub(crate) fn simulate(scenario: &Scenario) -> Result<Run, Error> {
-    run(scenario, Manner { keeps_all: true, takes_short_cuts: true })
+    run(scenario, Manner { keeps_all: true, parks_rounds: true })
 }
 
 /// The same run's totals, with nothing else kept.
@@ -48,7 +51,7 @@ pub(crate) fn summarize(scenario: &Scenario) -> Result<Summary, Error> {
 
 /// The same run without its attempts, rounds and pins. Continuous jobs in a pool are kept whole.
 pub(crate) fn outline(scenario: &Scenario) -> Result<Run, Error> {
-    run(scenario, Manner { keeps_all: false, takes_short_cuts: true })
+    run(scenario, Manner { keeps_all: false, parks_rounds: true })
 }
 
 fn run(scenario: &Scenario, manner: Manner) -> Result<Run, Error> {
@@ -56,15 +59,15 @@ fn run(scenario: &Scenario, manner: Manner) -> Result<Run, Error> {
         return together::run(scenario, manner);
     }
     let graph = graph_of(scenario)?;
-    let start = Box::new(|| start(scenario, graph.as_ref(), manner).map(|(job, _)| job));
+    let start = Box::new(|| start(scenario, graph.as_deref(), manner).map(|(job, _)| job));
     let sole = Arrival { at: Time::ZERO, group: None, scenario, start };
     let (mut ended, _) = World::new(scenario, vec![sole]).run()?;
     Ok(ended.remove(0).run)
 }
 
 /// None for a continuous job, which has no rounds.
-fn graph_of(scenario: &Scenario) -> Result<Option<Graph<'_>>, Error> {
-    (scenario.job.engine != Engine::Continuous).then(|| Graph::of(&scenario.job)).transpose()
+fn graph_of(scenario: &Scenario) -> Result<Option<Cow<'_, Graph<'_>>>, Error> {
+    (scenario.job.engine != Engine::Continuous).then(|| scenario.job.graph()).transpose()
 }
 
 /// The job at its start, with the number of pieces planned for it.

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{Job, Pin, Release, Round, limits};
+use super::{Pin, Release, Round, limits};
 use crate::error::{Error, quoted, suggestion};
 
-/// Rounds and pins in the order in which they are written and run. Links point backwards.
+/// Rounds and pins in the order in which they are written and run.
+#[derive(Clone)]
 pub(crate) struct Graph<'a> {
     pub rounds: Vec<RoundNode<'a>>,
     pub pins: Vec<PinNode<'a>>,
 }
 
+#[derive(Clone)]
 pub(crate) struct RoundNode<'a> {
     pub written: &'a Round,
     /// Where it is written, such as `job.rounds[1].rounds[0]`.
@@ -23,8 +25,12 @@ pub(crate) struct RoundNode<'a> {
     pub follows: Vec<usize>,
     pub uses: Vec<usize>,
     pub produces: Vec<usize>,
+    /// The later rounds that have it among their `reads`, and among their `follows`.
+    pub readers: Vec<usize>,
+    pub followers: Vec<usize>,
 }
 
+#[derive(Clone)]
 pub(crate) struct PinNode<'a> {
     pub written: &'a Pin,
     /// Its place in `job.pins`.
@@ -40,10 +46,10 @@ pub(crate) struct PinNode<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub fn of(job: &'a Job) -> Result<Self, Error> {
-        limits::ROUNDS.check(expanded_len(&job.rounds), "job.rounds")?;
-        let mut builder = Builder::new(job);
-        builder.expand(&job.rounds, "job", "")?;
+    pub(super) fn of(rounds: &'a [Round], pins: &'a [Pin]) -> Result<Self, Error> {
+        limits::ROUNDS.check(expanded_len(rounds), "job.rounds")?;
+        let mut builder = Builder::new(pins);
+        builder.expand(rounds, "job", "")?;
         builder.finish()
     }
 }
@@ -59,7 +65,7 @@ fn expanded_len(rounds: &[Round]) -> u64 {
 type Latest<'a> = HashMap<&'a str, usize>;
 
 struct Builder<'a> {
-    job: &'a Job,
+    written_pins: &'a [Pin],
     graph: Graph<'a>,
     rounds: Latest<'a>,
     pins: Latest<'a>,
@@ -74,13 +80,13 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(job: &'a Job) -> Self {
+    fn new(written_pins: &'a [Pin]) -> Self {
         let mut products = BTreeMap::<_, Vec<_>>::new();
-        for (place, pin) in job.pins.iter().enumerate() {
+        for (place, pin) in written_pins.iter().enumerate() {
             products.entry(pin.producer.as_str()).or_default().push(place);
         }
         Self {
-            job,
+            written_pins,
             graph: Graph { rounds: Vec::new(), pins: Vec::new() },
             rounds: Latest::new(),
             pins: Latest::new(),
@@ -120,14 +126,14 @@ impl<'a> Builder<'a> {
     fn declare_looping(&mut self, round: &'a Round) {
         self.looping_rounds.insert(&round.name);
         for &place in self.products.get(round.name.as_str()).into_iter().flatten() {
-            self.looping_pins.insert(&self.job.pins[place].name);
+            self.looping_pins.insert(&self.written_pins[place].name);
         }
         round.rounds.iter().for_each(|inner| self.declare_looping(inner));
     }
 
     fn add_round(&mut self, written: &'a Round, path: &str, turns: &str) -> Result<(), Error> {
         let index = self.graph.rounds.len();
-        let reads = match (&written.reads, &written.after) {
+        let reads: Vec<usize> = match (&written.reads, &written.after) {
             (None, None) => index.checked_sub(1).into_iter().collect(),
             (reads, _) => self.find_rounds(reads.as_deref().unwrap_or_default(), path, "reads")?,
         };
@@ -143,8 +149,12 @@ impl<'a> Builder<'a> {
             follows.len().max(named(&[&written.reads, &written.after])) + written.uses.len(),
         )?;
         let (path, name) = (path.to_owned(), format!("{}{turns}", written.name));
-        let produces = Vec::new();
-        self.graph.rounds.push(RoundNode { written, path, name, reads, follows, uses, produces });
+        reads.iter().for_each(|&read| self.graph.rounds[read].readers.push(index));
+        follows.iter().for_each(|&earlier| self.graph.rounds[earlier].followers.push(index));
+        let (produces, readers, followers) = Default::default();
+        let node =
+            RoundNode { written, path, name, reads, follows, uses, produces, readers, followers };
+        self.graph.rounds.push(node);
 
         for place in self.products.get(written.name.as_str()).cloned().unwrap_or_default() {
             self.add_pin(place, index, turns)?;
@@ -162,7 +172,7 @@ impl<'a> Builder<'a> {
     }
 
     fn add_pin(&mut self, place: usize, producer: usize, turns: &str) -> Result<(), Error> {
-        let (written, path) = (&self.job.pins[place], format!("job.pins[{place}]"));
+        let (written, path) = (&self.written_pins[place], format!("job.pins[{place}]"));
         let index = self.graph.pins.len();
         limits::PINS.check(index as u64 + 1, "job.pins")?;
         let reads = match &written.reads {
@@ -208,7 +218,7 @@ impl<'a> Builder<'a> {
     }
 
     fn finish(mut self) -> Result<Graph<'a>, Error> {
-        for (place, pin) in self.job.pins.iter().enumerate() {
+        for (place, pin) in self.written_pins.iter().enumerate() {
             let at = |field: &str| format!("job.pins[{place}].{field}");
             if !self.pins.contains_key(pin.name.as_str()) {
                 let error = match self.rounds.contains_key(pin.producer.as_str()) {

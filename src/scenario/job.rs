@@ -1,6 +1,6 @@
 //! What is computed, and by which kind of engine.
 
-use super::{InputRate, Operator, Pin, Reload, Round};
+use super::{InputRate, Operator, Pin, Reload, Round, Shared, work::CheckedWork};
 use crate::units::{Bytes, Time};
 
 section! {
@@ -29,10 +29,14 @@ section! {
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         pub incomplete: bool,
         pub speculation: Option<Speculation>,
-        #[serde(skip_serializing_if = "Vec::is_empty")]
-        pub rounds: Vec<Round>,
-        #[serde(skip_serializing_if = "Vec::is_empty")]
-        pub pins: Vec<Pin>,
+        #[serde(skip_serializing_if = "Shared::is_empty")]
+        #[cfg_attr(test, schemars(with = "Vec<Round>"))]
+        pub rounds: Shared<Round>,
+        #[serde(skip_serializing_if = "Shared::is_empty")]
+        #[cfg_attr(test, schemars(with = "Vec<Pin>"))]
+        pub pins: Shared<Pin>,
+        #[serde(skip)]
+        pub checked: CheckedWork,
 
         /// How long a continuous job is followed. The fields from here on are for such a job.
         pub until: Option<Time>,

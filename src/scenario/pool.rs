@@ -8,7 +8,6 @@ use serde_json::{Map, Value};
 
 use super::{
     Autoscale, Change, Cluster, Engine, Job, Policy, Recorded, Scenario, WorkerKind,
-    graph::Graph,
     limits,
     reader::Reader,
     validate::{at_least_one, each, new_name, stated_pieces},
@@ -245,7 +244,7 @@ fn jobs_alone_and_together(scenario: &Scenario) -> Result<(), Error> {
         if let Some((until, interval)) = alone.job.until.zip(alone.job.recovery_interval) {
             recovery_points += until.0 / interval.0;
         } else if alone.job.engine != Engine::Continuous {
-            let graph = Graph::of(&alone.job)?;
+            let graph = alone.job.graph()?;
             (rounds, pins) = (rounds + graph.rounds.len() as u64, pins + graph.pins.len() as u64);
             let stated = graph.rounds.iter().filter_map(|round| stated_pieces(round.written));
             pieces += stated.sum::<usize>() as u64;

@@ -171,7 +171,7 @@ fn a_name_in_a_loop_means_its_latest_turn() {
         r#"job.pins=[{"name": "state", "producer": "step", "size": 1}]"#,
     ]);
     let scenario = scenario.unwrap();
-    let graph = graph::Graph::of(&scenario.job).unwrap();
+    let graph = scenario.job.graph().unwrap();
     let links: Vec<_> = graph.rounds.iter().map(|it| (&*it.name, &*it.reads, &*it.uses)).collect();
     assert_eq!(
         links,
@@ -206,7 +206,7 @@ fn a_pin_released_after_a_loop_lasts_through_its_last_turn() {
     let pin =
         r#"job.pins=[{"name": "points", "producer": "scan", "size": 1, "release_after": "train"}]"#;
     let scenario = with(&[LOOP, pin]).unwrap();
-    let graph = graph::Graph::of(&scenario.job).unwrap();
+    let graph = scenario.job.graph().unwrap();
     assert_eq!(graph.pins[0].released_after, [4]);
     assert_eq!(graph.rounds[4].name, "update 2");
     let made_by_loop = with(&[LOOP, pin, "job.pins[0].producer=train"]).unwrap_err();

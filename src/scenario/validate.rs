@@ -36,8 +36,8 @@ impl Scenario {
         }
         super::continuous::absent_from(&self.job)?;
         finite_job(&self.job).map_err(|error| error.within("job"))?;
-        let graph = Graph::of(&self.job)?;
-        turns_have_their_own_names(&graph)?;
+        let written = || rounds_and_pins(&self.job).map_err(|error| error.within("job"));
+        let graph = self.job.graph_checked_by(written, turns_have_their_own_names)?;
         pieces_fit_a_worker(&graph, self.cluster.most_threads())?;
         let stated = graph.rounds.iter().filter_map(|round| stated_pieces(round.written));
         limits::PIECES.check(stated.map(|pieces| pieces as u64).sum(), "job.rounds")
@@ -186,6 +186,11 @@ fn finite_job(job: &Job) -> Result<(), Error> {
             between(Some(revise.large_factor), 1.0, 1e6, "piece_count.revise.large_factor")?;
         }
     }
+    Ok(())
+}
+
+/// These checks must look at nothing else, since they are not repeated when the rest changes.
+fn rounds_and_pins(job: &Job) -> Result<(), Error> {
     let mut names = BTreeSet::new();
     each(&job.rounds, "rounds", |written| round_or_loop(written, &mut names))?;
     names.clear();

@@ -1,9 +1,9 @@
 //! A finite job, batch or disk-to-disk, as the world steps it.
 //!
 //! The order of things at one instant is here. Its phases are in `attempts`, `departures`,
-//! `hand_out`, `copies`, `scaling` and `closing`, and `relay` is a short cut through them. Every
-//! other module is a mechanism, which owns its state and is never handed the job. `costs` gathers
-//! those that price an attempt, and `results` those that keep what it leaves.
+//! `hand_out`, `copies`, `scaling` and `closing`. Every other module is a mechanism, which owns its
+//! state and is never handed the job. `costs` gathers those that price an attempt, and `results`
+//! those that keep what it leaves.
 
 mod attempts;
 mod boundaries;
@@ -24,7 +24,6 @@ mod pins;
 mod placement;
 mod plan;
 mod progress;
-mod relay;
 mod results;
 mod rounds;
 mod scaling;
@@ -144,9 +143,6 @@ impl<'a> Job<'a> for BatchJob<'a> {
             self.autoscale();
             self.threads.freed.clear();
             self.observer.pieces_remain(self.now, self.rounds.remaining());
-            if let Some(round) = self.round_to_relay() {
-                self.relay(round, undisturbed_until)?;
-            }
 
             let next = self.next_time();
             if self.needs_the_world() || next >= undisturbed_until {
@@ -221,7 +217,7 @@ impl<'a> BatchJob<'a> {
     /// How many of a worker's threads each of the round's pieces takes.
     #[inline]
     fn width(&self, round: RoundId) -> u32 {
-        self.graph.rounds[round].written.threads()
+        self.plan.rounds[round].width
     }
 
     fn start_delay(&mut self, round: RoundId) {
@@ -251,7 +247,7 @@ impl<'a> BatchJob<'a> {
         for &pin in &self.graph.rounds[round].produces {
             self.results.pins.open(pin, self.plan.pins[pin].clone());
         }
-        if self.graph.rounds[round].written.together == Some(true) {
+        if self.plan.rounds[round].is_together {
             self.require_room_for_all(round);
         }
         Ok(())

@@ -50,7 +50,7 @@ ids! {
     Slot,
 }
 
-pub(super) trait Id: Copy {
+pub(super) trait Id: Copy + Ord {
     fn numbered(number: u32) -> Self;
 
     fn number(self) -> u32;

@@ -4,16 +4,83 @@ use std::marker::PhantomData;
 
 use super::ids::Id;
 
-/// A bit for each number, under two levels that have a bit for each non-zero word below.
+/// The lowest member is kept apart. Most sets here have one member or none, and then cost no more
+/// than an `Option`.
 #[derive(Clone, Default)]
 pub(super) struct IndexSet<I> {
-    levels: [Vec<u64>; 3],
-    members: PhantomData<I>,
+    lowest: Option<I>,
+    others: Bits<I>,
 }
 
 impl<I: Id> IndexSet<I> {
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, id: I) {
+        match self.lowest {
+            None => self.lowest = Some(id),
+            Some(lowest) if lowest == id => {}
+            Some(lowest) => {
+                self.lowest = Some(lowest.min(id));
+                self.others.insert(lowest.max(id));
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, id: I) {
+        let is_lowest = self.lowest == Some(id);
+        match self.others.len {
+            0 if is_lowest => self.lowest = None,
+            0 => {}
+            _ if is_lowest => self.lowest = self.others.take_first(),
+            _ => self.others.remove(id),
+        }
+    }
+
+    #[inline]
+    pub fn set(&mut self, id: I, is_member: bool) {
+        if is_member { self.insert(id) } else { self.remove(id) }
+    }
+
+    pub fn contains(&self, id: I) -> bool {
+        self.lowest == Some(id) || self.others.contains(id)
+    }
+
+    #[inline]
+    pub fn first(&self) -> Option<I> {
+        self.lowest
+    }
+
+    pub fn last(&self) -> Option<I> {
+        self.others.last().or(self.lowest)
+    }
+
+    /// The lowest member that is `least` or more.
+    #[inline]
+    pub fn first_from(&self, least: I) -> Option<I> {
+        match self.lowest? {
+            lowest if lowest >= least => Some(lowest),
+            _ if self.others.len == 0 => None,
+            _ => self.others.first_from(least),
+        }
+    }
+
+    /// From the lowest up.
+    pub fn iter(&self) -> impl Iterator<Item = I> {
+        std::iter::successors(self.first(), |id| self.first_from(id.next()))
+    }
+}
+
+/// A bit for each number, under two levels that have a bit for each non-zero word below.
+#[derive(Clone, Default)]
+struct Bits<I> {
+    levels: [Vec<u64>; 3],
+    len: u32,
+    members: PhantomData<I>,
+}
+
+impl<I: Id> Bits<I> {
+    fn insert(&mut self, id: I) {
+        self.len += u32::from(!self.contains(id));
         let mut index = id.place();
         if index / 64 >= self.levels[0].len() {
             self.grow_to_hold(index);
@@ -36,8 +103,8 @@ impl<I: Id> IndexSet<I> {
         }
     }
 
-    #[inline]
-    pub fn remove(&mut self, id: I) {
+    fn remove(&mut self, id: I) {
+        self.len -= u32::from(self.contains(id));
         let mut index = id.place();
         for words in &mut self.levels {
             let Some(word) = words.get_mut(index / 64) else { return };
@@ -49,28 +116,23 @@ impl<I: Id> IndexSet<I> {
         }
     }
 
-    pub fn set(&mut self, id: I, is_member: bool) {
-        if is_member { self.insert(id) } else { self.remove(id) }
-    }
-
-    pub fn contains(&self, id: I) -> bool {
+    fn contains(&self, id: I) -> bool {
         self.levels[0].get(id.place() / 64).is_some_and(|word| word >> (id.place() % 64) & 1 == 1)
     }
 
-    #[inline]
-    pub fn first(&self) -> Option<I> {
+    fn take_first(&mut self) -> Option<I> {
         let word = self.levels[2].iter().position(|&word| word != 0)?;
-        Some(self.descend(3, word, u64::trailing_zeros))
+        let first = self.descend(3, word, u64::trailing_zeros);
+        self.remove(first);
+        Some(first)
     }
 
-    #[inline]
-    pub fn last(&self) -> Option<I> {
+    fn last(&self) -> Option<I> {
         let word = self.levels[2].iter().rposition(|&word| word != 0)?;
         Some(self.descend(3, word, u64::ilog2))
     }
 
-    /// The lowest member that is `least` or more.
-    pub fn first_from(&self, least: I) -> Option<I> {
+    fn first_from(&self, least: I) -> Option<I> {
         let mut index = least.place();
         for (level, words) in self.levels.iter().enumerate() {
             let rest = words.get(index / 64)? >> (index % 64);
@@ -82,11 +144,6 @@ impl<I: Id> IndexSet<I> {
         }
         let word = index + self.levels[2][index..].iter().position(|&word| word != 0)?;
         Some(self.descend(3, word, u64::trailing_zeros))
-    }
-
-    /// From the lowest up.
-    pub fn iter(&self) -> impl Iterator<Item = I> {
-        std::iter::successors(self.first(), |id| self.first_from(id.next()))
     }
 
     /// Follows the bit that `choose` picks down through the lowest `levels` levels.

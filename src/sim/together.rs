@@ -26,7 +26,7 @@ pub(super) fn run(scenario: &Scenario, manner: Manner) -> Result<Run, Error> {
         scenario: alone,
         start: Box::new(move || {
             let manner = Manner { keeps_all: manner.keeps_all || graph.is_none(), ..manner };
-            let (job, pieces) = start(alone, graph.as_ref(), manner)
+            let (job, pieces) = start(alone, graph.as_deref(), manner)
                 .map_err(|error| scenario.blame_job(place, error))?;
             planned.update(|planned| planned + u64::from(pieces));
             limits::PIECES.check(planned.get(), "jobs").map(|()| job)

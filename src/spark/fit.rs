@@ -104,8 +104,8 @@ pub(super) fn fit(run: &Measurements, others: &[Measurements]) -> Result<Fit, Er
         piece_count: counts.rules.clone(),
         placed_among: (run.executors.len() > 1).then_some(cluster.workers),
         incomplete: run.failure().is_some_and(|failure| failure.left_work_undone),
-        rounds,
-        pins: parts.cache.pins.clone(),
+        rounds: rounds.into(),
+        pins: parts.cache.pins.clone().into(),
         ..Job::default()
     };
     let (name, changes) = (run.name.clone(), losses.changes);

@@ -7,7 +7,6 @@ use super::{
     costs::Setting,
     demands,
     moves::Cargo,
-    pins::{Part, Reading},
 };
 use crate::{
     error::{Error, quoted},
@@ -23,72 +22,98 @@ use crate::{
 impl BatchJob<'_> {
     /// Starts the piece, unless a part that it misses needs output that is gone: its round then
     /// waits for that.
-    #[inline]
+    #[inline(always)]
     pub(super) fn start_attempt(&mut self, piece: Piece, worker: WorkerId) -> Result<(), Error> {
-        let reading = self.survey_parts(piece, worker)?;
-        if let Some(reading) = &reading {
-            for &input in &reading.inputs {
-                if !self.rounds.is_whole(input) {
-                    self.rounds.detour(piece.round, RoundId::at(input));
-                }
-            }
-            if !self.rounds.is_ready(piece.round) {
-                return Ok(());
-            }
+        if self.plan.rounds[piece.round].uses_pins && !self.can_get_parts(piece, worker)? {
+            return Ok(());
         }
-        self.launch(piece, worker, reading, false)?;
+        self.launch(piece, worker, false)?;
         self.rounds.start(self.now, piece);
         self.boundaries.piece_went_out(piece.round);
         Ok(())
     }
 
-    /// Puts an attempt at the piece on the worker, and returns its slot.
+    /// If it cannot, its round is held back for the output that is lacking.
+    #[inline(never)]
+    fn can_get_parts(&mut self, piece: Piece, worker: WorkerId) -> Result<bool, Error> {
+        for input in self.survey_parts(piece, worker)? {
+            self.rounds.detour(piece.round, input);
+        }
+        Ok(self.rounds.is_ready(piece.round))
+    }
+
+    /// Finds how the piece would get at its parts. Returns the rounds that lack output for that.
+    pub(super) fn survey_parts(
+        &mut self,
+        piece: Piece,
+        worker: WorkerId,
+    ) -> Result<Vec<RoundId>, Error> {
+        let (pins, pieces) = (&mut self.results.pins, self.plan.rounds[piece.round].pieces);
+        pins.survey(&self.graph.rounds[piece.round].uses, piece.index, pieces, worker);
+        limits::PART_READS.check(pins.look_ups, "")?;
+        let lacking = pins.surveyed.inputs.iter().filter(|&&input| !self.rounds.is_whole(input));
+        Ok(lacking.map(|&input| RoundId::at(input)).collect())
+    }
+
+    /// Puts an attempt at the piece on the worker, and returns its slot. Any parts that it uses
+    /// must just have been surveyed.
     #[inline(always)]
     pub(super) fn launch(
         &mut self,
         piece: Piece,
         worker: WorkerId,
-        reading: Option<Reading>,
         is_copy: bool,
     ) -> Result<Slot, Error> {
-        let (plan, width) = (&self.plan.rounds[piece.round], self.width(piece.round));
-        let mut attempt = Attempt {
+        let plan = &self.plan.rounds[piece.round];
+        let (slot, thread) = self.threads.occupy(worker, plan.width);
+        let attempt = Attempt {
             round: piece.round.0,
             piece: piece.index,
             worker: worker.0,
-            thread: self.threads.occupy(worker, width),
-            further_threads: width - 1,
+            thread,
+            further_threads: plan.width - 1,
             start: self.now,
             end: self.now + plan.work.get(piece.index as usize),
             fate: if self.rounds.was_done_before(piece) { Fate::Redone } else { Fate::Useful },
             is_copy,
             ..Attempt::default()
         };
+        let attempt = self.running.seat(slot, attempt);
         let mut own_work = Some(attempt.start..attempt.end);
         if !plan.is_plain {
-            let others = self.rounds.backlog() - u32::from(!is_copy);
-            own_work = self.apply_mechanisms(&mut attempt, reading, others);
+            if let Some(scaling) = &mut self.scaling {
+                scaling.autoscaler.worker_is_busy(worker);
+            }
+            let setting = Setting {
+                node: &self.graph.rounds[piece.round],
+                plan,
+                life: self.fleet.life(worker),
+                threads: &self.threads,
+                others: self.rounds.backlog() - u32::from(!is_copy),
+            };
+            own_work = self.costs.apply(attempt, &setting, &mut self.results);
         }
-        limits::CLOCK.check(attempt.end.0, "")?;
-        let slot = self.threads.slot_of(&attempt);
+        let end = attempt.end;
+        limits::CLOCK.check(end.0, "")?;
         if let Some(stragglers) = self.stragglers.as_mut().filter(|_| !is_copy) {
-            stragglers.watch(slot, &attempt, &self.plan.rounds[piece.round]);
+            stragglers.watch(slot, attempt, plan);
         }
         if self.scenario.cluster.contention.is_some()
-            && let Some(written) = own_work.and_then(|it| self.use_of(slot, &attempt, it))
+            && let Some(written) = own_work.and_then(|it| self.use_of(slot, it))
         {
             self.fleet.send(Message::Use(written));
-            self.running.add_open_ended(slot, attempt);
+            self.running.leave_end_open(slot);
         } else {
-            self.running.add(slot, attempt);
+            self.running.fix_end(slot, end);
         }
         limits::ATTEMPTS.check(self.observer.run.summary.attempts, "").map(|()| slot)
     }
 
     /// What the attempt asks of shared resources during its own work, or until it fails.
     #[inline(never)]
-    fn use_of(&self, slot: Slot, attempt: &Attempt, own_work: Range<Time>) -> Option<Use> {
-        let Piece { round, index } = Piece::of(attempt);
+    fn use_of(&self, slot: Slot, own_work: Range<Time>) -> Option<Use> {
+        let attempt = self.running.get(slot);
+        let Piece { round, index } = Piece::of(&attempt);
         let loads = demands::loads(
             self.scenario.cluster.contention.as_ref()?,
             self.graph.rounds[round].written.demand.as_ref()?,
@@ -100,58 +125,19 @@ impl BatchJob<'_> {
         Some(Use { slot, machine, from, length, loads })
     }
 
-    /// `others` counts the pieces that still wait.
-    pub(super) fn apply_mechanisms(
-        &mut self,
-        attempt: &mut Attempt,
-        reading: Option<Reading>,
-        others: u32,
-    ) -> Option<Range<Time>> {
-        let (round, worker) = (RoundId(attempt.round), WorkerId(attempt.worker));
-        if let Some(scaling) = &mut self.scaling {
-            scaling.autoscaler.worker_is_busy(worker);
-        }
-        let (node, plan) = (&self.graph.rounds[round], &self.plan.rounds[round]);
-        let setting =
-            Setting { node, plan, life: self.fleet.life(worker), threads: &self.threads, others };
-        self.costs.apply(attempt, &setting, reading, &mut self.results)
-    }
-
-    /// None for a round that uses no pins.
     #[inline(always)]
-    pub(super) fn survey_parts(
-        &mut self,
-        piece: Piece,
-        worker: WorkerId,
-    ) -> Result<Option<Reading>, Error> {
-        let uses = &self.graph.rounds[piece.round].uses;
-        if uses.is_empty() {
-            return Ok(None);
-        }
-        let pieces = self.plan.rounds[piece.round].pieces;
-        let reading = self.results.pins.survey(uses, piece.index, pieces, worker);
-        limits::PART_READS.check(self.results.pins.look_ups, "").map(|()| Some(reading))
-    }
-
-    #[inline]
     pub(super) fn end_attempts(&mut self) {
         let mut killed = Vec::new();
         while let Some((slot, attempt)) = self.running.take_ended(self.now) {
-            let (piece, worker) = (Piece::of(&attempt), WorkerId(attempt.worker));
-            let rebuilt = self.retire(&attempt);
+            self.retire(slot, &attempt);
             let has_twin = self.stragglers.is_some() && self.part_from_twin(slot, &attempt);
+            let (piece, worker) = (Piece::of(&attempt), WorkerId(attempt.worker));
             match attempt.fate {
-                Fate::Failed(Failure::Fetch) if has_twin => {}
-                Fate::Failed(Failure::Fetch) => self.rounds.put_back(piece),
                 Fate::Failed(failure) => {
-                    if !has_twin {
-                        self.rounds.put_aside(piece);
-                        self.costs.faults.await_retry(piece);
-                    }
-                    self.count_failure(piece, worker, failure);
+                    self.fail(piece, worker, failure, has_twin);
                     killed.extend((failure == Failure::Killed).then_some(worker));
                 }
-                _ => self.complete(&attempt, rebuilt),
+                _ => self.complete(slot, &attempt),
             }
         }
         for worker in killed {
@@ -159,24 +145,22 @@ impl BatchJob<'_> {
         }
     }
 
-    /// Frees all that an attempt took, however it ended. Returns the parts that it rebuilt.
+    /// Frees all that an attempt took, however it ended.
     #[inline(always)]
-    pub(super) fn retire(&mut self, attempt: &Attempt) -> Vec<Part> {
+    pub(super) fn retire(&mut self, slot: Slot, attempt: &Attempt) {
         if attempt.further_threads > 0 {
             self.observer.next_also_took(self.threads.further_of(attempt));
         }
         self.observer.attempt_ended(attempt);
         self.threads.vacate(attempt);
         self.costs.release(attempt);
-        if self.graph.rounds[RoundId(attempt.round)].uses.is_empty() {
-            return Vec::new();
+        if !attempt.fate.is_completion() {
+            self.results.pins.abandon_reading(slot);
         }
-        let completed = attempt.fate.is_completion();
-        self.results.pins.end_reading(self.threads.slot_of(attempt), completed)
     }
 
-    #[inline]
-    fn complete(&mut self, attempt: &Attempt, rebuilt: Vec<Part>) {
+    #[inline(always)]
+    fn complete(&mut self, slot: Slot, attempt: &Attempt) {
         let (piece, worker) = (Piece::of(attempt), WorkerId(attempt.worker));
         if attempt.fate == Fate::Useful {
             self.progress.new_piece_finished();
@@ -186,14 +170,17 @@ impl BatchJob<'_> {
         }
         self.costs.faults.succeeded(piece);
         if !self.graph.pins.is_empty() {
-            self.keep_parts(piece, worker, rebuilt);
+            self.keep_parts(slot, piece, worker);
         }
         if self.rounds.complete(piece) {
             self.finish_round(piece.round);
         }
     }
 
-    fn keep_parts(&mut self, piece: Piece, worker: WorkerId, mut parts: Vec<Part>) {
+    /// Those that the attempt in `slot` rebuilt, and then its own.
+    #[inline(never)]
+    fn keep_parts(&mut self, slot: Slot, piece: Piece, worker: WorkerId) {
+        let mut parts = self.results.pins.end_reading(slot);
         let pieces = self.plan.rounds[piece.round].pieces;
         for &pin in &self.graph.rounds[piece.round].produces {
             parts.extend(self.results.pins.parts_of(pin, piece.index, pieces));
@@ -206,6 +193,21 @@ impl BatchJob<'_> {
                 self.progress.fail(reason);
             } else if self.results.pins.is_held_by(part, worker) {
                 self.send_if_warned(worker, Cargo::Part(part));
+            }
+        }
+    }
+
+    #[cold]
+    fn fail(&mut self, piece: Piece, worker: WorkerId, failure: Failure, has_twin: bool) {
+        match failure {
+            Failure::Fetch if has_twin => {}
+            Failure::Fetch => self.rounds.put_back(piece),
+            _ => {
+                if !has_twin {
+                    self.rounds.put_aside(piece);
+                    self.costs.faults.await_retry(piece);
+                }
+                self.count_failure(piece, worker, failure);
             }
         }
     }

@@ -34,11 +34,10 @@ impl BatchJob<'_> {
         let Some(worker) = worker.filter(|_| self.rounds.has_its_input(piece.round)) else {
             return Ok(());
         };
-        let reading = self.survey_parts(piece, worker)?;
-        if reading.iter().flat_map(|it| &it.inputs).any(|&input| !self.rounds.is_whole(input)) {
+        if self.plan.rounds[piece.round].uses_pins && !self.survey_parts(piece, worker)?.is_empty() {
             return Ok(());
         }
-        let copy = self.launch(piece, worker, reading, true)?;
+        let copy = self.launch(piece, worker, true)?;
         self.stragglers.iter_mut().for_each(|it| it.copied(piece.round, original, copy));
         Ok(())
     }

@@ -7,7 +7,7 @@ use super::{
     cold::Cold,
     faults::Faults,
     memory::Memory,
-    pins::{Pins, Reading},
+    pins::Pins,
     plan::RoundPlan,
     results::Results,
     threads::Threads,
@@ -50,21 +50,19 @@ impl<'a> Costs<'a> {
     }
 
     /// Lengthens the attempt by what each mechanism costs, and cuts it short if one fails it.
-    /// `reading` is for a round that uses pins. Returns when the piece's own work would run, with
-    /// nothing in its way, if it gets as far as that.
-    #[inline]
+    /// Returns when the piece's own work would run, with nothing in its way, if it gets that far.
+    #[inline(never)]
     pub fn apply(
         &mut self,
         attempt: &mut Attempt,
         setting: &Setting,
-        reading: Option<Reading>,
         Results { outputs, pins, .. }: &mut Results,
     ) -> Option<Range<Time>> {
         let Setting { node, plan, life, others, .. } = *setting;
         let (piece, worker, now) = (Piece::of(attempt), WorkerId(attempt.worker), attempt.start);
         self.faults.retried(piece);
         if outputs.would_fail_fetch(&node.reads)
-            || reading.as_ref().is_some_and(|it| outputs.would_fail_fetch(&it.inputs))
+            || (plan.uses_pins && outputs.would_fail_fetch(&pins.surveyed.inputs))
         {
             attempt.fate = Fate::Failed(Failure::Fetch);
             attempt.end = now + self.cluster.detection.unwrap_or_default();
@@ -78,7 +76,7 @@ impl<'a> Costs<'a> {
         attempt.usage.bytes = plan.bytes.get(piece.index as usize);
         attempt.usage.records = plan.records.get(piece.index as usize);
         let network_time =
-            reading.map_or(Time::ZERO, |it| self.read_parts(attempt, it, setting.threads, pins));
+            if plan.uses_pins { self.read_parts(attempt, setting.threads, pins) } else { Time::ZERO };
 
         let (memory_time, memory_failure) = self.fit_in_memory(attempt, work, setting, pins);
         let beside_work = network_time + memory_time;
@@ -134,15 +132,14 @@ impl<'a> Costs<'a> {
     fn read_parts(
         &self,
         attempt: &mut Attempt,
-        reading: Reading,
         threads: &Threads,
         pins: &mut Pins,
     ) -> Time {
-        let rate = self.cluster.network_rate;
+        let (rate, reading) = (self.cluster.network_rate, &pins.surveyed);
         let network_time = rate.map_or(Time::ZERO, |rate| Time::to_move(reading.remote, rate));
         attempt.usage.spill = reading.from_disk;
         attempt.rebuilding = reading.misses.iter().map(|&(_, time)| time).sum();
-        pins.begin_reading(threads.slot_of(attempt), reading);
+        pins.begin_reading(threads.slot_of(attempt));
         network_time
     }
 

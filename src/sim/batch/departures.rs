@@ -160,7 +160,7 @@ impl BatchJob<'_> {
             (self.now, Fate::Abandoned, Default::default());
         let attempt =
             Attempt { end, fate, overhead, contended, rebuilding, ..self.running.cancel(slot)? };
-        self.retire(&attempt);
+        self.retire(slot, &attempt);
         (!self.part_from_twin(slot, &attempt)).then_some(Piece::of(&attempt))
     }
 }

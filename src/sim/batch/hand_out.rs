@@ -18,7 +18,7 @@ use crate::{
 const RETRIES_PASSED_OVER: usize = 8;
 
 impl BatchJob<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn hand_out(&mut self) -> Result<(), Error> {
         let mut least = RoundId(0);
         loop {
@@ -33,7 +33,7 @@ impl BatchJob<'_> {
             }
             if self.waits_for_room_for_all(round) {
                 least = round.next();
-            } else if self.graph.rounds[round].uses.is_empty() {
+            } else if !self.plan.rounds[round].uses_pins {
                 self.hand_out_anywhere(round, |it| it.rounds.first_waiting(round))?;
                 least = round.next();
             } else {
@@ -51,7 +51,7 @@ impl BatchJob<'_> {
     /// A round whose pieces run together takes no thread until it can have all that it needs.
     #[inline]
     fn waits_for_room_for_all(&self, round: RoundId) -> bool {
-        self.graph.rounds[round].written.together == Some(true)
+        self.plan.rounds[round].is_together
             && self.rounds.moments(round).started.is_none()
             && u64::from(self.threads.ready_threads() - self.threads.busy())
                 < self.threads_for_all(round)
@@ -92,7 +92,7 @@ impl BatchJob<'_> {
             .min()
     }
 
-    #[inline]
+    #[inline(always)]
     fn hand_out_anywhere(
         &mut self,
         round: RoundId,
@@ -108,6 +108,7 @@ impl BatchJob<'_> {
     }
 
     /// A piece that failed waits for a worker on which it has not, so long as there is one.
+    #[inline(never)]
     fn hand_out_retries(&mut self, round: RoundId) -> Result<(), Error> {
         let (mut least, mut passed_over) = (Piece { round, index: 0 }, 0);
         while let Some(piece) = self.costs.faults.next_retry(least)
@@ -129,6 +130,7 @@ impl BatchJob<'_> {
 
     /// First to the workers that hold the parts; then pieces with no such worker; and the rest
     /// only once the round has turned free threads away for the locality wait.
+    #[inline(never)]
     fn hand_out_near_parts(&mut self, round: RoundId) -> Result<(), Error> {
         let homes = self.homes_to_offer(round);
         self.results.locality.offers += homes.len().max(1) as u64;
@@ -150,7 +152,7 @@ impl BatchJob<'_> {
         }
         if self.locality_wait_ends(round) <= self.now {
             self.hand_out_anywhere(round, |it| it.rounds.first_waiting(round))?;
-        } else if self.observer.manner.takes_short_cuts
+        } else if self.observer.manner.parks_rounds
             && self.costs.faults.next_retry(Piece { round, index: 0 }).is_none()
         {
             self.rounds.park(round);

@@ -3,7 +3,7 @@
 mod shelf;
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     ops::Range,
 };
 
@@ -11,6 +11,7 @@ use shelf::{Shelf, Stay};
 
 use super::{memory::Held, plan::PinPlan};
 use crate::{
+    order,
     run::{Ending, Holding, PinRecord, WorkerLife},
     scenario::{Engine, Memory, Scenario, WhenFull, graph::Graph},
     sim::ids::{Id, Slot, WorkerId, entry},
@@ -23,10 +24,11 @@ pub(super) struct Part {
     pub index: u32,
 }
 
-/// What it takes for one piece to get at its parts.
+/// What it takes for one piece to get at its parts. Its lists are used again for the next.
 #[derive(Default)]
 pub(super) struct Reading {
-    pub hits: Vec<Part>,
+    wanted: Vec<Part>,
+    hits: Vec<Part>,
     /// With the time that each takes to rebuild. A part comes before those it is built from.
     pub misses: Vec<(Part, Time)>,
     pub remote: Bytes,
@@ -35,11 +37,22 @@ pub(super) struct Reading {
     pub inputs: Vec<usize>,
 }
 
+impl Reading {
+    fn emptied(mut self) -> Self {
+        self.hits.clear();
+        self.misses.clear();
+        self.inputs.clear();
+        Self { remote: Bytes::ZERO, from_disk: Bytes::ZERO, ..self }
+    }
+}
+
 #[derive(Default)]
 struct Pin {
     plan: PinPlan,
     /// By part. Empty until the producer is due.
     stays: Vec<Option<Stay>>,
+    /// By part: the last survey that met it.
+    last_seen: Vec<u32>,
     is_kept: bool,
     /// Rounds that must yet finish before it is released.
     holding_rounds: usize,
@@ -55,8 +68,11 @@ pub(super) struct Pins<'a> {
     capacities: Vec<Bytes>,
     /// By round: the pins whose release waits for it.
     released_by: BTreeMap<usize, Vec<usize>>,
+    /// The latest survey's.
+    pub surveyed: Reading,
     /// By slot: what the attempt there is rebuilding.
     rebuilding: BTreeMap<Slot, Vec<(Part, Time)>>,
+    surveys: u32,
     /// Counts uses, to order them.
     uses: u64,
     /// Parts looked up so far, which a limit bounds.
@@ -94,7 +110,9 @@ impl<'a> Pins<'a> {
             held_share: scenario.cluster.memory.as_ref().map_or(1.0, Memory::held_share),
             capacities: Vec::new(),
             released_by,
+            surveyed: Reading::default(),
             rebuilding: BTreeMap::new(),
+            surveys: 0,
             uses: 0,
             look_ups: 0,
             unfitting_parts: 0,
@@ -110,6 +128,7 @@ impl<'a> Pins<'a> {
     pub fn open(&mut self, pin: usize, plan: PinPlan) {
         let state = &mut self.all[pin];
         state.stays = vec![None; plan.parts as usize];
+        state.last_seen = vec![0; plan.parts as usize];
         (state.record.parts, state.record.size) = (plan.parts, plan.total);
         state.plan = plan;
     }
@@ -153,19 +172,26 @@ impl<'a> Pins<'a> {
         self.shelves.get(worker.place()).is_some_and(|shelf| !shelf.is_empty())
     }
 
+    /// Those in memory first: the newest pin's, from the least recently used on.
     pub fn parts_on(&self, worker: WorkerId) -> Vec<Part> {
-        self.shelves.get(worker.place()).map(Shelf::parts).unwrap_or_default()
+        let mut parts = self.shelves.get(worker.place()).map(Shelf::parts).unwrap_or_default();
+        let last_use = |part: Part| self.stay(part).and_then(|stay| stay.last_use);
+        let in_memory = parts.partition_point(|&part| last_use(part).is_some());
+        let on_disk = parts.split_off(in_memory);
+        order::sort_by_key(&mut parts, |&part| last_use(part).unwrap_or_default());
+        order::sort_by_key(&mut parts, |part| (!part.pin).into());
+        [parts, on_disk].concat()
     }
 
     /// Follows each miss back through its lineage, as far as parts that are held.
-    pub fn survey(&mut self, uses: &[usize], piece: u32, pieces: u32, worker: WorkerId) -> Reading {
-        let mut reading = Reading::default();
-        let mut wanted: Vec<_> =
-            uses.iter().flat_map(|&pin| self.parts_of(pin, piece, pieces)).collect();
-        let mut seen = BTreeSet::new();
-        while let Some(part) = wanted.pop() {
+    pub fn survey(&mut self, uses: &[usize], piece: u32, pieces: u32, worker: WorkerId) {
+        let mut reading = std::mem::take(&mut self.surveyed).emptied();
+        uses.iter().for_each(|&pin| reading.wanted.extend(self.parts_of(pin, piece, pieces)));
+        self.surveys += 1;
+        while let Some(part) = reading.wanted.pop() {
             self.look_ups += 1;
-            if !seen.insert(part) {
+            let last_seen = &mut self.all[part.pin as usize].last_seen[part.index as usize];
+            if std::mem::replace(last_seen, self.surveys) == self.surveys {
                 continue;
             }
             let (node, plan) =
@@ -182,30 +208,36 @@ impl<'a> Pins<'a> {
                 reading.inputs.extend(&node.reads);
                 self.look_ups += node.reads.len() as u64;
                 let sources = node.uses.iter();
-                wanted.extend(sources.flat_map(|&pin| self.parts_of(pin, part.index, plan.parts)));
+                let sources = sources.flat_map(|&pin| self.parts_of(pin, part.index, plan.parts));
+                reading.wanted.extend(sources);
             }
         }
         reading.inputs.sort_unstable();
         reading.inputs.dedup();
-        reading
+        self.surveyed = reading;
     }
 
     /// The attempt in `slot` starts on what was surveyed.
-    pub fn begin_reading(&mut self, slot: Slot, reading: Reading) {
-        for part in reading.hits {
+    pub fn begin_reading(&mut self, slot: Slot) {
+        for part in &self.surveyed.hits {
             self.uses += 1;
             if let Some(stay) = &mut self.all[part.pin as usize].stays[part.index as usize] {
-                self.shelves[stay.worker].touch(part, stay, self.uses);
+                stay.last_use = stay.last_use.and(Some(self.uses));
             }
         }
-        if !reading.misses.is_empty() {
-            self.rebuilding.insert(slot, reading.misses);
+        if !self.surveyed.misses.is_empty() {
+            self.rebuilding.insert(slot, std::mem::take(&mut self.surveyed.misses));
         }
     }
 
-    /// The attempt in `slot` has ended. Returns what it rebuilt, sources first.
-    pub fn end_reading(&mut self, slot: Slot, completed: bool) -> Vec<Part> {
-        let misses = self.rebuilding.remove(&slot).filter(|_| completed).unwrap_or_default();
+    /// The attempt in `slot` has ended with nothing to show.
+    pub fn abandon_reading(&mut self, slot: Slot) {
+        self.rebuilding.remove(&slot);
+    }
+
+    /// The attempt in `slot` has completed. Returns what it rebuilt, sources first.
+    pub fn end_reading(&mut self, slot: Slot) -> Vec<Part> {
+        let Some(misses) = self.rebuilding.remove(&slot) else { return Vec::new() };
         for &(part, time) in &misses {
             let record = &mut self.all[part.pin as usize].record;
             record.rebuilds += 1;
@@ -242,8 +274,13 @@ impl<'a> Pins<'a> {
     /// Pushes out the least recently used parts until no more than `most` is held.
     pub fn evict(&mut self, now: Time, worker: WorkerId, most: Bytes, spared_pin: Option<u32>) {
         while self.held(worker).bytes > most
-            && let Some(part) = self.shelves[worker].least_recently_used(spared_pin)
+            && let Some(part) = self.shelves[worker].filed_first(spared_pin)
         {
+            if let Some(stay) = &mut self.all[part.pin as usize].stays[part.index as usize]
+                && self.shelves[worker].file_again_if_used(part, stay)
+            {
+                continue;
+            }
             self.remove(now, part, Ending::Evicted);
             self.unfitting_parts += 1;
             if self.when_full(part) == WhenFull::Disk {
@@ -267,7 +304,8 @@ impl<'a> Pins<'a> {
 
     fn shelve(&mut self, now: Time, worker: WorkerId, part: Part, in_memory: bool) {
         self.uses += 1;
-        let stay = Stay { worker, since: now, last_use: in_memory.then_some(self.uses) };
+        let last_use = in_memory.then_some(self.uses);
+        let stay = Stay { worker, since: now, last_use, filed_under: self.uses };
         let footprint = self.footprint(part);
         entry(&mut self.shelves, worker).add(part, stay, footprint);
         self.all[part.pin as usize].stays[part.index as usize] = Some(stay);

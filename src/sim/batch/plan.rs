@@ -11,7 +11,7 @@ use super::memory::Need;
 use crate::{
     error::Error,
     scenario::{
-        Column, FixedBy, PieceCount, Round, RoundFailure, Scenario,
+        Column, FixedBy, PieceCount, PieceMemory, Round, RoundFailure, Scenario,
         graph::{Graph, RoundNode},
         limits,
     },
@@ -23,6 +23,11 @@ use crate::{
 pub(super) struct RoundPlan {
     pub pieces: u32,
     pub fixed_by: FixedBy,
+    /// How many of a worker's threads each piece takes. This and the next two are kept here, beside
+    /// the rest that every attempt needs.
+    pub width: u32,
+    pub is_together: bool,
+    pub uses_pins: bool,
     /// Each piece's own time, `piece_cost` included.
     pub work: Column<Time>,
     pub piece_cost: Time,
@@ -111,7 +116,11 @@ impl<'a> Plan<'a> {
             Some(data) => self.lower_data(node, data, threads.max(1)),
             None => self.lower_listed(node, threads.max(1)),
         }?;
-        let memory = node.written.memory.clone().unwrap_or_default();
+        let none = PieceMemory::default();
+        let memory = node.written.memory.as_ref().unwrap_or(&none);
+        plan.width = node.written.threads();
+        plan.is_together = node.written.together == Some(true);
+        plan.uses_pins = !node.uses.is_empty();
         plan.per_byte = memory.per_byte.unwrap_or(0.0);
         plan.spills = memory.spills.unwrap_or(true);
         plan.spill_ratio = memory.spill_ratio.unwrap_or(1.0);

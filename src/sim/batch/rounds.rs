@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::Piece;
 use crate::{
-    scenario::graph::Graph,
+    scenario::graph::{Graph, RoundNode},
     sim::{
         ids::{Id, RoundId},
         index_set::IndexSet,
@@ -43,8 +43,6 @@ struct Round {
     /// Pieces whose output does not exist.
     lacking: u32,
 
-    readers: Vec<RoundId>,
-    followers: Vec<RoundId>,
     /// Rounds read only until they are whole again, to rebuild a pin, and the reverse links.
     detours: Vec<RoundId>,
     detouring_readers: Vec<RoundId>,
@@ -78,19 +76,15 @@ pub(super) struct Rounds<'a> {
 
 impl<'a> Rounds<'a> {
     pub fn new(graph: &'a Graph, pieces: impl Iterator<Item = u32>) -> Self {
-        let mut all: Vec<Round> = Vec::with_capacity(graph.rounds.len());
-        for ((round, node), pieces) in (0..).map(RoundId).zip(&graph.rounds).zip(pieces) {
-            node.reads.iter().for_each(|&read| all[read].readers.push(round));
-            node.follows.iter().for_each(|&earlier| all[earlier].followers.push(round));
-            all.push(Round {
-                waiting: pieces,
-                lacking: pieces,
-                unfinished_before: node.follows.len() as u32,
-                lacking_inputs: node.reads.len() as u32,
-                in_remaining: true,
-                ..Round::default()
-            });
-        }
+        let unstarted = |(node, pieces): (&RoundNode, u32)| Round {
+            waiting: pieces,
+            lacking: pieces,
+            unfinished_before: node.follows.len() as u32,
+            lacking_inputs: node.reads.len() as u32,
+            in_remaining: true,
+            ..Round::default()
+        };
+        let all: Vec<Round> = graph.rounds.iter().zip(pieces).map(unstarted).collect();
         let (ready, ready_and_begun, parked, touched) = Default::default();
         let (unfinished, remaining) = (all.len(), all.iter().map(|round| round.waiting).sum());
         Self {
@@ -226,7 +220,7 @@ impl<'a> Rounds<'a> {
     }
 
     /// The round must be ready.
-    #[inline]
+    #[inline(always)]
     pub fn start(&mut self, now: Time, piece: Piece) {
         let state = &mut self.all[piece.round];
         let before = std::mem::replace(&mut state.pieces[piece.index as usize].0, Status::Running);
@@ -236,34 +230,18 @@ impl<'a> Rounds<'a> {
         self.remaining -= 1;
         self.backlog -= 1;
         if is_unusual || state.waiting == 0 {
-            state.again.remove(&piece.index);
-            state.moments.started.get_or_insert(now);
-            self.touched.insert(piece.round);
-            self.reconsider(piece.round);
+            self.start_unusual(now, piece);
         }
     }
 
-    /// Completes a piece of a ready round and starts its next new one, if neither is the last and
-    /// no other comes first. No counter but the totals then changes its meaning.
-    #[inline]
-    pub fn relay(&mut self, done: Piece) -> Option<u32> {
-        let state = &mut self.all[done.round];
-        let next = state.next_new + 1;
-        let is_routine = state.waiting > 1
-            && state.again.is_empty()
-            && state.pieces[state.next_new as usize].0 != Status::Waiting
-            && state.pieces.get(next as usize) == Some(&(Status::Waiting, false));
-        if !is_routine {
-            return None;
-        }
-        state.pieces[done.index as usize] = (Status::Done, true);
-        state.pieces[next as usize].0 = Status::Running;
-        state.next_new = next;
-        state.lacking -= 1;
-        state.waiting -= 1;
-        self.remaining -= 1;
-        self.backlog -= 1;
-        Some(next)
+    /// For a round's first or last piece, or one that has gone out before.
+    #[cold]
+    fn start_unusual(&mut self, now: Time, piece: Piece) {
+        let state = &mut self.all[piece.round];
+        state.again.remove(&piece.index);
+        state.moments.started.get_or_insert(now);
+        self.touched.insert(piece.round);
+        self.reconsider(piece.round);
     }
 
     /// True if the round is whole for the first time, and so is to be [finished](Self::finish).
@@ -275,6 +253,7 @@ impl<'a> Rounds<'a> {
         state.lacking == 0 && self.became_whole(piece.round)
     }
 
+    #[cold]
     fn became_whole(&mut self, round: RoundId) -> bool {
         self.tell_readers(round, |lacking_inputs| *lacking_inputs -= 1);
         for reader in std::mem::take(&mut self.all[round].detouring_readers) {
@@ -293,13 +272,13 @@ impl<'a> Rounds<'a> {
         self.unfinished -= 1;
         self.all[round].moments.finished = Some(now);
         self.reconsider(round);
-        let mut followers = std::mem::take(&mut self.all[round].followers);
-        followers.retain(|&follower| {
+        let followers = self.graph.rounds[round].followers.iter().map(|&it| RoundId::at(it));
+        let is_freed = |&follower: &RoundId| {
             let unfinished = &mut self.all[follower].unfinished_before;
             *unfinished -= 1;
             *unfinished == 0
-        });
-        followers
+        };
+        followers.filter(is_freed).collect()
     }
 
     /// A running or done piece waits again.
@@ -356,8 +335,7 @@ impl<'a> Rounds<'a> {
     }
 
     fn tell_readers(&mut self, round: RoundId, change: fn(&mut u32)) {
-        for place in 0..self.all[round].readers.len() {
-            let reader = self.all[round].readers[place];
+        for reader in self.graph.rounds[round].readers.iter().map(|&it| RoundId::at(it)) {
             change(&mut self.all[reader].lacking_inputs);
             self.reconsider(reader);
         }

@@ -207,21 +207,22 @@ impl Threads {
         ready && free >= width && may
     }
 
-    /// Takes `width` free threads and returns the number of the first.
+    /// Takes `width` free threads and returns the first one's slot and number.
     #[inline(always)]
-    pub fn occupy(&mut self, worker: WorkerId, width: u32) -> u32 {
+    pub fn occupy(&mut self, worker: WorkerId, width: u32) -> (Slot, u32) {
         self.unlist(worker);
         let state = &mut self.workers[worker];
         assert!(state.ready && state.free >= width, "a piece only goes to threads that are free");
         let top = (state.first_slot + state.free) as usize;
+        let thread = self.stacks[top - 1];
+        let slot = Slot(state.first_slot + thread);
         state.free -= width;
         self.busy += width;
         self.list(worker);
-        let thread = self.stacks[top - 1];
         if width > 1 {
-            self.keep_further(self.slot(worker, thread), top, width);
+            self.keep_further(slot, top, width);
         }
-        thread
+        (slot, thread)
     }
 
     #[cold]
@@ -235,7 +236,7 @@ impl Threads {
         self.further.get(&self.slot_of(attempt)).map_or(&[], Vec::as_slice)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn vacate(&mut self, attempt: &Attempt) {
         let worker = WorkerId(attempt.worker);
         self.unlist(worker);
@@ -268,13 +269,8 @@ impl Threads {
     }
 
     #[inline]
-    fn slot(&self, worker: WorkerId, thread: u32) -> Slot {
-        Slot(self.workers[worker].first_slot + thread)
-    }
-
-    #[inline]
     pub fn slot_of(&self, attempt: &Attempt) -> Slot {
-        self.slot(WorkerId(attempt.worker), attempt.thread)
+        Slot(self.workers[WorkerId(attempt.worker)].first_slot + attempt.thread)
     }
 
     pub fn slots(&self, worker: WorkerId) -> impl Iterator<Item = Slot> + use<> {

@@ -9,7 +9,7 @@ use std::{
 use super::generator;
 use crate::{
     run::{Attempt, Departure, Fate, Outcome, Run},
-    scenario::{Document, Output, Policy, Scenario, graph::Graph},
+    scenario::{Document, Output, Policy, Scenario},
     sim::{self, random::Draws},
     study,
     units::{Bytes, Time, TimeSum},
@@ -99,7 +99,7 @@ fn attempts_lie_within_their_workers_ready_life(run: &Run) {
 }
 
 fn completed_attempts_had_their_input(scenario: &Scenario, run: &Run) {
-    let graph = Graph::of(&scenario.job).unwrap();
+    let graph = scenario.job.graph().unwrap();
     let stays_put = scenario.job.output() == Output::Worker && scenario.cluster.move_rate.is_none();
     let mut outputs = BTreeMap::<_, Vec<_>>::new();
     for attempt in completed(run) {

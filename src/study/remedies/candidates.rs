@@ -1,6 +1,9 @@
 //! What people try for each finding, as patches. Whether any of it helps is for a run to say.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, HashMap},
+};
 
 use serde_json::{Value, json};
 
@@ -31,14 +34,14 @@ struct List<'a> {
     run: &'a Run,
     finding: &'a Finding,
     /// None for a continuous job.
-    graph: Option<Graph<'a>>,
+    graph: Option<Cow<'a, Graph<'a>>>,
     candidates: Vec<Candidate>,
 }
 
 /// In the order in which equals are shown.
 pub(super) fn list(scenario: &Scenario, run: &Run, finding: &Finding) -> Vec<Candidate> {
     let is_finite = scenario.job.engine != Engine::Continuous;
-    let graph = Graph::of(&scenario.job).ok().filter(|_| is_finite);
+    let graph = scenario.job.graph().ok().filter(|_| is_finite);
     let mut list = List { scenario, run, finding, graph, candidates: Vec::new() };
     match finding.id {
         FindingId::OversizedPiece | FindingId::PlatformKill => {

@@ -10,7 +10,7 @@ use crate::figure::{
 };
 use crate::order;
 use crate::run::{RoundRecord, Run};
-use crate::scenario::{FixedBy, Scenario, graph::Graph, limits, set, unset};
+use crate::scenario::{FixedBy, Scenario, limits, set, unset};
 use crate::study::measure::{Measure, Status};
 use crate::units::TimeSum;
 use crate::wording::{self, duration, plural};
@@ -311,7 +311,7 @@ fn costliest(rounds: &[Written], among: &[usize], count: usize) -> Vec<usize> {
 
 /// The rounds as written, and for each round of the run its place among them.
 fn written_rounds(scenario: &Scenario, run: &Run) -> Result<(Vec<Written>, Vec<usize>), Error> {
-    let graph = Graph::of(&scenario.job)?;
+    let graph = scenario.job.graph()?;
     let (mut rounds, mut written_as) = (Vec::<Written>::new(), Vec::new());
     let mut by_path = std::collections::BTreeMap::new();
     for (node, &RoundRecord { work, pieces, fixed_by, .. }) in graph.rounds.iter().zip(&run.rounds)

@@ -1,4 +1,7 @@
 //! The parts that one worker holds, in order of use.
+//!
+//! Parts are used far more often than evicted, so one is only filed under its last use when it
+//! comes up for eviction.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,6 +17,8 @@ pub(super) struct Stay {
     pub since: Time,
     /// A serial number. None for a part on disk.
     pub last_use: Option<u64>,
+    /// That or an earlier one.
+    pub filed_under: u64,
 }
 
 /// One pin's parts in memory.
@@ -48,45 +53,47 @@ impl Shelf {
         in_memory.chain(self.on_disk.iter().copied()).collect()
     }
 
-    pub fn least_recently_used(&self, spared_pin: Option<u32>) -> Option<Part> {
+    pub fn filed_first(&self, spared_pin: Option<u32>) -> Option<Part> {
         self.oldest.values().copied().find(|part| Some(part.pin) != spared_pin)
     }
 
     pub fn add(&mut self, part: Part, stay: Stay, footprint: Held) {
-        let Some(last_use) = stay.last_use else {
+        if stay.last_use.is_none() {
             self.on_disk.insert(part);
             return;
-        };
+        }
         self.held.bytes += footprint.bytes;
         self.held.as_objects += footprint.as_objects;
         self.held.untracked += footprint.untracked;
         self.change_row(part.pin, |row| {
             row.bytes += footprint.bytes;
-            row.by_use.insert(last_use, part.index);
+            row.by_use.insert(stay.filed_under, part.index);
         });
     }
 
     pub fn remove(&mut self, part: Part, stay: Stay, footprint: Held) {
-        let Some(last_use) = stay.last_use else {
+        if stay.last_use.is_none() {
             self.on_disk.remove(&part);
             return;
-        };
+        }
         self.held.bytes -= footprint.bytes;
         self.held.as_objects -= footprint.as_objects;
         self.held.untracked -= footprint.untracked;
         self.change_row(part.pin, |row| {
             row.bytes -= footprint.bytes;
-            row.by_use.remove(&last_use);
+            row.by_use.remove(&stay.filed_under);
         });
     }
 
-    pub fn touch(&mut self, part: Part, stay: &mut Stay, serial: u64) {
-        let Some(last_use) = &mut stay.last_use else { return };
-        let before = std::mem::replace(last_use, serial);
+    /// False if the part has not been used since it was filed.
+    pub fn file_again_if_used(&mut self, part: Part, stay: &mut Stay) -> bool {
+        let Some(serial) = stay.last_use.filter(|&it| it > stay.filed_under) else { return false };
+        let before = std::mem::replace(&mut stay.filed_under, serial);
         self.change_row(part.pin, |row| {
             row.by_use.remove(&before);
             row.by_use.insert(serial, part.index);
         });
+        true
     }
 
     fn change_row(&mut self, pin: u32, change: impl FnOnce(&mut Row)) {

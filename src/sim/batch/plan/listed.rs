@@ -33,7 +33,7 @@ impl Plan<'_> {
             None => Column::default(),
         };
         let is_sized = round.sizing.is_some() || self.sized_pin(node).is_some();
-        let memory = round.memory.clone().unwrap_or_default();
+        let memory = round.memory.as_ref();
         Ok(RoundPlan {
             pieces,
             fixed_by,
@@ -42,8 +42,8 @@ impl Plan<'_> {
             bytes: sizes(round.bytes.as_ref()),
             records: amounts(round.records.clone().unwrap_or_default()),
             output: sizes(round.output_bytes.as_ref()),
-            working_set: sizes(memory.working_set.as_ref()),
-            untracked: sizes(memory.untracked.as_ref()),
+            working_set: sizes(memory.and_then(|it| it.working_set.as_ref())),
+            untracked: sizes(memory.and_then(|it| it.untracked.as_ref())),
             hot_piece: recut::heir(hot_piece(round, listed), listed, pieces),
             failure: round.failure.clone().map(|failure| {
                 let share =
