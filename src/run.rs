@@ -116,6 +116,8 @@ pub(crate) struct RoundRecord {
     /// Its pieces' own work, done once: the sum over threads, and the longest.
     pub work: TimeSum,
     pub longest_piece: Time,
+    /// The share of a piece's work that could be done before its input was whole.
+    pub fetched_early: f64,
     /// The shared things that its pieces can queue for, in words.
     pub limited_by: Vec<&'static str>,
     /// Time that its attempts stood still for garbage collection. Only a log knows it.
@@ -190,7 +192,8 @@ impl Run {
         let mut ends: Vec<Time> = Vec::with_capacity(self.rounds.len());
         for round in &self.rounds {
             let start = round.follows.iter().map(|&earlier| ends[earlier]).max();
-            ends.push(start.unwrap_or_default() + round.delay + round.longest_piece);
+            let rest = round.longest_piece - round.longest_piece.scaled(round.fetched_early);
+            ends.push(start.unwrap_or_default() + round.delay + rest);
         }
         ends.into_iter().max().unwrap_or_default()
     }

@@ -17,8 +17,8 @@ pub(crate) struct Attempt {
     pub fate: Fate,
     /// It began as a speculative copy, beside another attempt at its piece.
     pub is_copy: bool,
-    /// The part of its time spent on launch, warm-up, spill, pauses, remote reads and the cost
-    /// that any piece has.
+    /// The part of its time spent on launch, warm-up, spill, pauses, remote reads, waiting for
+    /// input and the cost that any piece has.
     pub overhead: Time,
     /// The part of `overhead` spent waiting for shared storage, disks, network or cores. It is
     /// kept for an attempt that failed too.

@@ -164,6 +164,7 @@ pub(super) fn validate(job: &Job, cluster: &Cluster) -> Result<(), Error> {
         ("job.rounds", !job.rounds.is_empty()),
         ("job.pins", !job.pins.is_empty()),
         ("job.output", job.output.is_some()),
+        ("job.slow_start", job.slow_start.is_some()),
         ("job.recovery", job.recovery.is_some()),
         ("job.attempts", job.attempts.is_some()),
         ("job.locality_wait", job.locality_wait.is_some()),

@@ -29,6 +29,9 @@ section! {
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         pub incomplete: bool,
         pub speculation: Option<Speculation>,
+        /// MapReduce's slow start. Where a round reads only one that reads no other, its pieces
+        /// take their places once this share of that one is done. Default: 1.
+        pub slow_start: Option<f64>,
         #[serde(skip_serializing_if = "Shared::is_empty")]
         #[cfg_attr(test, schemars(with = "Vec<Round>"))]
         pub rounds: Shared<Round>,

@@ -31,6 +31,11 @@ section! {
         pub pieces: Option<u32>,
         /// How many of a worker's threads each piece takes. Default: 1.
         pub threads: Option<u32>,
+        /// The most of the job's threads that its pieces may take together. Default: 1.
+        pub thread_share: Option<f64>,
+        /// The share of a piece's time that goes to fetching its input, which `job.slow_start`
+        /// lets it do early. Default: 0.
+        pub fetching: Option<f64>,
         /// Each piece's time, or with `spread` their mean.
         pub time: Option<Time>,
         /// Every piece's time.

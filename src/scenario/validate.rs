@@ -172,6 +172,7 @@ fn finite_job(job: &Job) -> Result<(), Error> {
     at_least_one(job.attempts, "attempts")?;
     limits::ATTEMPTS_OF_A_PIECE.check(job.attempts().into(), "attempts")?;
     between(job.scale, 0.001, 1e6, "scale")?;
+    between(job.slow_start, 0.0, 1.0, "slow_start")?;
     if let Some(speculation) = &job.speculation {
         between(Some(speculation.quantile), 0.0, 1.0, "speculation.quantile")?;
         between(Some(speculation.multiplier), 0.0, 1000.0, "speculation.multiplier")?;
@@ -239,6 +240,12 @@ fn round(round: &Round) -> Result<(), Error> {
     at_least_one(round.recut, "recut")?;
     at_least_one(round.threads, "threads")?;
     require(round.fixed_by != Some(FixedBy::Width), "fixed_by", "width is for continuous jobs")?;
+    between(round.fetching, 0.0, 1.0, "fetching")?;
+    between(round.thread_share, 0.0, 1.0, "thread_share")?;
+    if round.thread_share.is_some() {
+        let given = [("uses", !round.uses.is_empty()), ("together", round.together == Some(true))];
+        none_of(&given, "cannot go with thread_share")?;
+    }
     between(round.spread, 0.0, 5.0, "spread")?;
     between(round.per_thread, 1e-6, 1e6, "per_thread")?;
     if let Some(demand) = &round.demand {

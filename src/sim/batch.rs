@@ -1,9 +1,9 @@
 //! A finite job, batch or disk-to-disk, as the world steps it.
 //!
 //! The order of things at one instant is here. Its phases are in `attempts`, `departures`,
-//! `hand_out`, `copies`, `scaling` and `closing`. Every other module is a mechanism, which owns its
-//! state and is never handed the job. `costs` gathers those that price an attempt, and `results`
-//! those that keep what it leaves.
+//! `hand_out`, `slow_start`, `copies`, `scaling` and `closing`. Every other module is a mechanism,
+//! which owns its state and is never handed the job. `costs` gathers those that price an attempt,
+//! and `results` those that keep what it leaves.
 
 mod attempts;
 mod boundaries;
@@ -27,12 +27,13 @@ mod progress;
 mod results;
 mod rounds;
 mod scaling;
+mod slow_start;
 mod stragglers;
 mod threads;
 
 use self::{
     boundaries::Boundaries, completions::Completions, costs::Costs, plan::Plan, progress::Progress,
-    results::Results, rounds::Rounds, scaling::Scaling, stragglers::Stragglers, threads::Threads,
+    results::Results, rounds::Rounds, scaling::Scaling, slow_start::SlowStart, stragglers::Stragglers, threads::Threads,
 };
 use super::{
     Manner,
@@ -87,6 +88,7 @@ pub(super) struct BatchJob<'a> {
     rounds: Rounds<'a>,
     running: Completions,
     stragglers: Option<Stragglers<'a>>,
+    slow_start: Option<Box<SlowStart>>,
     costs: Costs<'a>,
     results: Results<'a>,
 }
@@ -136,13 +138,17 @@ impl<'a> Job<'a> for BatchJob<'a> {
                 self.let_workers_leave();
                 self.ring_timers()?;
             }
-            self.hand_out()?;
+            if self.slow_start.is_some() {
+                self.hand_out_with_slow_start()?;
+            } else {
+                self.hand_out()?;
+            }
             if self.stragglers.is_some() {
                 self.hand_out_copies()?;
             }
             self.autoscale();
             self.threads.freed.clear();
-            self.observer.pieces_remain(self.now, self.rounds.remaining());
+            self.observer.pieces_remain(self.now, self.pieces_remaining());
 
             let next = self.next_time();
             if self.needs_the_world() || next >= undisturbed_until {
@@ -187,6 +193,7 @@ impl<'a> BatchJob<'a> {
             rounds: Rounds::new(graph, plan.rounds.iter().map(|round| round.pieces)),
             running: Completions::default(),
             stragglers: scenario.job.speculation.as_ref().map(Stragglers::new),
+            slow_start: SlowStart::new(&scenario.job, graph),
             costs: Costs::new(scenario),
             results: Results::new(scenario, graph, manner.keeps_all),
             plan,
@@ -197,8 +204,9 @@ impl<'a> BatchJob<'a> {
         Ok(job)
     }
 
+    #[inline]
     pub fn pieces_remaining(&self) -> u32 {
-        self.rounds.remaining()
+        self.rounds.remaining() - self.slow_start.as_ref().map_or(0, |it| it.held_pieces())
     }
 
     #[inline]
@@ -244,6 +252,7 @@ impl<'a> BatchJob<'a> {
     fn make_due(&mut self, round: RoundId) -> Result<(), Error> {
         self.plan.settle(round.place(), self.threads.ready_threads())?;
         self.rounds.make_due(self.now, round, self.plan.rounds[round].pieces);
+        self.slow_start.iter_mut().for_each(|it| it.round_is_due(round));
         for &pin in &self.graph.rounds[round].produces {
             self.results.pins.open(pin, self.plan.pins[pin].clone());
         }

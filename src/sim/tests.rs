@@ -13,6 +13,7 @@ mod pool_invariants;
 mod reclaim;
 mod recorded;
 mod short_cuts;
+mod slow_start;
 mod speculation;
 mod unequal;
 

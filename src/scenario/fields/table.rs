@@ -155,6 +155,10 @@ const WORK: &[Field] = &[
         .spark("spark.shuffle.service.enabled")
         .or(|root| json!(root.scenario.job.output()))
         .when(is_finite),
+    field("job.slow_start", "Reducers start after", SHARE)
+        .mapreduce("reduce.slowstart.completedmaps")
+        .or(one)
+        .when(|root| root.has("job.slow_start") || root.is("job.engine", "disk-to-disk")),
     field("job.input_rate", "Input records", RECORDS).when(|root| root.has_one("job.input_rate")),
     field("job.recovery_interval", "Recovery point every", Seconds(1.0, 3600.0))
         .flink("execution.checkpointing.interval")
@@ -199,6 +203,8 @@ const ROUND: &[Field] = &[
         .spark("spark.task.cpus")
         .or(one)
         .when(|round| round.has("threads")),
+    field("thread_share", "Most of the threads", SHARE).when(|round| round.has("thread_share")),
+    field("fetching", "Share spent fetching", SHARE).when(|round| round.has("fetching")),
     field("spread", "Spread", Number(2.0, 0.05)).or(zero).when(|round| round.has("time")),
     field("hot", "Hot piece's time", Seconds(0.01, 7200.0)).when(|round| round.has("hot")),
     field("delay", "Coordinator's delay", WAIT)

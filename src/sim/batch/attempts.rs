@@ -92,6 +92,9 @@ impl BatchJob<'_> {
                 others: self.rounds.backlog() - u32::from(!is_copy),
             };
             own_work = self.costs.apply(attempt, &setting, &mut self.results);
+            if let Some(slow_start) = &mut self.slow_start {
+                own_work = slow_start.resume(attempt, own_work, setting.node.written.fetching);
+            }
         }
         let end = attempt.end;
         limits::CLOCK.check(end.0, "")?;

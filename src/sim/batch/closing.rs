@@ -34,6 +34,7 @@ impl BatchJob<'_> {
         let (node, plan) = (&self.graph.rounds[round], &self.plan.rounds[round]);
         let work = || (0..plan.pieces as usize).map(|piece| plan.work.get(piece));
         let moments = self.rounds.moments(round);
+        let first_hold = self.slow_start.as_ref().and_then(|it| it.first_hold(round));
         RoundRecord {
             logged: None,
             name: node.name.clone(),
@@ -48,7 +49,8 @@ impl BatchJob<'_> {
             follows: node.follows.clone(),
             delay: node.written.delay.unwrap_or_default(),
             due: moments.due,
-            started: moments.started,
+            started: first_hold.or(moments.started),
+            fetched_early: first_hold.and(node.written.fetching).unwrap_or(0.0),
             finished: moments.finished,
             work: work().sum::<TimeSum>().times(self.width(round)),
             longest_piece: work().max().unwrap_or_default(),

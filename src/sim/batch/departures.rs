@@ -90,6 +90,9 @@ impl BatchJob<'_> {
         self.give_up_on(worker);
         self.costs.cold.worker_left(self.fleet.life(worker));
 
+        if self.slow_start.is_some() {
+            self.abandon_holds(|hold| hold.worker == worker.0);
+        }
         let running = self.threads.slots(worker).filter_map(|slot| self.abandon(slot)).collect();
         let mut loss = Loss { running, ..self.results.clear(self.now, worker, &self.threads) };
         // A provider's machine goes at a time of its own, of which the job is told.
@@ -146,6 +149,7 @@ impl BatchJob<'_> {
     }
 
     pub(super) fn abandon_all_attempts(&mut self) {
+        self.abandon_holds(|_| true);
         while let Some(slot) = self.running.any() {
             self.abandon(slot);
         }

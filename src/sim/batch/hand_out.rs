@@ -33,6 +33,9 @@ impl BatchJob<'_> {
             }
             if self.waits_for_room_for_all(round) {
                 least = round.next();
+            } else if self.plan.rounds[round].has_thread_share {
+                self.hand_out_within_share(round)?;
+                least = round.next();
             } else if !self.plan.rounds[round].uses_pins {
                 self.hand_out_anywhere(round, |it| it.rounds.first_waiting(round))?;
                 least = round.next();
@@ -105,6 +108,14 @@ impl BatchJob<'_> {
             self.start_attempt(piece, self.place(piece, worker))?;
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn hand_out_within_share(&mut self, round: RoundId) -> Result<(), Error> {
+        let most = self.most_at_once(round);
+        self.hand_out_anywhere(round, |it| {
+            it.rounds.first_waiting(round).filter(|_| it.rounds.running(round) < most)
+        })
     }
 
     /// A piece that failed waits for a worker on which it has not, so long as there is one.

@@ -48,7 +48,7 @@ pub(super) struct RoundPlan {
     indivisible: Bytes,
     total_output: Bytes,
     /// Its count is not settled until it is due.
-    is_provisional: bool,
+    pub is_provisional: bool,
     /// Its count follows from sizes, and so the parts of the pins that it makes follow too.
     is_sized: bool,
 }
@@ -176,6 +176,7 @@ impl<'a> Plan<'a> {
             round.cold_crowding,
         ];
         costs.iter().all(Option::is_none)
+            && self.scenario.job.slow_start.is_none()
             && (cluster.memory.is_none() && cluster.faults.is_none() && cluster.autoscale.is_none())
             && (round.data.is_none() && round.memory.is_none() && round.failure.is_none())
             && (round.bytes.is_none() && round.records.is_none())

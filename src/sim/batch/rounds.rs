@@ -137,6 +137,15 @@ impl<'a> Rounds<'a> {
         self.all[round].moments
     }
 
+    /// Pieces whose output does not exist.
+    pub fn lacking(&self, round: RoundId) -> u32 {
+        self.all[round].lacking
+    }
+
+    pub fn running(&self, round: RoundId) -> u32 {
+        self.all[round].lacking - self.all[round].waiting
+    }
+
     pub fn is_whole(&self, round: usize) -> bool {
         self.all[round].lacking == 0
     }

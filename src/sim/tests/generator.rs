@@ -13,6 +13,7 @@ pub fn scenario(bytes: impl Iterator<Item = u8>) -> Value {
     choose.make_unequal(&mut scenario);
     choose.make_contend(&mut scenario);
     choose.make_recorded(&mut scenario);
+    choose.start_slowly(&mut scenario);
     drop_nulls(&mut scenario);
     scenario
 }
@@ -152,6 +153,21 @@ impl<I: Iterator<Item = u8>> Choices<I> {
             change["by"] = json!(self.pick(&["failure", "node", "decommission"]));
             change["among"] = json!(self.maybe(2, &[2, 6]));
             change["replaced_after"] = json!(self.maybe_time(2));
+        }
+    }
+
+    /// What MapReduce has.
+    fn start_slowly(&mut self, scenario: &mut Value) {
+        if !self.one_in(3) {
+            return;
+        }
+        scenario["job"]["slow_start"] = json!(self.pick(&[0.05, 0.0, 0.5, 0.05, 1.0]));
+        for round in scenario["job"]["rounds"].as_array_mut().into_iter().flatten() {
+            round["fetching"] = json!(self.maybe(2, &[0.3, 1.0]));
+            if self.one_in(2) {
+                (round["uses"], round["together"]) = (json!([]), Value::Null);
+                round["thread_share"] = json!(self.maybe(2, &[0.5, 0.0]));
+            }
         }
     }
 

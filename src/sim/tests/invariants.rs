@@ -41,6 +41,8 @@ fn the_generator_reaches_every_way_that_things_can_end() {
     let attempts = || runs.iter().flat_map(|run| &run.attempts);
     assert!(attempts().any(|it| it.is_copy && it.fate == Fate::Useful));
     assert!(attempts().any(|it| it.contended > Time::ZERO));
+    let rounds = || runs.iter().flat_map(|run| &run.rounds);
+    assert!(rounds().any(|it| it.started.zip(it.due).is_some_and(|(out, due)| out < due)));
     let finished = runs.iter().filter(|run| run.summary.outcome == Outcome::Finished);
     assert!(finished.count() > runs.len() / 2);
 }
@@ -112,10 +114,16 @@ fn completed_attempts_had_their_input(scenario: &Scenario, run: &Run) {
     for attempt in completed(run) {
         let round = &run.rounds[attempt.round as usize];
         let finishes = round.follows.iter().map(|&earlier| run.rounds[earlier].finished.unwrap());
-        assert!(finishes.max().unwrap_or_default() + round.delay <= attempt.start);
+        let due = finishes.max().unwrap_or_default() + round.delay;
+        // One that started early needs its input only from some moment of its life.
+        let is_early = scenario.job.slow_start.is_some() && round.started <= round.due;
+        let latest = if is_early { attempt.end } else { attempt.start };
+        assert!(due <= latest);
         for &read in &graph.rounds[attempt.round as usize].reads {
-            let exists =
-                |piece| outputs[&(read, piece)].iter().any(|it| it.contains(&attempt.start));
+            let exists = |piece| {
+                let mut spans = outputs[&(read, piece)].iter();
+                spans.any(|it| *it.start() <= latest && attempt.start <= *it.end())
+            };
             assert!((0..run.rounds[read].pieces).all(exists), "{attempt:?} lacks round {read}");
         }
     }
