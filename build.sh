@@ -183,8 +183,12 @@ case "$*" in
   accuracy) cargo test --lib spark::tests::accuracy -- --nocapture ;;
   "accuracy "*)
     folder=$(cd "$CALLER" && cd "$2" && pwd)
-    if [ -f "$folder/index.json" ]; then check=public; else check=real_clusters; fi
-    PIECEWORK_LOGS=$folder cargo test --lib "spark::tests::$check" -- --ignored --nocapture ;;
+    checks=()
+    [ ! -f "$folder/index.json" ] || checks+=(spark::tests::public)
+    [ ! -d "$folder/cemsbr+phd_notebook" ] || checks+=(spark::tests::real_clusters)
+    [ ! -d "$folder/aparnaSubr+bigdata_cs838" ] || checks+=(spark::tests::real_histories)
+    [ ${#checks[@]} -gt 0 ] || fail "$folder has no index.json, and none of the clones in docs/accuracy.md."
+    PIECEWORK_LOGS=$folder cargo test --lib -- --ignored --nocapture --test-threads 1 "${checks[@]}" ;;
   help | --help | -h) usage ;;
   *) usage >&2; exit 2 ;;
 esac

@@ -33,6 +33,7 @@ pub(crate) struct Side {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct StageFacts {
     pub id: u32,
+    pub name: String,
     pub call_site: Option<String>,
     /// Its part of the elapsed time, which it shares with the stages that ran beside it.
     pub time: f64,

@@ -11,6 +11,7 @@ mod findings;
 #[cfg(test)]
 mod fixture;
 mod from_log;
+mod in_hadoop;
 mod in_spark;
 mod kind;
 mod measure;

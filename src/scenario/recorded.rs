@@ -39,7 +39,10 @@ section! {
         pub peak_heap: Option<Bytes>,
         #[serde(default)]
         pub evidence: Evidence,
+        /// Only for a log of Spark.
         pub setup: Option<Setup>,
+        /// Only for a MapReduce job's history.
+        pub mapreduce: Option<MapReduce>,
         pub check: Option<SelfCheck>,
     }
 
@@ -60,6 +63,19 @@ section! {
         pub reads_blocks: bool,
         /// `job.piece_count` as imported.
         pub piece_count: Option<PieceCount>,
+    }
+
+    /// How a MapReduce job ran, as far as that decides how much to doubt a what-if.
+    #[derive(Default)]
+    #[serde(default)]
+    pub(crate) struct MapReduce {
+        /// Its reducers and `job.slow_start` as imported.
+        pub reducers: u32,
+        pub slow_start: f64,
+        /// From the first map's start to the last one's end.
+        pub map_time: Time,
+        /// The longest that fetching can have taken a reducer, where the history does not show it.
+        pub unseen_fetching: Time,
     }
 
     pub(crate) struct RecordedFailure {
@@ -174,6 +190,10 @@ impl Scenario {
         self.provenance()?.setup.as_ref()
     }
 
+    pub fn is_from_mapreduce(&self) -> bool {
+        self.provenance().is_some_and(|log| log.mapreduce.is_some())
+    }
+
     /// Whether its work is only what a log held before it stopped.
     pub fn is_cut_off(&self) -> bool {
         self.provenance().is_some_and(|log| log.outcome == LogOutcome::CutOff)
@@ -207,6 +227,8 @@ impl Provenance {
         between(Some(one_wave), 0.0, 1.0, "evidence.one_wave")?;
         between(Some(assumed_counts), 0.0, 1.0, "evidence.assumed_counts")?;
         between(Some(miss_cost), 0.0, 1e6, "evidence.miss_cost")?;
+        let slow_start = self.mapreduce.as_ref().map(|it| it.slow_start);
+        between(slow_start, 0.0, 1.0, "mapreduce.slow_start")?;
         limits::NOTES.check(runs.len() as u64, "evidence.runs")?;
         each(runs, "evidence.runs", |run| between(Some(run.scale), 0.001, 1e6, "scale"))
     }

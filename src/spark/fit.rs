@@ -13,6 +13,7 @@ mod failure;
 mod fleet;
 mod learn;
 mod losses;
+mod mapreduce;
 mod memory;
 mod provenance;
 mod rounds;
@@ -40,6 +41,8 @@ pub(super) struct Fit {
     pub own: Times,
     pub rebuilding: Times,
     pub queueing: Times,
+    /// A MapReduce task's launch, and its wait for the maps.
+    pub launching: Times,
 }
 
 /// What one run shows of each mechanism.
@@ -47,29 +50,35 @@ struct Parts<'a> {
     run: &'a Measurements<'a>,
     fleet: Fleet,
     cold: cold::Cold,
+    /// Only for a MapReduce job, whose every attempt is cold.
+    containers: Option<mapreduce::Containers>,
     cache: cache::Cache,
     memory: memory::Memory,
-    /// Each piece's time without the three of them.
+    /// Each piece's time without all of these.
     own: Times,
 }
 
 impl<'a> Parts<'a> {
-    fn of(run: &'a Measurements, miss_prices: &[cache::Prices]) -> Self {
+    fn of(run: &'a Measurements, miss_prices: &[cache::Prices], others: &[Measurements]) -> Self {
         let (fleet, whole) = (Fleet::of(run), Times::whole(run));
-        let cold = cold::fit(run);
+        let containers = run.history.map(|history| mapreduce::fit(run, history, &fleet, others));
+        let cold = match &containers {
+            Some(containers) => cold::Cold::of_every_attempt(run, containers.charged.clone()),
+            None => cold::fit(run),
+        };
         let warm = whole.less(&cold.charged);
         let cache = cache::fit(run, &warm, miss_prices);
         let hitting = warm.less(&cache.rebuilding).less(&cache.fetching).less(&cache.pauses);
         let memory = memory::fit(run, &fleet, &hitting);
-        Self { own: hitting.less(&memory.charged), run, fleet, cold, cache, memory }
+        Self { own: hitting.less(&memory.charged), run, fleet, cold, containers, cache, memory }
     }
 }
 
 /// The scenario is `run`'s. `others` are further runs of the same job.
 pub(super) fn fit(run: &Measurements, others: &[Measurements]) -> Result<Fit, Error> {
-    let others: Vec<_> = others.iter().map(|other| Parts::of(other, &[])).collect();
-    let prices: Vec<_> = others.iter().map(|other| other.cache.prices).collect();
-    let parts = Parts::of(run, &prices);
+    let their_parts: Vec<_> = others.iter().map(|other| Parts::of(other, &[], &[])).collect();
+    let prices: Vec<_> = their_parts.iter().map(|other| other.cache.prices).collect();
+    let (parts, others) = (Parts::of(run, &prices, others), their_parts);
     limits::THREADS.check(parts.fleet.threads_at_peak(), "cluster")?;
     let twins = learn::twins(&parts, &others)?;
     let contention = contention::fit(&parts, &twins);
@@ -111,11 +120,13 @@ pub(super) fn fit(run: &Measurements, others: &[Measurements]) -> Result<Fit, Er
     let (name, changes) = (run.name.clone(), losses.changes);
     let mut scenario =
         Scenario { version: VERSION, name, cluster, job, changes, ..Scenario::default() };
+    parts.containers.iter().for_each(|containers| containers.amend(run, &mut scenario));
     scenario.validate()?;
     let at_the_edge = cache_edge::fit(run, &mut scenario);
     let cluster = &scenario.cluster;
     let assumptions = [
         parts.fleet.assumptions(run, cluster),
+        parts.containers.iter().flat_map(|it| it.assumptions(run, &parts.fleet)).collect(),
         losses.assumptions,
         parts.cold.assumptions(),
         parts.cache.assumptions(run),
@@ -132,5 +143,6 @@ pub(super) fn fit(run: &Measurements, others: &[Measurements]) -> Result<Fit, Er
     let (assumptions, setup) = (assumptions.concat(), provenance::setup(&parts, &counts));
     scenario.recorded = Some(provenance::recorded(&parts, cluster, assumptions, evidence, setup));
     let (rebuilding, queueing) = (parts.cache.rebuilding, contention.charged);
-    Ok(Fit { scenario, own, rebuilding, queueing, fleet: parts.fleet })
+    let launching = parts.containers.map(|it| it.overhead).unwrap_or_default();
+    Ok(Fit { scenario, own, rebuilding, queueing, launching, fleet: parts.fleet })
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 pub(super) use rules::{Allocation, MemoryRules, Rules};
 
-use super::recording::{Gap, Loss, Millis, StorageLevel, Task, TaskEnd, TaskMetrics};
+use super::recording::{Gap, History, Loss, Millis, StorageLevel, Task, TaskEnd, TaskMetrics};
 use crate::{
     run,
     scenario::{FailureCause, Totals},
@@ -34,6 +34,8 @@ pub(super) struct Measurements<'a> {
     pub survived: Vec<FailureCause>,
     pub totals: Totals,
     pub peak_heap: u64,
+    /// Only for a MapReduce job.
+    pub history: Option<&'a History>,
     pub gaps: &'a [Gap],
 }
 
@@ -56,6 +58,7 @@ pub(super) struct Executor {
 /// A stage that ran, with any later stage that only redid its lost output.
 pub(super) struct Stage<'a> {
     pub id: u32,
+    pub name: String,
     pub job: Option<u32>,
     pub query: Option<u64>,
     pub call_site: Option<String>,
@@ -209,10 +212,6 @@ impl Measurements<'_> {
 }
 
 impl<'a> Stage<'a> {
-    pub fn name(&self) -> String {
-        format!("stage {}", self.id)
-    }
-
     pub fn attempt(&self, piece: &Piece) -> &Attempt<'a> {
         &self.attempts[piece.attempt as usize]
     }

@@ -29,6 +29,7 @@ pub(super) fn run(measured: &Measurements, fit: &Fit) -> Run {
         memory: fit.scenario.cluster.memory.as_ref().map(WorkerMemory::of),
         peak_heap: (measured.peak_heap > 0).then_some(Bytes(measured.peak_heap)),
         is_recorded: true,
+        bills_only_busy_time: measured.history.is_some(),
         ..Run::default()
     };
     let mut waiting_changes = Vec::new();
@@ -181,7 +182,8 @@ impl Observer<'_> {
             };
             if attempt.fate == Fate::Useful && logged.succeeded() {
                 attempt.contended = time(self.fit.queueing.at(index, place)).min(attempt.length());
-                let overhead = lag + time(logged.overhead()) + attempt.contended;
+                let launching = self.fit.launching.at(index, place);
+                let overhead = lag + time(logged.overhead() + launching) + attempt.contended;
                 attempt.overhead = overhead.min(attempt.length());
                 let rebuilding = time(self.fit.rebuilding.at(index, place));
                 attempt.rebuilding = rebuilding.min(attempt.length() - attempt.overhead);
@@ -257,7 +259,11 @@ impl Observer<'_> {
             ..Summary::default()
         };
         run.attempts.iter().for_each(|attempt| summary.ledger.enter(attempt));
-        summary.ledger.close(summary.paid, total(WorkerLife::starting));
+        let mut starting = total(WorkerLife::starting);
+        if run.bills_only_busy_time {
+            (summary.paid, starting) = (summary.ledger.busy(), TimeSum::default());
+        }
+        summary.ledger.close(summary.paid, starting);
         summary
     }
 }

@@ -4,7 +4,7 @@ use super::{
     fit::{SAME_JOB, matching_stages},
     measure::measure,
     measurements::{Attempt, CacheRead, Ending, Measurements, Stage},
-    recording::Recording,
+    recording::{REDUCE, Recording},
     scope::Scope,
 };
 use crate::{
@@ -95,6 +95,7 @@ fn facts(run: &Measurements, stage: &Stage, time: f64) -> StageFacts {
     let misses = stage.pieces.iter().filter(|piece| piece.cache == Some(CacheRead::Miss));
     StageFacts {
         id: stage.id,
+        name: stage.name.clone(),
         call_site: stage.call_site.clone(),
         time: time.max(0.0),
         tasks: stage.pieces.len() as f64,
@@ -120,7 +121,18 @@ fn differences(logs: [&Recording; 2], runs: &[Measurements; 2]) -> Vec<Differenc
     };
     let of_runs = |say: fn(&Measurements) -> String| runs.each_ref().map(say);
     let peak = |run: &Measurements| wording::count(run.totals.executors_peak as u64);
-    add("executors at most".into(), Bearing::Size, of_runs(peak));
+    let workers = if logs[0].history.is_some() { "containers" } else { "executors" };
+    add(format!("{workers} at most"), Bearing::Size, of_runs(peak));
+    let reducers = |run: &Measurements| {
+        let reducers = run.stages.iter().find(|it| run.history.is_some() && it.id == REDUCE);
+        wording::count(reducers.map_or(0, |it| it.planned.into()))
+    };
+    add("reducers".into(), Bearing::Counts, of_runs(reducers));
+    let first_reducer = |run: &Measurements| match (run.history, &run.stages[..]) {
+        (Some(_), [maps, reducers]) if reducers.started < maps.finished => "beside the maps".into(),
+        _ => "after the maps".into(),
+    };
+    add("reducers started".into(), Bearing::Counts, of_runs(first_reducer));
     let cores = |run: &Measurements| {
         plural(run.executors.iter().map(|it| it.cores).max().unwrap_or(0).into(), "core")
     };

@@ -2,7 +2,8 @@
 //!
 //! `unpack` opens archives and codecs down to text, `lines` cuts that up, `layout` decides which
 //! application each line belongs to, and that application's `builder` takes the event in. Every
-//! source is read once, as a stream; a builder accepts a log's parts in any order.
+//! source is read once, as a stream; a builder accepts a log's parts in any order. A MapReduce job's
+//! file goes to `history` instead.
 
 mod builder;
 mod codec;
@@ -10,6 +11,7 @@ mod dates;
 mod error;
 mod events;
 mod finish;
+mod history;
 mod layout;
 mod lenient;
 mod lines;
@@ -62,7 +64,7 @@ pub(crate) fn looks_like_log(first_bytes: &[u8]) -> bool {
             let mut text = Vec::new();
             // The bytes may stop in the middle of a character.
             let _ = codec.decoder(first_bytes, &Meter::new(Limit::bound)).read_to_end(&mut text);
-            matches!(Format::of(&text), Format::Events | Format::Reformatted)
+            matches!(Format::of(&text), Format::Events | Format::Reformatted | Format::History(_))
         }
         _ => true,
     }

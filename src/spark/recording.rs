@@ -4,6 +4,7 @@
 //! No figure is negative, and a task's sizes can be summed over all tasks without overflow.
 
 mod gap;
+mod history;
 mod settings;
 mod task;
 mod totals;
@@ -12,6 +13,7 @@ mod trouble;
 use std::collections::BTreeMap;
 
 pub(crate) use gap::Gap;
+pub(crate) use history::{History, MAP, REDUCE, Shuffle};
 pub(crate) use settings::{Master, Settings};
 pub(crate) use task::{Locality, ReadMethod, Task, TaskEnd, TaskMetrics};
 pub(crate) use trouble::{Loss, Trouble};
@@ -46,6 +48,8 @@ pub(crate) struct Recording {
     pub streams: Streams,
     /// The most heap that any executor was seen to use. Logged from Spark 3.0, and 0 if not.
     pub peak_heap: u64,
+    /// Only for a MapReduce job. Its executors are containers, and its stages `MAP` and `REDUCE`.
+    pub history: Option<History>,
     pub gaps: Vec<Gap>,
 }
 

@@ -103,6 +103,9 @@ pub(crate) fn scopes(log: &Recording) -> (Vec<(Scope, String)>, Option<String>) 
     let queries = queries.into_iter().filter(|(_, span)| span.2).map(|(id, (from, until, _))| {
         (until - from, Scope::Query(id), log.query(id).map_or("", |query| &query.description))
     });
+    if log.history.is_some() {
+        return (vec![(Scope::Application, "The whole job".into())], None);
+    }
     let (mut all, mut more) = (vec![(Scope::Application, "The whole application".into())], vec![]);
     for (mut parts, noun) in [(queries.collect::<Vec<_>>(), "queries"), (jobs, "jobs")] {
         let count = wording::count(parts.len() as u64);

@@ -2,10 +2,12 @@
 
 mod accuracy;
 mod built;
+mod histories;
 mod mechanisms;
 mod public;
 mod real;
 mod real_clusters;
+mod real_histories;
 mod simple_methods;
 
 use std::{fs::File, path::Path};

@@ -72,7 +72,7 @@ struct Suggestion {
     goal: &'static str,
     #[serde(flatten)]
     in_spark: InSpark,
-    /// The settings as arguments of `spark-submit`.
+    /// The settings as arguments of `spark-submit`, or of `hadoop jar`.
     arguments: Vec<String>,
     patches: Vec<Patch>,
     #[serde(flatten)]
@@ -195,7 +195,7 @@ fn cautions(scenario: &Scenario, options: &[Suggestion]) -> Vec<String> {
             "Cost is counted in executors of today's size, with 8 GiB priced as one core.",
         ),
     ];
-    let held = cautions.into_iter().filter(|it| it.0).map(|it| it.1.into());
+    let held = cautions.into_iter().filter(|it| it.0).map(|it| Vocabulary::of(scenario).say(it.1));
     from_log::warning(scenario).into_iter().chain(held).collect()
 }
 

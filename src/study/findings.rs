@@ -33,7 +33,7 @@ use crate::{
     error::quoted,
     order,
     run::{PoolRun, Run},
-    scenario::FixedBy,
+    scenario::{FailureCause, FixedBy},
     wording,
 };
 
@@ -99,7 +99,7 @@ pub(crate) struct Finding {
     pub evidence: Vec<Evidence>,
     pub rules_out: Vec<Cow<'static, str>>,
     pub leaves_open: Vec<Cow<'static, str>>,
-    /// Only for a job from a log: what to change in Spark.
+    /// Only for a job from a log: what to change in its engine.
     pub fix: Option<String>,
 }
 
@@ -126,6 +126,9 @@ pub(crate) struct Subject {
     pub machines: Vec<u32>,
     #[serde(skip)]
     pub fixed_by: FixedBy,
+    /// For a finding that says only what bears on this failure.
+    #[serde(skip)]
+    pub failure: Option<FailureCause>,
 }
 
 /// The largest stake first. A healthy run has none.
@@ -231,9 +234,14 @@ impl Finding {
         for evidence in &mut self.evidence {
             [evidence.label.to_mut(), &mut evidence.text].into_iter().for_each(say);
         }
-        match IS_WHOLE && vocabulary.is_sparks {
-            true => self.fix = fixes::in_spark(&self),
-            false => self.subject.call_site = None,
+        if IS_WHOLE && vocabulary.is_sparks {
+            self.fix = fixes::in_spark(&self);
+        } else {
+            self.subject.call_site = None;
+        }
+        if IS_WHOLE && vocabulary.is_hadoops {
+            self.fix = super::in_hadoop::fix(&self);
+            self.subject.failure.inspect(|&it| self.explanation = vocabulary.advice(it).into());
         }
         self
     }
@@ -245,7 +253,7 @@ impl fmt::Display for Finding {
         writeln!(out, "  {}", self.explanation)?;
         // A log has many findings, whose evidence is left to the JSON.
         if let Some(fix) = &self.fix {
-            return writeln!(out, "  In Spark: {}", wording::printable(fix));
+            return writeln!(out, "  What to do: {}", wording::printable(fix));
         }
         for evidence in &self.evidence {
             writeln!(out, "    {}: {}", evidence.label, evidence.text)?;

@@ -14,7 +14,7 @@ use crate::{
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct InSpark {
-    /// Spark's names, and values as `--conf` takes them.
+    /// Spark's names, and values as `--conf` takes them. For a MapReduce job, Hadoop's.
     pub settings: Map<String, Value>,
     /// What no setting does, and what the settings need, each in a sentence.
     pub steps: Vec<String>,
@@ -22,6 +22,9 @@ pub(crate) struct InSpark {
 
 impl InSpark {
     pub fn between(before: &Scenario, after: &Scenario) -> Self {
+        if before.is_from_mapreduce() {
+            return super::in_hadoop::between(before, after);
+        }
         let (mut terms, setup) = (Self::default(), before.setup().cloned().unwrap_or_default());
         terms.executors(before, after, &setup);
         terms.memory(before, after, &setup);
@@ -36,6 +39,7 @@ impl InSpark {
         let argument = |(name, value): (&String, &Value)| {
             let value = value.as_str().unwrap_or_default();
             match value.contains('[') {
+                _ if name.starts_with("mapreduce.") => format!("-D {name}={value}"),
                 true => format!("--conf '{name}={value}'"),
                 false => format!("--conf {name}={value}"),
             }

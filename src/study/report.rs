@@ -247,7 +247,7 @@ impl Report {
 
     fn work(&self, worker_seconds: f64) -> String {
         let said = worker_time(worker_seconds);
-        if self.recorded.is_some() { said.replace("worker", "executor") } else { said }
+        self.recorded.as_ref().map_or(said.clone(), |log| said.replace("worker", &log.worker))
     }
 
     fn write_ledger(&self, out: &mut fmt::Formatter) -> fmt::Result {

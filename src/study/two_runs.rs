@@ -40,10 +40,10 @@ impl Row<'_> {
     }
 
     fn name(&self) -> String {
-        match self.stages.map(|stage| stage.map(|it| it.id)) {
-            [Some(was), Some(id)] if was != id => format!("stage {id} (was {was})"),
-            [_, Some(id)] => format!("stage {id}"),
-            [Some(was), None] => format!("former stage {was}"),
+        match self.stages {
+            [Some(was), Some(is)] if was.id != is.id => format!("{} (was {})", is.name, was.id),
+            [_, Some(is)] => is.name.clone(),
+            [Some(was), None] => format!("former {}", was.name),
             [None, None] => "no task running".into(),
         }
     }

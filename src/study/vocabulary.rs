@@ -1,7 +1,9 @@
-//! The words in which a scenario's results are told: Spark's own for a scenario made from its log.
+//! The words in which a scenario's results are told: the engine's own for one made from a log.
 
+use super::in_hadoop;
+use crate::edition::IS_WHOLE;
 use crate::figure::Figure;
-use crate::scenario::{Round, Scenario};
+use crate::scenario::{FailureCause, Round, Scenario};
 use crate::wording::capitalized;
 
 /// Each of our nouns, and Spark's. A thread is a slot and not a core, since a task may take several.
@@ -14,8 +16,24 @@ const SPARK: [(&str, &str); 6] = [
     ("pin", "cache"),
 ];
 
+/// The same for MapReduce. What is said only of logs is written in Spark's nouns, so they are here too.
+const HADOOP: [(&str, &str); 8] = [
+    ("worker", "container"),
+    ("executor", "container"),
+    ("piece", "task"),
+    ("round", "phase"),
+    ("stage", "phase"),
+    ("thread", "slot"),
+    ("coordinator", "application master"),
+    ("driver", "application master"),
+];
+
+type Nouns = &'static [(&'static str, &'static str)];
+
 pub(crate) struct Vocabulary<'a> {
+    /// At most one of these holds.
     pub is_sparks: bool,
+    pub is_hadoops: bool,
     /// The user's own names and descriptions that hold one of our nouns, and must stay as written.
     kept: Vec<&'a str>,
 }
@@ -28,24 +46,45 @@ impl<'a> Vocabulary<'a> {
                 add_names(&round.rounds, names);
             }
         }
-        let (is_sparks, mut kept) = (scenario.recorded.is_some(), Vec::new());
-        if is_sparks {
-            add_names(&scenario.job.rounds, &mut kept);
+        let is_hadoops = scenario.is_from_mapreduce();
+        let is_sparks = scenario.recorded.is_some() && !is_hadoops;
+        let mut vocabulary = Self { is_sparks, is_hadoops, kept: Vec::new() };
+        let (nouns, kept) = (vocabulary.nouns(), &mut vocabulary.kept);
+        if !nouns.is_empty() {
+            add_names(&scenario.job.rounds, kept);
             kept.extend(scenario.job.pins.iter().map(|pin| &*pin.name));
-            kept.retain(|name| name.split(is_between_words).any(|word| sparks(word).is_some()));
+            kept.retain(|name| name.split(is_between_words).any(|it| theirs(nouns, it).is_some()));
         }
-        Self { is_sparks, kept }
+        vocabulary
+    }
+
+    /// For what is said of MapReduce's histories without a scenario.
+    pub fn hadoops() -> Self {
+        Self { is_sparks: false, is_hadoops: true, kept: Vec::new() }
+    }
+
+    fn nouns(&self) -> Nouns {
+        match (self.is_sparks, self.is_hadoops) {
+            (true, _) => &SPARK,
+            (_, true) if IS_WHOLE => &HADOOP,
+            _ => &[],
+        }
+    }
+
+    /// What bears on a recorded failure.
+    pub fn advice(&self, cause: FailureCause) -> &'static str {
+        if self.is_hadoops { in_hadoop::advice(cause) } else { cause.advice() }
     }
 
     pub fn figure(&self, mut figure: Figure) -> Figure {
-        if self.is_sparks {
+        if !self.nouns().is_empty() {
             figure.reword(&|text| self.say(text));
         }
         figure
     }
 
     pub fn say(&self, text: &str) -> String {
-        if !self.is_sparks {
+        if self.nouns().is_empty() {
             return text.into();
         }
         let (mut said, mut rest) = (String::with_capacity(text.len()), text);
@@ -56,11 +95,13 @@ impl<'a> Vocabulary<'a> {
             // Such as cluster.workers or worker.py.
             let is_in_a_path = said.ends_with('.')
                 || after.strip_prefix('.').is_some_and(|it| it.starts_with(char::is_alphabetic));
-            match sparks(taken).filter(|_| kept.is_none() && !is_in_a_path) {
+            match theirs(self.nouns(), taken).filter(|_| kept.is_none() && !is_in_a_path) {
                 Some(word) => {
                     let article = said.rsplit(' ').nth(1).filter(|_| said.ends_with(' '));
-                    if word.starts_with('e') && matches!(article, Some("a" | "A")) {
-                        said.insert(said.len() - 1, 'n');
+                    match (article, word.starts_with(['a', 'e'])) {
+                        (Some("a" | "A"), true) => said.insert(said.len() - 1, 'n'),
+                        (Some("an" | "An"), false) => _ = said.remove(said.len() - 2),
+                        _ => {}
                     }
                     said += &word;
                 }
@@ -76,9 +117,9 @@ fn is_between_words(letter: char) -> bool {
     !letter.is_alphanumeric() && letter != '_'
 }
 
-fn sparks(word: &str) -> Option<String> {
+fn theirs(nouns: Nouns, word: &str) -> Option<String> {
     let (singular, ending) = word.strip_suffix('s').map_or((word, ""), |stem| (stem, "s"));
-    let (_, theirs) = SPARK.iter().find(|(ours, _)| ours.eq_ignore_ascii_case(singular))?;
+    let (_, theirs) = nouns.iter().find(|(ours, _)| ours.eq_ignore_ascii_case(singular))?;
     let theirs = format!("{theirs}{ending}");
     Some(if word.starts_with(char::is_uppercase) { capitalized(&theirs) } else { theirs })
 }
@@ -89,12 +130,20 @@ mod tests {
 
     #[test]
     fn nouns_become_sparks_but_paths_and_the_users_names_stay() {
-        let spark = Vocabulary { is_sparks: true, kept: vec!["round trips"] };
+        let spark = Vocabulary { is_sparks: true, is_hadoops: false, kept: vec!["round trips"] };
         assert_eq!(
             spark.say("A worker runs 3 pieces of round trips. Pieces cost 2 worker-minutes."),
             "An executor runs 3 tasks of round trips. Tasks cost 2 executor-minutes."
         );
         let untouched = "cluster.workers, job.piece_cost, worker.py:12 and a networker, around é";
         assert_eq!(spark.say(untouched), untouched);
+    }
+
+    #[test]
+    fn our_nouns_and_sparks_become_hadoops() {
+        assert_eq!(
+            Vocabulary::hadoops().say("An executor waits for a driver. Stages have 2 workers."),
+            "A container waits for an application master. Phases have 2 containers."
+        );
     }
 }

@@ -41,7 +41,7 @@ class FindingEntry {
     this.element.dataset.finding = finding.id;
     setText(this.#title, finding.title);
     setText(this.#explanation, finding.explanation);
-    this.#fix.replaceChildren(make("b", {}, "In Spark: "), finding.fix ?? "");
+    this.#fix.replaceChildren(make("b", {}, "What to do: "), finding.fix ?? "");
     this.#fix.hidden = !finding.fix;
     const evidence = finding.evidence.map(({ label, text }) => ({ label, value: text }));
     this.#evidence.replaceChildren(...keyFigures(evidence));

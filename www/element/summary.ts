@@ -48,7 +48,7 @@ export class Summary {
     const recorded = unchangedLog(result)?.summary.recorded;
     const leading = recorded ?? account;
     const before = result.before?.result.overview.account.figures;
-    setText(this.#name, name ?? (provenance ? "Spark application" : "Simulated run"));
+    setText(this.#name, name ?? (provenance ? "Recorded run" : "Simulated run"));
     setText(this.#tag, recorded ? "Recorded" : simulationTag(result));
     setSentence(this.#headline, leading.headline);
     setSentence(this.#detail, leading.detail);

@@ -17,7 +17,7 @@ const MOST_HELD_BYTES: u64 = (256 << 20) + 1;
 
 #[derive(clap::Args, Default)]
 pub struct Input {
-    /// A scenario, or a Spark event log as files, folders or archives; - for standard input
+    /// A scenario, or a Spark event log or MapReduce history as files, folders or archives; - for standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// Put this scenario's or log's job on the same pool; may be repeated
@@ -68,7 +68,7 @@ impl Input {
             }
             Content::Scenario(text) => {
                 Scenario::from_bytes(&text)?;
-                Err("this is not a Spark event log; if it is a scenario, use run".into())
+                Err("this is not a Spark event log or a MapReduce history; if it is a scenario, use run".into())
             }
             Content::Log(files) => self.imported(files),
         }

@@ -186,7 +186,7 @@ fn network_rate(run: &Measurements, fetching: &Times) -> Option<Bytes> {
 
 /// `ends` holds each stage's end and place, in order.
 fn pin(run: &Measurements, dataset: &Dataset, rebuild: &[f64], ends: &[(Millis, usize)]) -> Pin {
-    let name = |stage: usize| run.stages[stage].name();
+    let name = |stage: usize| run.stages[stage].name.clone();
     let last_before = |moment| {
         let ended = ends[..ends.partition_point(|&(end, _)| end <= moment)].iter();
         let last = ended.map(|&(_, stage)| stage).rfind(|&stage| stage >= dataset.producer);

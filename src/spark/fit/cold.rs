@@ -103,8 +103,16 @@ pub(super) fn fit(run: &Measurements) -> Cold {
 }
 
 impl Cold {
+    /// Where each attempt has a process of its own, none pays for being first.
+    pub fn of_every_attempt(run: &Measurements, charged: Times) -> Self {
+        let of_stages = vec![WarmUp::default(); run.stages.len()];
+        Self { of_executors: WarmUp::default(), of_stages, charged, assumed: vec![], assumed_share: 0.0 }
+    }
+
     pub fn assumptions(&self) -> Vec<Assumption> {
-        let longest = self.charged.all().fold(0.0, f64::max);
+        let mut warm_ups = self.of_stages.iter().chain([&self.of_executors]);
+        let warms_up = warm_ups.any(|it| it.alone > 0.0);
+        let longest = self.charged.all().filter(|_| warms_up).fold(0.0, f64::max);
         let paid = format!(
             "An executor's first tasks, in all and in each stage, pay up to {} for warming up. \
              Every executor is taken to pay that, however many there are.",

@@ -40,7 +40,7 @@ const AT_THE_LIMIT: f64 = 0.6;
 #[derive(Default)]
 pub(super) struct Contention {
     /// Bytes a millisecond, and the stage that showed it.
-    limit: Option<(f64, u32)>,
+    limit: Option<(f64, String)>,
     /// By stage: the bytes that it moves in storage for each that it reads.
     demands: Vec<f64>,
     pub charged: Times,
@@ -76,7 +76,7 @@ pub(super) fn fit(parts: &Parts, twins: &Twins) -> Contention {
                 Some(other) => pace.is_flat_with(other),
                 None => pace.shows_queueing(),
             };
-        is_limited.then_some((pace.throughput, stage.id))
+        is_limited.then_some((pace.throughput, stage.name.clone()))
     });
     let Some((rate, shown_by)) = limits.max_by(|a, b| a.0.total_cmp(&b.0)) else {
         return Contention { unexplained, ..Contention::default() };
@@ -168,7 +168,7 @@ impl Pace {
 
 impl Contention {
     pub fn rates(&self) -> Option<scenario::Contention> {
-        let storage_rate = Some(Bytes((self.limit?.0 * 1000.0) as u64).max(Bytes(1)));
+        let storage_rate = Some(Bytes((self.limit.as_ref()?.0 * 1000.0) as u64).max(Bytes(1)));
         Some(scenario::Contention { storage_rate, ..scenario::Contention::default() })
     }
 
@@ -182,9 +182,9 @@ impl Contention {
     }
 
     pub fn assumptions(&self) -> Vec<Assumption> {
-        let text = match self.limit {
+        let text = match &self.limit {
             Some((rate, stage)) => format!(
-                "The tasks of stage {stage} ran more slowly the more of them ran. They are taken \
+                "The tasks of {stage} ran more slowly the more of them ran. They are taken \
                  to queue for storage that serves the whole cluster {} a second, and that writes \
                  three copies of any output.",
                 bytes(rate * 1000.0),

@@ -58,6 +58,9 @@ struct Cutting {
 }
 
 pub(super) fn fit(run: &Measurements, fleet: &Fleet, twins: &Twins) -> Counts {
+    if run.history.is_some() {
+        return of_mapreduce(run);
+    }
     let rules = &run.rules.counting;
     let was_revised = |it: &Stage| matches!(it.input, Input::Shuffle { was_revised: true, .. });
     let revises = run.stages.iter().any(was_revised);
@@ -79,6 +82,30 @@ pub(super) fn fit(run: &Measurements, fleet: &Fleet, twins: &Twins) -> Counts {
         ..usual
     });
     Counts { all, rules }
+}
+
+/// Maps follow the splits of their input, and reducers one setting.
+fn of_mapreduce(run: &Measurements) -> Counts {
+    let mut rules = PieceCount { default: 1, ..PieceCount::default() };
+    let of_stage = |stage: &Stage| match stage.input {
+        Input::Shuffle { .. } => {
+            rules.default = stage.pieces.len() as u32;
+            Count { fixed_by: FixedBy::Default, ..Count::default() }
+        }
+        Input::Blocks => {
+            let sizes = stage.pieces.iter().map(|piece| stage.metrics(piece).input_bytes as f64);
+            let usual = median(sizes).filter(|&size| size >= SMALLEST_BLOCK);
+            let usual = usual.filter(|_| stage.pieces.len() as u32 > FEWEST_BLOCKS);
+            let whole = |size: f64| Bytes::mebibytes((size / f64::from(1 << 20)).round() as u64);
+            let split = usual.map_or(rules.split, whole);
+            let is_complete = stage.is_whole && stage.pieces.iter().all(|it| stage.succeeded(it));
+            let sizing = in_blocks(stage, split).filter(|_| is_complete);
+            rules.split = if sizing.is_some() { split } else { rules.split };
+            Count { fixed_by: FixedBy::Files, sizing, ..Count::default() }
+        }
+        _ => Count::default(),
+    };
+    Counts { all: run.stages.iter().map(of_stage).collect(), rules: Some(rules) }
 }
 
 fn count(run: &Measurements, fleet: &Fleet, stage: &Stage, twins: &[Twin], revises: bool) -> Count {

@@ -53,7 +53,8 @@ impl Twin<'_> {
     fn may_be(&self, other: &Self) -> bool {
         let counts = self.stage().planned.cmp(&other.stage().planned);
         let parallelism = |twin: &Self| twin.parts.run.rules.counting.parallelism;
-        !matches!(self.stage().input, Input::Other | Input::Shuffle { of_sql: false, .. })
+        self.parts.containers.is_some()
+            || !matches!(self.stage().input, Input::Other | Input::Shuffle { of_sql: false, .. })
             || parallelism(self) != parallelism(other)
             || counts.is_eq()
             || counts == self.size().slots.cmp(&other.size().slots)
@@ -136,7 +137,7 @@ fn require_same_job(first: (&Parts, &[usize]), second: (&Parts, &[usize])) -> Re
                 "these logs are of different jobs: {} of the task time of the {which} is in stages \
                  that the other lacks, most of it in {}{}",
                 percent(1.0 - share),
-                stages[longest].name(),
+                stages[longest].name,
                 site.unwrap_or_default(),
             )));
         }
@@ -151,6 +152,8 @@ pub(super) fn fit(parts: &Parts, twins: &Twins, contention: &Contention) -> Less
             let stage = twin.stage();
             stage.pieces.iter().all(|piece| piece.read_plainly() && stage.succeeded(piece))
         };
+        // What MapReduce's runs teach is in the launch of every task.
+        parts.containers.is_none().then_some(())?;
         (!twins.is_empty() && is_plain(&&own) && !contention.is_limited(index)).then_some(())?;
         let seen: Vec<_> = [&own]
             .into_iter()
@@ -173,7 +176,7 @@ pub(super) fn fit(parts: &Parts, twins: &Twins, contention: &Contention) -> Less
 }
 
 /// For each slot, time = cost + work × data ÷ slots. This is the least-squares line's intercept.
-fn cost_for_each_slot(seen: &[(f64, f64, f64)]) -> Option<f64> {
+pub(super) fn cost_for_each_slot(seen: &[(f64, f64, f64)]) -> Option<f64> {
     let points = || seen.iter().map(|&(data, slots, time)| (data / slots, time / slots));
     let (least, most) = points().fold((f64::MAX, 0.0_f64), |(a, b), (x, _)| (a.min(x), b.max(x)));
     (most >= FAR_ENOUGH * least).then_some(())?;

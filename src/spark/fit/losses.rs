@@ -96,7 +96,11 @@ pub(super) fn fit(run: &Measurements, fleet: &Fleet) -> Losses {
     changes.extend(unreplaced.into_iter().map(|(_, loss)| loss));
     let assumptions = Assumption::those([
         (
-            changes.iter().any(|change| change.reclaim.is_some()),
+            run.history.is_some() && changes.iter().any(|change| change.reclaim.is_some()),
+            "The application master is lost at the same time in any what-if.".into(),
+        ),
+        (
+            run.history.is_none() && changes.iter().any(|change| change.reclaim.is_some()),
             "At another cluster size, each recorded loss takes the same share of the executors, \
              and at least one, at the same time."
                 .into(),

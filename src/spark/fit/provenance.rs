@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Parts, contention::Contention, counts::Counts, learn::data_ratio};
+use super::{Parts, contention::Contention, counts::Counts, learn::data_ratio, mapreduce};
 use crate::{
     scenario::{
         Actor, Assumption, Cluster, Evidence, FailureCause, LogOutcome, OtherRun, Provenance,
@@ -43,13 +43,17 @@ pub(super) fn recorded(
         failure,
         totals: run.totals,
         most_executors: parts.fleet.peak,
-        events: [lost_executors(parts), survived_failures(run)].into_iter().flatten().collect(),
+        events: match run.history {
+            Some(history) => mapreduce::events(run, history),
+            None => [lost_executors(parts), survived_failures(run)].into_iter().flatten().collect(),
+        },
         gaps: run.gaps.iter().map(Gap::shareable).collect(),
         assumptions,
         heap: cluster.memory.as_ref().map(|memory| memory.size),
         peak_heap: (run.peak_heap > 0).then_some(Bytes(run.peak_heap)),
         evidence,
-        setup: Some(setup),
+        setup: run.history.is_none().then_some(setup),
+        mapreduce: parts.containers.as_ref().zip(run.history).map(|(it, log)| it.evidence(run, log)),
         check: None,
     };
     Recorded { workers: cluster.workers, elapsed: Some(run.since_start(run.end)), log: Some(log) }

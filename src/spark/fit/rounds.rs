@@ -23,7 +23,7 @@ pub(super) fn of(
     fatal: Option<&Fatal>,
 ) -> Vec<Round> {
     let run = parts.run;
-    let names = |stages: &[usize]| stages.iter().map(|&it| run.stages[it].name()).collect();
+    let names = |stages: &[usize]| stages.iter().map(|&it| run.stages[it].name.clone()).collect();
     let round = |(index, stage): (usize, &Stage)| {
         let (count, cold) = (&counts.all[index], parts.cold.of_stages[index]);
         let fatal = fatal.filter(|fatal| fatal.stage == index);
@@ -38,7 +38,7 @@ pub(super) fn of(
             (0..stage.pieces.len()).map(|at| fatal_at(at).map_or(own.at(index, at), |it| it.own));
         let uses = parts.cache.uses.get(&index).cloned().unwrap_or_default();
         Round {
-            name: stage.name(),
+            name: stage.name.clone(),
             description: stage.call_site.clone(),
             reads: Some(names(&stage.reads)),
             after: (!stage.after.is_empty()).then(|| names(&stage.after)),
@@ -99,5 +99,5 @@ fn unfollowed(run: &Measurements) -> Vec<String> {
     let mut is_followed = vec![false; run.stages.len()];
     let links = run.stages.iter().flat_map(|stage| stage.reads.iter().chain(&stage.after));
     links.for_each(|&earlier| is_followed[earlier] = true);
-    run.stages.iter().zip(is_followed).filter(|it| !it.1).map(|(stage, _)| stage.name()).collect()
+    run.stages.iter().zip(is_followed).filter(|it| !it.1).map(|(stage, _)| stage.name.clone()).collect()
 }

@@ -33,7 +33,9 @@ pub(super) fn fit(run: &Measurements, fleet: &Fleet) -> Waits {
         // A retry waits for another executor, and its piece has that time already.
         let is_straight = stage.pieces.iter().all(|piece| piece.earlier.is_none());
         let is_calm = is_straight && fleet.lost_none(stage.started, stage.finished);
-        stage.input != Input::Cache && !stage.is_barrier && is_calm && ran_alone(stage)
+        // A MapReduce stage that was held back has a share of the threads instead.
+        let is_sparks = run.history.is_none();
+        is_sparks && stage.input != Input::Cache && !stage.is_barrier && is_calm && ran_alone(stage)
     };
     let of_stage = |stage| Some(stage).filter(is_plain).and_then(|it| wait(it, fleet));
     Waits(run.stages.iter().map(|stage| of_stage(stage).unwrap_or(0.0)).collect())

@@ -3,7 +3,7 @@
 use super::{lanes::Lanes, names, occupancy::Occupancy, slots::Slots, stages::StageRun};
 use crate::spark::{
     measurements::{Attempt, Input, Piece, Rules, Stage, millis},
-    recording::{Millis, Rdd, Recording, TaskEnd},
+    recording::{MAP, Millis, Rdd, Recording, TaskEnd},
 };
 
 /// How often Spark offers free threads again, so the longest that a hand-out itself can lag.
@@ -34,12 +34,20 @@ impl<'a> Setting<'a, '_> {
         let partitions = rdds.last().map_or(run.stage.task_count, |rdd| rdd.partitions);
         let ends = pieces.iter().map(|piece| &attempts[piece.attempt as usize]);
         let profile = log.profiles.get(&run.stage.profile).filter(|_| run.stage.profile > 0);
+        let (name, fingerprint) = match &log.history {
+            None => (format!("stage {}", run.stage.id), fingerprint(&run.stage.name, &rdds)),
+            Some(history) => {
+                let name = if run.stage.id == MAP { "map" } else { "reduce" };
+                (name.into(), format!("\n{name} {}", history.kind_of_job.replace('\n', " ")))
+            }
+        };
         Stage {
             id: run.stage.id,
+            name,
             job: run.job.map(|job| job.id),
             query: run.job.and_then(|job| job.query),
             call_site: names::call_site(&run.stage.name),
-            fingerprint: fingerprint(&run.stage.name, &rdds),
+            fingerprint,
             input: input(run, &rdds, &attempts),
             reads: Vec::new(),
             after: Vec::new(),

@@ -88,7 +88,8 @@ impl Rules {
         };
         let wait = |key| settings.quantity(key, "ms");
         let removal_delay = wait("spark.standalone.executorRemoveDelayOnDisconnection");
-        let output = output(settings);
+        // A node serves its maps' output, whatever becomes of their containers.
+        let output = if log.history.is_some() { Output::Server } else { output(settings) };
         Self {
             instances: settings.number("spark.executor.instances").unwrap_or(0),
             manager: manager(settings),

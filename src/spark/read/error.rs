@@ -29,6 +29,10 @@ pub(crate) enum LogError {
     OnlyLaterPart,
     TooOld,
     NotMilliseconds,
+    /// A MapReduce job's submission cannot be read, or is not there yet.
+    AlteredHistory,
+    CutHistory,
+    ObsoleteHistory,
     Over(Limit),
 }
 
@@ -39,7 +43,8 @@ impl fmt::Display for LogError {
             Self::NotAnEventLog { name } => write!(
                 out,
                 "{name} is not a Spark event log, which holds one JSON event a line and is \
-                 written to spark.eventLog.dir when spark.eventLog.enabled is true.",
+                 written to spark.eventLog.dir when spark.eventLog.enabled is true, nor a \
+                 MapReduce job's .jhist file.",
             ),
             Self::Unsupported { name, format } => {
                 write!(out, "{name} is {format}, which cannot be read: unpack it first.")
@@ -68,6 +73,17 @@ impl fmt::Display for LogError {
             Self::NotMilliseconds => out.write_str(
                 "The log's times were rewritten in seconds or some other form: use it as Spark \
                  wrote it, with milliseconds since 1970.",
+            ),
+            Self::AlteredHistory => out.write_str(
+                "No job could be read from this MapReduce history: use it as Hadoop wrote it, not \
+                 edited, indented or saved as text.",
+            ),
+            Self::CutHistory => out.write_str(
+                "This MapReduce history does not hold its job's submission, so it was cut off or \
+                 copied too soon: copy it again after the job ends.",
+            ),
+            Self::ObsoleteHistory => out.write_str(
+                "This history is from Hadoop 1. Only the .jhist files of Hadoop 2 and later are read.",
             ),
             Self::Over(limit) => write!(out, "The log is over the limit of {}.", limit.name()),
         }
@@ -137,7 +153,7 @@ impl Limit {
             Self::StageAttempts => (200_000, "200,000 stage attempts"),
             Self::Jobs => (200_000, "200,000 jobs"),
             Self::Queries => (200_000, "200,000 SQL executions"),
-            Self::Executors => (200_000, "200,000 executors"),
+            Self::Executors => (200_000, "200,000 executors or containers"),
             Self::Rdds => (1_000_000, "1 million RDDs"),
             Self::Links => (20_000_000, "20 million links between jobs, stages and RDDs"),
             Self::BlockUpdates => (5_000_000, "5 million updates of cached blocks"),

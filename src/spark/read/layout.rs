@@ -5,6 +5,7 @@ use std::io::BufRead;
 
 use super::builder::{Builder, Rejection};
 use super::events::{ApplicationEvent, Kind, Parser};
+use super::history::{self, Encoding};
 use super::lines::{self, Line};
 use super::meter::{Meter, Work};
 use super::{Limit, LogError};
@@ -57,6 +58,9 @@ pub(super) struct Applications<'m> {
     families: BTreeMap<Family, usize>,
     /// The log that the latest event went to.
     current: usize,
+    /// MapReduce jobs, each whole in one file, and whether the latest file was such.
+    histories: Vec<Result<Recording, LogError>>,
+    is_in_history: bool,
     files_read: usize,
 }
 
@@ -73,8 +77,9 @@ struct File<'a> {
 
 impl<'m> Applications<'m> {
     pub fn new(meter: &'m Meter) -> Self {
-        let families = BTreeMap::new();
-        Self { meter, parser: Parser::new(), logs: vec![], families, current: 0, files_read: 0 }
+        let (logs, families, current, histories, is_in_history, files_read) = Default::default();
+        let parser = Parser::new();
+        Self { meter, parser, logs, families, current, histories, is_in_history, files_read }
     }
 
     pub fn files_read(&self) -> usize {
@@ -83,14 +88,28 @@ impl<'m> Applications<'m> {
 
     /// Adds a gap to the application of the latest file.
     pub fn note(&mut self, gap: Gap) {
-        self.logs[self.current].0.note(gap);
+        match self.histories.last_mut().filter(|_| self.is_in_history) {
+            Some(Ok(job)) if !job.gaps.contains(&gap) => job.gaps.push(gap),
+            Some(_) => {}
+            None => self.logs[self.current].0.note(gap),
+        }
+    }
+
+    pub fn read_history(
+        &mut self,
+        encoding: Encoding,
+        input: &mut dyn BufRead,
+    ) -> Result<(), LogError> {
+        self.histories.extend(history::read(encoding, input, self.meter)?);
+        (self.is_in_history, self.files_read) = (true, self.files_read + 1);
+        Ok(())
     }
 
     pub fn read_file(&mut self, name: &str, input: &mut dyn BufRead) -> Result<(), LogError> {
         let mut file = File { name, has_event: false, unreadable: 0, stray: 0, cut: false };
         lines::each_line(input, self.meter, &mut |line| self.line(line, &mut file))?;
         if file.has_event {
-            self.files_read += 1;
+            (self.is_in_history, self.files_read) = (false, self.files_read + 1);
             self.logs[self.current].0.unreadable_lines += file.unreadable;
             if file.cut {
                 self.note(Gap::Truncated);
@@ -183,8 +202,9 @@ impl<'m> Applications<'m> {
     pub fn finish(self) -> Result<Vec<Recording>, LogError> {
         let mut recordings = Vec::new();
         let (mut refusal, mut count) = (LogError::NoJobs, 0);
-        for (builder, parts) in self.logs {
-            match builder.finish(parts.gap()) {
+        let logs = self.logs.into_iter().map(|(builder, parts)| builder.finish(parts.gap()));
+        for log in logs.chain(self.histories) {
+            match log {
                 Ok(recording) => recordings.push(recording),
                 Err(LogError::NoJobs) => count += 1,
                 Err(over @ LogError::Over(_)) => return Err(over),

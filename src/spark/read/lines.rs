@@ -82,6 +82,6 @@ pub(super) fn event_name(line: &[u8]) -> Option<&[u8]> {
 }
 
 /// Drops spaces and a byte-order mark, which joined files carry mid-way too.
-fn trimmed(line: &[u8]) -> &[u8] {
+pub(super) fn trimmed(line: &[u8]) -> &[u8] {
     line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()
 }

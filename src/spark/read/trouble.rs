@@ -97,6 +97,19 @@ pub(super) fn thrown(exception: &str) -> Cause {
     }
 }
 
+/// Why a MapReduce attempt failed. Hadoop gives an error's message without its class.
+pub(super) fn of_attempt(error: &str) -> Cause {
+    let words = Words::of_exception(error);
+    match () {
+        () if words.say(&["java heap space", "gc overhead limit"]) => Cause::Heap,
+        () if words.say(&["running beyond", "memory limit"]) => Cause::ContainerMemory,
+        () if words.say(&["lost* node", "too many fetch"]) => Cause::LostExecutors,
+        () if words.say(&["exception from container-launch"]) => Cause::Crash,
+        () if words.say(&["timed out after"]) || words.0.trim().is_empty() => Cause::Unknown,
+        () => thrown(error),
+    }
+}
+
 /// Why a job, a query or a stream ended in an error.
 pub(super) fn of_driver(message: &str) -> Trouble {
     let words = Words::of_exception(message);

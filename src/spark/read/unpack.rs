@@ -7,6 +7,7 @@ use std::rc::Rc;
 use rawzip::CompressionMethod;
 
 use super::codec::Codec;
+use super::history::Encoding;
 use super::layout::Applications;
 use super::meter::{Meter, Work};
 use super::{Limit, LogError, ReadSeek, SNIFF_BYTES, Source, lenient, lines};
@@ -21,6 +22,7 @@ pub(super) enum Format {
     Events,
     /// Events in an array, or each spread over several lines.
     Reformatted,
+    History(Encoding),
     Packed(Codec),
     Zip,
     Tar,
@@ -40,6 +42,7 @@ impl Format {
             [4, 0x22, 0x4d, 0x18, ..] => Self::Unsupported("an LZ4 frame, not Spark's own lz4"),
             _ => match Codec::of(head) {
                 Some(codec) => Self::Packed(codec),
+                None if let Some(encoding) = Encoding::of(head) => Self::History(encoding),
                 None if lines::holds_event(head) => Self::Events,
                 None if lines::is_json_of_events(head) => Self::Reformatted,
                 None => Self::Other,
@@ -132,6 +135,9 @@ impl<'m> Unpacker<'m> {
         let mut input = BufReader::with_capacity(head.len() * 4, head.as_slice().chain(input));
         match format {
             Format::Events => return self.applications.read_file(name, &mut input),
+            Format::History(encoding) => {
+                return self.applications.read_history(encoding, &mut input);
+            }
             Format::Packed(codec) => {
                 self.meter.check(Limit::ZstdWindow, codec.refused_window(&head).unwrap_or(0))?;
                 let at = Nesting { codecs: at.codecs + 1, ..at };

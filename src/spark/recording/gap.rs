@@ -18,6 +18,10 @@ pub(crate) enum Gap {
     DamagedFile { name: String },
     /// Lines that are not events, or events without the fields that identify them.
     UnreadableLines { count: u64 },
+    /// Events of a MapReduce job that are broken, or that end an attempt before its start.
+    UnreadableEvents { count: u64 },
+    /// A MapReduce job succeeded without `tasks` of its tasks.
+    MissingTasks { tasks: u64 },
     /// The application has no end, or `jobs` of its jobs have none.
     Unfinished { jobs: usize },
     /// Stages succeeded without `tasks` of their tasks, or `jobs` ended without starting.
@@ -78,6 +82,18 @@ impl fmt::Display for Gap {
                 "{} could not be read, so the prediction may lack some work; use the log as Spark \
                  wrote it.",
                 plural(*count, "line"),
+            ),
+            Self::UnreadableEvents { count } => write!(
+                out,
+                "{} could not be read, so the prediction may lack some work; use the history as \
+                 Hadoop wrote it.",
+                plural(*count, "event"),
+            ),
+            Self::MissingTasks { tasks } => write!(
+                out,
+                "The history has no finished attempt of {}, so the prediction may have too little \
+                 work; use it as Hadoop wrote it.",
+                plural(*tasks, "task"),
             ),
             Self::Unfinished { jobs: 0 } => out.write_str(
                 "The log does not record the application's end, so any later jobs are left out of \

@@ -44,15 +44,15 @@ const KINDS: [&str; 4] = [
     "A third size, from two logs",
 ];
 
-fn check_out(folder: &Path, series: &Series, entry: &Entry) -> Recording {
-    let clone = folder.join(series.repository.replace('/', "+"));
+pub(super) fn check_out(folder: &Path, repository: &str, commit: &str, path: &str) -> Recording {
+    let clone = folder.join(repository.replace('/', "+"));
     let clone = Some(clone.join("repo")).filter(|inner| inner.exists()).unwrap_or(clone);
-    let blob = format!("{}:{}", series.commit, entry.path);
+    let blob = format!("{commit}:{path}");
     let shown = Command::new("git").arg("-C").arg(&clone).args(["show", &blob]).output().unwrap();
     assert!(shown.status.success(), "{} does not hold {blob}", clone.display());
     let bytes = Arc::<[u8]>::from(shown.stdout);
     let source = spark::Source {
-        name: entry.path.clone(),
+        name: path.into(),
         len: bytes.len() as u64,
         open: Box::new(move || Ok(Box::new(Cursor::new(bytes.clone())))),
     };
@@ -65,7 +65,7 @@ fn apart(a: f64, b: f64) -> f64 {
 
 fn predictions(folder: &Path, series: &Series) -> Vec<Prediction> {
     let runs = &series.runs;
-    let logs: Vec<_> = runs.iter().map(|entry| check_out(folder, series, entry)).collect();
+    let logs: Vec<_> = runs.iter().map(|entry| check_out(folder, &series.repository, &series.commit, &entry.path)).collect();
     let imports: Vec<_> = logs.iter().map(whole).collect();
     let mut made = Vec::new();
     let mut predict = |kind: usize, import: &Import, (from, to): (usize, usize), simple: Vec<_>| {

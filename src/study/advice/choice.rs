@@ -2,7 +2,7 @@
 
 use super::{Search, goal::Goal};
 use crate::{
-    study::measure::Status,
+    study::{Vocabulary, measure::Status},
     wording::{duration, plural},
 };
 
@@ -88,9 +88,9 @@ impl Search {
                 .then_some(place)
         };
         let failure = scenario.provenance().and_then(|log| log.failure.as_ref());
-        let fate = self.trials[0].measure.status.fate(scenario);
+        let (fate, vocabulary) = (self.trials[0].measure.status.fate(scenario), Vocabulary::of(scenario));
         let mut preface = match failure {
-            Some(failure) => format!("The job failed because {}.", failure.cause.in_words()),
+            Some(it) => format!("The job failed because {}.", vocabulary.say(it.cause.in_words())),
             None => format!("As it is, the job {fate}."),
         };
         if self.trials[0].measure.status == Status::CutOff {
@@ -110,7 +110,7 @@ impl Search {
             choices.push(rescue(least, "The least that gets past the failure"));
         }
         preface += &match (choices.is_empty(), failure) {
-            (true, Some(failure)) => format!(" {}", failure.cause.advice()),
+            (true, Some(failure)) => format!(" {}", vocabulary.advice(failure.cause)),
             (true, None) => format!(
                 " None of {} tried changes that.",
                 plural(self.trials.len() as u64 - 1, "other setting")

@@ -33,6 +33,8 @@ pub(super) struct Plan {
     pub scaling: Option<Time>,
     pub service: bool,
     pub speculation: bool,
+    /// Reducers start only after the last map.
+    pub late_reducers: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,6 +64,7 @@ pub(super) struct Levers {
     idle_periods: Vec<Time>,
     serves: bool,
     speculates: bool,
+    starts_early: bool,
 }
 
 impl Plan {
@@ -71,7 +74,7 @@ impl Plan {
 
     /// How much there is to change and to go wrong, beyond the number of executors.
     pub fn fuss(&self, now: &Self) -> u32 {
-        let simple = [self.memory.is_some(), self.partitions.is_some(), self.adaptive];
+        let simple = [self.memory.is_some(), self.partitions.is_some(), self.adaptive, self.late_reducers];
         let less_sure =
             [self.split.is_some(), self.scaling.is_some(), self.service, self.speculation];
         let count = |changes: &[bool]| changes.iter().filter(|&&it| it).count() as u32;
@@ -97,7 +100,7 @@ impl Levers {
     pub fn of(scenario: &Scenario) -> Self {
         let (cluster, job, counts) = (&scenario.cluster, &scenario.job, counts(scenario));
         let (setup, log) = (scenario.setup().cloned().unwrap_or_default(), scenario.provenance());
-        let rounds = all_rounds(&job.rounds);
+        let (rounds, is_hadoops) = (all_rounds(&job.rounds), scenario.is_from_mapreduce());
         let free = || rounds.iter().filter(|it| it.recut.is_none());
         let is_data = |round: &Round, of_files: bool| {
             round.pieces.is_none()
@@ -136,7 +139,7 @@ impl Levers {
         let serves = job.output() == Output::Worker
             && matches!(setup.manager, Manager::Yarn | Manager::Standalone | Manager::Other);
         // Handing an executor back is free only where the wait for the next is known.
-        let scales = resizes
+        let scales = (resizes && !is_hadoops)
             && setup.manager != Manager::Databricks
             && (log.is_none() || cluster.startup > Time::ZERO)
             && !(setup.is_old && job.output() == Output::Worker);
@@ -165,7 +168,9 @@ impl Levers {
                 .filter(|_| scales)
                 .collect(),
             serves,
-            speculates: resizes && job.speculation.is_none() && !setup.speculates,
+            // Hadoop speculates unless it is told not to.
+            speculates: resizes && job.speculation.is_none() && !setup.speculates && !is_hadoops,
+            starts_early: is_hadoops && job.slow_start.is_some_and(|share| share < 1.0),
         }
     }
 
@@ -195,6 +200,8 @@ impl Levers {
         plans.extend(or_none(&self.idle_periods).map(|scaling| Plan { scaling, ..plan }));
         plans.extend(self.adapts.then_some(Plan { adaptive: !plan.adaptive, ..plan }));
         plans.extend(self.speculates.then_some(Plan { speculation: !plan.speculation, ..plan }));
+        let late_reducers = !plan.late_reducers;
+        plans.extend(self.starts_early.then_some(Plan { late_reducers, ..plan }));
         if self.serves {
             // The service is what lets dynamic allocation hand back executors that hold output.
             let scaling = plan.scaling.or(self.idle_periods.first().copied());
@@ -264,6 +271,7 @@ impl Levers {
         }
         patches.extend(scaling_patch(scenario, plan));
         patches.extend(plan.service.then(|| set("job.output", Output::Server)));
+        patches.extend(plan.late_reducers.then(|| set("job.slow_start", 1)));
         let eager = Speculation { quantile: 0.75, multiplier: 1.5 };
         patches.extend(plan.speculation.then(|| set("job.speculation", eager)));
         Some(patches)

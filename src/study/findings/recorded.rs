@@ -26,7 +26,7 @@ pub(super) fn failed_run(survey: &Survey, is_explained: bool) -> Option<Finding>
         last_failure(run).filter(|_| of_a_task).map(|last| survey.name(last.round as usize));
     let title = capitalized(&format!("the job failed because {}", cause.in_words()));
     Some(Finding {
-        subject: Subject { rounds: round.iter().cloned().collect(), round, ..Subject::default() },
+        subject: Subject { rounds: round.iter().cloned().collect(), round, failure: Some(cause), ..Subject::default() },
         evidence: vec![Evidence::seconds("failed_at", "It ran for", run.summary.end.seconds())],
         ..Finding::new(FindingId::FailedRun, 1.0, title, cause.advice().into())
     })

@@ -72,7 +72,7 @@ impl FromLog<'_> {
 /// An import writes these fields only where a round follows them.
 fn ignored(scenario: &Scenario) -> Vec<&'static str> {
     let Some(written) = &scenario.job.piece_count else { return Vec::new() };
-    let usual = PieceCount::default();
+    let (usual, history) = (PieceCount::default(), scenario.provenance().and_then(|it| it.mapreduce.as_ref()));
     let any = |follows: &dyn Fn(&Round) -> bool| {
         scenario.job.rounds.iter().any(|round| round.data.is_some() || follows(round))
     };
@@ -86,11 +86,16 @@ fn ignored(scenario: &Scenario) -> Vec<&'static str> {
             "The split size is ignored: the log has no scan whose splits can be worked out.",
         ),
         (
-            written.revise.is_some() && !any(&|round| is_sized(round, &shuffles)),
+            history.is_none() && written.revise.is_some() && !any(&|round| is_sized(round, &shuffles)),
             "Adaptive execution is ignored: the log has no shuffle that it is known to merge.",
         ),
         (
-            written.default != usual.default
+            history.is_some_and(|it| it.reducers == 0) && written.default != 1,
+            "The number of reducers is ignored: none ran in this history.",
+        ),
+        (
+            history.is_none()
+                && written.default != usual.default
                 && !any(&|round| {
                     round.fixed_by == Some(FixedBy::Default) || is_sized(round, &shuffles)
                 }),

@@ -5,12 +5,14 @@
 //! the truth tends to lie between the prediction and the recorded time.
 
 mod levers;
+mod mapreduce;
 
 use serde::Serialize;
 
 use super::{cautions, check};
 use crate::{
     scenario::{Evidence, Scenario},
+    study::Vocabulary,
     wording::{duration, percent, plural},
 };
 
@@ -78,7 +80,8 @@ impl Likely {
         let high = threat.is_none().then_some(high);
         let reasons =
             threat.into_iter().chain(doubts.into_iter().map(|it| it.reason)).chain(further_run);
-        Some(Self { low, high, reasons: reasons.collect() })
+        let vocabulary = Vocabulary::of(scenario);
+        Some(Self { low, high, reasons: reasons.map(|it| vocabulary.say(&it)).collect() })
     }
 
     pub fn sentence(&self) -> Option<String> {
@@ -180,6 +183,7 @@ fn doubts(scenario: &Scenario, workers: u32, elapsed: f64) -> Option<Vec<Doubt>>
     }));
     doubts.extend(cache_edge(scenario, evidence, workers, doublings));
     doubts.extend(levers::doubts(scenario, libm::log(elapsed.max(1e-3) / nearest.max(1e-3))));
+    doubts.extend(mapreduce::doubts(scenario, workers, elapsed));
     Some(doubts)
 }
 

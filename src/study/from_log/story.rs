@@ -17,9 +17,13 @@ fn executors(log: &Provenance) -> String {
     }
 }
 
-fn place(failure: &RecordedFailure) -> String {
-    let task = failure.stage.zip(failure.task);
-    task.map_or(String::new(), |(stage, task)| format!(", in task {task} of stage {stage}"))
+fn place(log: &Provenance, failure: &RecordedFailure) -> String {
+    match (failure.stage.zip(failure.task), &log.mapreduce) {
+        (None, _) => String::new(),
+        (Some((stage, task)), None) => format!(", in task {task} of stage {stage}"),
+        (Some((0, task)), Some(_)) => format!(", in map {task}"),
+        (Some((_, task)), Some(_)) => format!(", in reducer {task}"),
+    }
 }
 
 /// What became of the real run, to follow "the run".
@@ -28,15 +32,16 @@ fn fate(scenario: &Scenario, log: &Provenance) -> String {
     let scales =
         scenario.cluster.autoscale.is_some() && log.most_executors > 1 && log.events.is_empty();
     let executors = if scales { format!("up to {executors}") } else { executors };
-    match (&log.failure, log.outcome) {
+    let fate = match (&log.failure, log.outcome) {
         (Some(failure), _) => {
-            format!("failed after {time}{}, because {}", place(failure), failure.cause.in_words())
+            format!("failed after {time}{}, because {}", place(log, failure), failure.cause.in_words())
         }
         (_, LogOutcome::CutOff) => {
             format!("is cut off at {time}, where its log stops with work still going on")
         }
         _ => format!("finished in {time} on {executors}"),
-    }
+    };
+    Vocabulary::of(scenario).say(&fate)
 }
 
 /// What happened, and how near the simulation comes. `message` is the log's own.
@@ -45,7 +50,7 @@ pub(crate) fn recorded_answer(scenario: &Scenario, message: Option<&str>) -> Str
     let mut sentences = vec![format!("The recorded run {}.", fate(scenario, log))];
     let message = message.map(|it| it.trim_end_matches('.')).filter(|it| !it.is_empty());
     sentences.extend(message.map(|message| format!("The log says: \"{}\".", printable(message))));
-    sentences.extend(log.failure.as_ref().map(|failure| failure.cause.advice().into()));
+    sentences.extend(log.failure.as_ref().map(|it| Vocabulary::of(scenario).advice(it.cause).into()));
     sentences.extend(log.events.iter().cloned());
     let miss = check::miss(scenario);
     let agreement = match (log.outcome, miss.abs() < 0.01) {
@@ -66,7 +71,8 @@ pub(crate) fn caption(scenario: &Scenario, is_recorded: bool) -> Vec<String> {
     let Some(log) = scenario.provenance() else { return Vec::new() };
     let source =
         if is_recorded { "Recorded in" } else { "Simulated, not measured: a prediction from" };
-    let mut lines = vec![format!("{source} a Spark log, whose run {}.", fate(scenario, log))];
+    let kind = if log.mapreduce.is_some() { "MapReduce history" } else { "Spark log" };
+    let mut lines = vec![format!("{source} a {kind}, whose run {}.", fate(scenario, log))];
     lines.extend(check::warning(scenario).filter(|_| !is_recorded));
     lines.extend(log.gaps.iter().map(|gap| format!("Missing: {gap}")));
     let assumptions = log.assumptions.iter().filter(|_| !is_recorded);
@@ -115,6 +121,7 @@ impl FromLog<'_> {
     /// For a run that ends at the recorded failure, or where the log's knowledge does.
     fn at_the_failure(&self, run: &Run) -> Option<String> {
         let (summary, failure) = (&run.summary, self.log.failure.as_ref()?);
+        let vocabulary = Vocabulary::of(self.scenario);
         match (summary.outcome, summary.cause) {
             (Outcome::CutOff, _) => Some(format!(
                 "The job gets past its failure, if the guess of what the task needs is right. It \
@@ -124,8 +131,8 @@ impl FromLog<'_> {
             )),
             (_, Some(cause)) if cause == failure.cause => Some(format!(
                 "The job still fails, because {}. {}",
-                cause.in_words(),
-                cause.advice()
+                vocabulary.say(cause.in_words()),
+                vocabulary.advice(cause)
             )),
             _ => None,
         }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::{
     import::Import,
     scenario::{FailureCause, LogOutcome, Scenario, Totals},
+    study::Vocabulary,
     units::{Bytes, Time},
     wording::{duration, plural, printable},
 };
@@ -33,6 +34,9 @@ pub(super) struct RecordedReport {
     assumptions: Vec<String>,
     #[serde(skip)]
     most_executors: u32,
+    /// What its engine calls a worker.
+    #[serde(skip)]
+    pub worker: String,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -71,6 +75,7 @@ impl RecordedReport {
             gaps: import.map_or(&log.gaps, |import| &import.gaps).clone(),
             assumptions: assumptions.collect(),
             most_executors: log.most_executors,
+            worker: Vocabulary::of(scenario).say("worker"),
         })
     }
 }
@@ -88,7 +93,7 @@ impl fmt::Display for RecordedReport {
             duration(self.covers.unwrap_or_default().seconds()),
             plural(self.totals.task_attempts as u64, "task attempt"),
             plural(self.totals.jobs as u64, "job"),
-            plural(self.most_executors.into(), "executor"),
+            plural(self.most_executors.into(), &self.worker),
         )?;
         write_list("Missing from the log", &self.gaps, out)?;
         write_list("Assumed", &self.assumptions, out)

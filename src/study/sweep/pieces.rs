@@ -11,6 +11,7 @@ use crate::figure::{
 use crate::order;
 use crate::run::{RoundRecord, Run};
 use crate::scenario::{FixedBy, Scenario, limits, set, unset};
+use crate::study::in_hadoop;
 use crate::study::measure::{Measure, Status};
 use crate::units::TimeSum;
 use crate::wording::{self, duration, plural};
@@ -63,7 +64,8 @@ impl Counts {
                 let own: Vec<_> =
                     all.iter().copied().filter(|it| shuffles.binary_search(it).is_err()).collect();
                 let singles = costliest(&rounds, &own, MOST_SINGLE_ROUNDS).into_iter().map(single);
-                by_setting.then(|| (SHUFFLES.into(), shuffles)).into_iter().chain(singles).collect()
+                let name = if scenario.is_from_mapreduce() { "reducers" } else { SHUFFLES };
+                by_setting.then(|| (name.into(), shuffles)).into_iter().chain(singles).collect()
             }
             (None, [only]) => vec![single(*only)],
             (None, _) => {
@@ -91,6 +93,9 @@ impl Counts {
         let round = &self.rounds[self.series[series].1[0]];
         let how = match round.fixed_by {
             _ if !IS_WHOLE || scenario.recorded.is_none() => return String::new(),
+            fixed_by if scenario.is_from_mapreduce() => {
+                return format!(" In Hadoop that takes {}.", in_hadoop::lever(fixed_by, count));
+            }
             _ if self.is_setting(series) => format!("spark.sql.shuffle.partitions={count}"),
             FixedBy::Files => "another split size, such as spark.sql.files.maxPartitionBytes, which moves every scan".into(),
             FixedBy::Engine => "another spark.sql.adaptive.advisoryPartitionSizeInBytes, which moves every shuffle".into(),
