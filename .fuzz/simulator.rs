@@ -8,7 +8,7 @@ mod generator;
 use piecework::{Scenario, SvgOptions, SweepOptions};
 use serde_json::json;
 
-const PLOTS: [&str; 11] = [
+const PLOTS: [&str; 13] = [
     "timeline",
     "memory",
     "spill",
@@ -20,11 +20,14 @@ const PLOTS: [&str; 11] = [
     "remaining",
     "moment",
     "pieces",
+    "interval",
+    "backlog",
 ];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Some((&choice, rest)) = bytes.split_first() else { return };
-    let text = generator::scenario(rest.iter().copied()).to_string();
+    let Some((&[choice, engine], rest)) = bytes.split_first_chunk() else { return };
+    let generate = if engine % 4 == 3 { generator::continuous } else { generator::scenario };
+    let text = generate(rest.iter().copied()).to_string();
     let scenario = Scenario::from_bytes(text.as_bytes()).expect("it is JSON");
     let report = json!(scenario.run_with_remedies().expect("it is valid and small"));
 

@@ -21,6 +21,8 @@ pub(crate) struct ContinuousRun {
     pub replays: Vec<(Time, Time)>,
     /// From and to when it was behind. The last one ends with the run if that stalled.
     pub behind: Vec<(Time, Time)>,
+    /// The fewest that it would run on at the end.
+    pub threads_needed: u32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,7 +58,7 @@ pub(crate) struct Stop {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum StopCause {
-    /// It had no worker to begin with.
+    /// It had too few workers to begin with.
     NoWorkers,
     /// New workers let it widen.
     Grant,

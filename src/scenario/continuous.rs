@@ -42,6 +42,22 @@ section! {
         pub width: u32,
     }
 
+    /// When a continuous job starts and rescales. By default it does both as soon as it can.
+    #[derive(Copy)]
+    #[serde(default)]
+    pub(crate) struct Scheduler {
+        /// Whether it runs on fewer threads than a declared width. If not, it waits for them.
+        pub narrows: bool,
+        /// After a loss, how long it waits for the threads of a declared width before it narrows.
+        pub start_wait: Time,
+        /// How long it puts off a rescale that would still fall short of a declared width.
+        pub rescale_wait: Time,
+        /// How long it must have run since its last start before it rescales.
+        pub cooldown: Time,
+        /// Whether a rescale waits for the next routine recovery point.
+        pub at_boundary: bool,
+    }
+
     /// Records arrive at `rate` a second from `at` until the next step.
     pub(crate) struct RateStep {
         pub at: Time,
@@ -57,6 +73,34 @@ choice! {
         Moved,
         /// Every key group, as Flink does.
         All,
+    }
+}
+
+impl Scheduler {
+    const PROMPT: Self = Self {
+        narrows: true,
+        start_wait: Time::ZERO,
+        rescale_wait: Time::ZERO,
+        cooldown: Time::ZERO,
+        at_boundary: false,
+    };
+
+    #[cfg(any(test, target_arch = "wasm32"))]
+    pub const FLINK_DEFAULT: Self = Self { narrows: false, ..Self::PROMPT };
+
+    #[cfg(any(test, target_arch = "wasm32"))]
+    pub const FLINK_ADAPTIVE: Self = Self {
+        narrows: true,
+        start_wait: Time::from_whole_seconds(10),
+        rescale_wait: Time::from_whole_seconds(60),
+        cooldown: Time::from_whole_seconds(30),
+        at_boundary: true,
+    };
+}
+
+impl Default for Scheduler {
+    fn default() -> Self {
+        Self::PROMPT
     }
 }
 
@@ -135,6 +179,10 @@ impl Job {
             .map_or(1.0, |interval| (interval - cost).seconds() / interval.seconds())
     }
 
+    pub fn scheduler(&self) -> Scheduler {
+        self.scheduler.unwrap_or_default()
+    }
+
     pub fn has_tooling(&self) -> bool {
         self.tooling.unwrap_or(true)
     }
@@ -154,6 +202,7 @@ pub(super) fn absent_from(job: &Job) -> Result<(), Error> {
         ("job.reload", job.reload.is_some()),
         ("job.tooling", job.tooling.is_some()),
         ("job.outage", job.outage.is_some()),
+        ("job.scheduler", job.scheduler.is_some()),
         ("job.utilization", job.utilization.is_some()),
     ];
     none_of(&given, "belongs to a continuous job; remove it, or set job.engine to continuous")

@@ -1,6 +1,6 @@
 //! What is computed, and by which kind of engine.
 
-use super::{InputRate, Operator, Pin, Reload, Round, Shared, work::CheckedWork};
+use super::{InputRate, Operator, Pin, Reload, Round, Scheduler, Shared, work::CheckedWork};
 use crate::units::{Bytes, Time};
 
 section! {
@@ -60,6 +60,7 @@ section! {
         pub tooling: Option<bool>,
         /// Without tooling, how long the job stays down before someone restarts it.
         pub outage: Option<Time>,
+        pub scheduler: Option<Scheduler>,
         /// How busy autoscaling aims to keep the busiest thread. Default: 0.7.
         pub utilization: Option<f64>,
         #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -4,17 +4,19 @@
 //! it stops, rolls back to its last recovery point, and restarts on what it then has. Policies
 //! and tooling differ only in whether a recovery point comes first.
 //!
-//! Its steps are here, in `restarts` and in `closing`. `flow`, `layout`, `scaling` and
-//! `script` are mechanisms, which own their state and are never handed the job.
+//! Its steps are here and in `workers`, `restarts` and `closing`. `flow`, `layout`, `scaling`,
+//! `scheduling` and `script` are mechanisms, which own their state and are never handed the job.
 
 mod closing;
 mod flow;
 mod layout;
 mod restarts;
 mod scaling;
+mod scheduling;
 mod script;
 #[cfg(test)]
 mod tests;
+mod workers;
 
 use std::collections::BTreeSet;
 
@@ -22,6 +24,7 @@ use self::{
     flow::{Flow, Pace},
     layout::Layout,
     scaling::Scaler,
+    scheduling::Scheduling,
     script::Script,
 };
 use super::{
@@ -31,8 +34,8 @@ use super::{
 };
 use crate::{
     error::Error,
-    run::{ContinuousRun, Departure, Origin, Run, StopCause},
-    scenario::{Job, Policy, Scenario},
+    run::{ContinuousRun, Run, StopCause},
+    scenario::{Job, Scenario},
     units::{Bytes, Time, TimeSum},
 };
 
@@ -46,7 +49,7 @@ enum Phase {
     Saving {
         until: Time,
     },
-    /// On no worker: a loss is not yet noticed, nobody has restarted it, or no worker is ready.
+    /// On no worker: a loss is not yet noticed, nobody has restarted it, or it waits for threads.
     Down {
         until: Time,
     },
@@ -76,6 +79,8 @@ pub(super) struct ContinuousJob<'a> {
     /// Where the state is while the job is stopped.
     last_ran: Option<Layout>,
     next_recovery_point: Time,
+    /// When the last one was complete.
+    last_saved: Time,
 
     ready: BTreeSet<WorkerId>,
     ready_threads: u32,
@@ -100,6 +105,7 @@ pub(super) struct ContinuousJob<'a> {
     fleet: Fleet<'a>,
     script: Script,
     flow: Flow,
+    scheduling: Scheduling,
     scaler: Option<Scaler<'a>>,
 }
 
@@ -113,7 +119,7 @@ impl<'a> job::Job<'a> for ContinuousJob<'a> {
         };
         let set_times = self.next_recovery_point.min(self.script.next_time()).min(self.until());
         let scaler = self.scaler.as_ref().map_or(Time::NEVER, Scaler::next_time);
-        phase_end.min(set_times).min(scaler)
+        phase_end.min(set_times).min(scaler).min(self.scheduling.next_time(self.now))
     }
 
     fn catch_up(&mut self, now: Time) {
@@ -178,7 +184,7 @@ impl<'a> ContinuousJob<'a> {
         let origin = || vec![(Time::ZERO, 0.0)];
         let record = || ContinuousRun { backlog: origin(), input: origin(), ..Default::default() };
         let work_per_record = layout::work_per_record(job);
-        let (work, threads) = (work_per_record.iter().sum(), scenario.cluster.mean_threads());
+        let work = work_per_record.iter().sum();
         let autoscale = scenario.cluster.autoscale.as_ref();
         Self {
             scenario,
@@ -189,6 +195,7 @@ impl<'a> ContinuousJob<'a> {
             deployment: None,
             last_ran: None,
             next_recovery_point: job.recovery_interval.unwrap_or(Time::NEVER),
+            last_saved: Time::NEVER,
             ready: BTreeSet::new(),
             ready_threads: 0,
             leaving: Vec::new(),
@@ -204,7 +211,8 @@ impl<'a> ContinuousJob<'a> {
             fleet: Fleet::new(&scenario.cluster),
             script: Script::new(job),
             flow: Flow::default(),
-            scaler: autoscale.map(|written| Scaler::new(written, job, work, threads)),
+            scheduling: Scheduling::new(job.scheduler()),
+            scaler: autoscale.map(|written| Scaler::new(written, scenario, work)),
         }
     }
 
@@ -228,6 +236,7 @@ impl<'a> ContinuousJob<'a> {
             Phase::Restarting { until } if until <= self.now => self.resume(),
             Phase::Saving { until } if until <= self.now => {
                 self.flow.save();
+                self.last_saved = self.now;
                 self.phase = Phase::Running;
                 if let Some(record) = &mut self.record {
                     record.recovery_points.push(self.now);
@@ -250,76 +259,6 @@ impl<'a> ContinuousJob<'a> {
         }
         if self.script.follow_widths(self.now) {
             self.rescale = Some(StopCause::Width);
-        }
-    }
-
-    fn uses(&self, worker: WorkerId) -> bool {
-        self.deployment.as_ref().is_some_and(|deployment| deployment.layout.uses(worker))
-    }
-
-    fn mark(&mut self, worker: WorkerId, policy: Policy) {
-        match policy {
-            Policy::Never | Policy::Immediate => {}
-            _ if !self.uses(worker) => self.depart(worker),
-            Policy::Boundary | Policy::Warn => {
-                self.leaving.push(worker);
-                self.is_warned |= policy == Policy::Warn;
-            }
-        }
-    }
-
-    /// A worker's time is up, whether or not the job has saved itself.
-    fn lose(&mut self, worker: WorkerId) {
-        if self.uses(worker) {
-            let is_unannounced = self.fleet.is_unannounced(self.fleet.life(worker).departure);
-            let detection = self.scenario.cluster.detection.filter(|_| is_unannounced);
-            self.stop(self.cause(worker), detection.unwrap_or_default());
-        }
-        self.depart(worker);
-    }
-
-    fn cause(&self, marked: WorkerId) -> StopCause {
-        match self.fleet.life(marked).departure {
-            Departure::Reclaimed(policy) => StopCause::Reclaim(policy),
-            _ => StopCause::Provider,
-        }
-    }
-
-    /// Every departure goes through here. A worker that nobody marked is being handed back.
-    fn depart(&mut self, worker: WorkerId) {
-        if self.fleet.is_present(worker) {
-            let departure = match self.fleet.life(worker).departure {
-                Departure::JobEnded => Departure::Released,
-                marked => marked,
-            };
-            self.taken_in_vain += u64::from(departure == Departure::Provider);
-            if self.ready.remove(&worker) {
-                self.ready_threads -= self.fleet.life(worker).threads;
-            }
-            self.fleet.depart(self.now, worker, departure);
-        }
-    }
-
-    fn autoscale(&mut self) {
-        let Some(scaler) = &mut self.scaler else { return };
-        let wanted = scaler.workers_wanted(self.script.input, self.script.widest());
-        self.fleet.want_at_most(wanted);
-        let shortfall = self.fleet.shortfall(wanted);
-        if scaler.is_time_to_request(self.now, shortfall > 0) {
-            self.fleet.request(shortfall, Origin::Autoscale);
-        }
-        // Operators side by side can use more threads than would widen any of them.
-        let kept = scaler.workers_wanted(self.script.input, self.script.subtasks()) as usize;
-        let is_calm = matches!(self.phase, Phase::Running | Phase::Saving { .. })
-            && self.flow.behind_since.is_none()
-            && self.leaving.is_empty()
-            && self.rescale.is_none();
-        if scaler.is_time_to_release(self.now, is_calm && self.ready.len() > kept) {
-            let extra = self.ready.iter().copied().skip(kept);
-            let (used, unused): (Vec<_>, _) = extra.partition(|&worker| self.uses(worker));
-            unused.into_iter().for_each(|worker| self.depart(worker));
-            self.rescale = (!used.is_empty()).then_some(StopCause::Release);
-            self.spare = used;
         }
     }
 

@@ -1,7 +1,7 @@
 //! The batch simulator, held by cases worked out by hand and by invariants over generated ones.
 
 mod contention;
-mod generator;
+pub(super) mod generator;
 mod growth;
 mod invariants;
 mod limits;

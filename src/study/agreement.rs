@@ -47,6 +47,9 @@ fn cases() -> Vec<(Document, Option<Kind>)> {
             |state: &u64| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
         let bytes =
             std::iter::successors(Some(seed), step).skip(2).map(|state| (state >> 56) as u8);
+        if seed % 4 == 0 {
+            cases.push((document(&generator::continuous(bytes.clone())), None));
+        }
         cases.push((document(&generator::scenario(bytes)), None));
     }
     cases

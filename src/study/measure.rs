@@ -127,6 +127,7 @@ impl Measure {
             return;
         }
         let input = flow.input.last().map_or(0.0, |step| step.1);
+        let threads = run.workers.iter().filter(|life| life.left == end).map(|life| life.threads);
         match last.filter(|stint| stint.to == end) {
             // Rates that are equal on paper may differ in their last digits.
             Some(running) if running.sustained > input * (1.0 + 1e-9) => {
@@ -134,7 +135,7 @@ impl Measure {
                 self.would_catch_up = Some(end.seconds() + backlog / (running.sustained - input));
                 self.status = Status::Late;
             }
-            None if run.workers.iter().any(|life| life.left == end) => self.status = Status::Late,
+            None if threads.sum::<u32>() >= flow.threads_needed => self.status = Status::Late,
             _ => {}
         }
     }

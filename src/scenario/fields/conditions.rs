@@ -33,6 +33,10 @@ pub(super) fn is_continuous(root: &Place) -> bool {
     !root.is_finite()
 }
 
+pub(super) fn narrows(root: &Place) -> bool {
+    is_continuous(root) && root.scenario.job.scheduler().narrows
+}
+
 pub(super) fn has_memory(root: &Place) -> bool {
     root.has("cluster.memory")
 }

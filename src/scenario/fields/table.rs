@@ -184,6 +184,25 @@ const RESTARTS: &[Field] = &[
     field("job.outage", "Outage without it", Seconds(0.0, 3600.0))
         .or(zero)
         .when(|root| !root.scenario.job.has_tooling()),
+    field("job.scheduler.narrows", "Runs below its declared width", Flag)
+        .flink("jobmanager.scheduler")
+        .or(yes)
+        .when(is_continuous),
+    field("job.scheduler.start_wait", "Waits before it narrows", WAIT)
+        .flink("jobmanager.adaptive-scheduler.submission.resource-stabilization-timeout")
+        .or(zero)
+        .when(narrows),
+    field("job.scheduler.rescale_wait", "Waits before it widens in part", WAIT)
+        .flink("jobmanager.adaptive-scheduler.executing.resource-stabilization-timeout")
+        .or(zero)
+        .when(narrows),
+    field("job.scheduler.cooldown", "Runs before it rescales", WAIT)
+        .flink("jobmanager.adaptive-scheduler.executing.cooldown-after-rescaling")
+        .or(zero)
+        .when(is_continuous),
+    field("job.scheduler.at_boundary", "Rescales at the next recovery point", Flag)
+        .or(no)
+        .when(is_continuous),
     field("job.key_groups", "Key groups", Wide(32.0, 32_768.0, ""))
         .flink("pipeline.max-parallelism")
         .or(|root| json!(root.scenario.job.key_groups()))

@@ -28,6 +28,7 @@ impl ContinuousJob<'_> {
 
         if let Some(mut record) = self.record.take() {
             record.behind.extend(self.flow.behind_since.map(|since| (since, self.now)));
+            record.threads_needed = self.script.threads_needed();
             run.rounds = self.operator_records(&record);
             run.continuous = Some(record);
         }
@@ -49,6 +50,11 @@ impl ContinuousJob<'_> {
         );
         Some(match (self.phase, &self.deployment) {
             (_, None) if self.ready.is_empty() => format!("{behind}, with no worker to run on"),
+            (_, None) if self.has_too_few_threads() => format!(
+                "{behind}, and cannot start: it has {} for a width of {}, and does not narrow",
+                wording::plural(self.ready_threads.into(), "thread"),
+                self.script.threads_needed()
+            ),
             (Phase::Restarting { .. }, _) | (_, None) => {
                 format!("{behind}, and has yet to restart")
             }

@@ -17,7 +17,8 @@ impl ContinuousJob<'_> {
         self.rescale =
             self.rescale.filter(|_| !self.spare.is_empty() || current != Some(&self.widths()));
         let (is_saved, can_save) = (self.flow.is_saved(), self.job.recovery_interval.is_some());
-        match (self.leaving.first(), self.rescale) {
+        let rescale = self.rescale_due();
+        match (self.leaving.first(), rescale) {
             (Some(&worker), _) if is_saved => self.stop(self.cause(worker), Time::ZERO),
             _ if self.is_warned && can_save => self.begin_recovery_point(),
             (_, Some(cause)) if !self.job.has_tooling() => {
@@ -27,6 +28,25 @@ impl ContinuousJob<'_> {
             (_, Some(_)) => self.begin_recovery_point(),
             (_, None) => {}
         }
+    }
+
+    /// Why the job rescales now, if it wants to and its scheduler lets it.
+    fn rescale_due(&mut self) -> Option<StopCause> {
+        let Some(cause) = self.rescale else {
+            self.scheduling.wants_no_rescale();
+            return None;
+        };
+        let is_short = self.is_short() && cause != StopCause::Release;
+        let is_at_boundary = self.last_saved == self.now || self.job.recovery_interval.is_none();
+        self.scheduling.may_rescale(self.now, is_short, is_at_boundary).then_some(cause)
+    }
+
+    fn is_short(&self) -> bool {
+        self.ready_threads < self.script.threads_declared()
+    }
+
+    pub(super) fn has_too_few_threads(&self) -> bool {
+        self.ready_threads < self.script.threads_needed()
     }
 
     fn widths(&self) -> Vec<u32> {
@@ -47,6 +67,9 @@ impl ContinuousJob<'_> {
         }
         self.phase = Phase::Down { until: self.now + down };
         self.is_warned = false;
+        if matches!(cause, StopCause::Grant | StopCause::Width | StopCause::Release) {
+            self.scheduling.skip_start_wait(self.now);
+        }
         // After any other stop the job is behind, and may need them.
         let spare =
             std::mem::take(&mut self.spare).into_iter().filter(|_| cause == StopCause::Release);
@@ -69,10 +92,14 @@ impl ContinuousJob<'_> {
             return Ok(());
         }
         let is_first_chance = self.now == Time::ZERO && self.restarts == 0;
-        if self.ready.is_empty() {
+        if self.has_too_few_threads() {
+            self.scheduling.cannot_start();
             if is_first_chance {
                 self.stop(StopCause::NoWorkers, Time::ZERO);
             }
+            return Ok(());
+        }
+        if !is_first_chance && !self.scheduling.may_start(self.now, self.is_short()) {
             return Ok(());
         }
         let deployment = self.deploy();
@@ -80,7 +107,9 @@ impl ContinuousJob<'_> {
         self.subtasks_started += u64::from(deployment.layout.widths.iter().sum::<u32>());
         limits::RESTARTS.check(self.restarts - 1, "")?;
         limits::SUBTASKS.check(self.subtasks_started, "")?;
-        self.phase = Phase::Restarting { until: self.now + self.restart_time(&deployment) };
+        let restart = if is_first_chance { Time::ZERO } else { self.restart_time(&deployment) };
+        self.phase = Phase::Restarting { until: self.now + restart };
+        self.scheduling.starts(self.now + restart);
         (self.deployment, self.rescale) = (Some(deployment), None);
         if is_first_chance {
             self.resume();

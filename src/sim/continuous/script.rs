@@ -10,8 +10,10 @@ use crate::{
 
 pub(super) struct Script {
     pub input: f64,
-    /// The most subtasks that each operator may have.
-    declared: Vec<u32>,
+    /// By operator.
+    declared: Vec<Option<u32>>,
+    key_groups: u32,
+    narrows: bool,
     rate_steps: VecDeque<RateStep>,
     /// When, which operator and how wide.
     width_changes: VecDeque<(Time, usize, u32)>,
@@ -27,7 +29,9 @@ impl Script {
         order::sort_by_key(&mut width_changes, |change| change.0.0);
         Self {
             input: 0.0,
-            declared: operators.map(|written| written.width.unwrap_or(job.key_groups())).collect(),
+            declared: operators.map(|written| written.width).collect(),
+            key_groups: job.key_groups(),
+            narrows: job.scheduler().narrows,
             rate_steps: job.input_rate.as_ref().map(InputRate::steps).unwrap_or_default().into(),
             width_changes: width_changes.into(),
         }
@@ -48,21 +52,37 @@ impl Script {
     pub fn follow_widths(&mut self, now: Time) -> bool {
         let waiting = self.width_changes.len();
         while let Some((_, place, width)) = self.width_changes.pop_front_if(|(at, ..)| *at <= now) {
-            self.declared[place] = width;
+            self.declared[place] = Some(width);
         }
         self.width_changes.len() < waiting
     }
 
+    /// The most subtasks that each operator may have.
+    fn most(&self) -> impl Iterator<Item = u32> {
+        self.declared.iter().map(|declared| declared.unwrap_or(self.key_groups))
+    }
+
     pub fn subtasks(&self) -> u32 {
-        self.declared.iter().sum()
+        self.most().sum()
     }
 
     pub fn widest(&self) -> u32 {
-        self.declared.iter().copied().max().unwrap_or_default()
+        self.most().max().unwrap_or_default()
     }
 
-    /// Each operator's width on this many threads.
+    /// The threads that every declared width fits on.
+    pub fn threads_declared(&self) -> u32 {
+        self.declared.iter().flatten().copied().max().unwrap_or(1)
+    }
+
+    /// The fewest that the job will run on.
+    pub fn threads_needed(&self) -> u32 {
+        if self.narrows { 1 } else { self.threads_declared() }
+    }
+
+    /// Each operator's width on this many threads, or on those that the job must wait for.
     pub fn widths(&self, threads: u32) -> Vec<u32> {
-        self.declared.iter().map(|&declared| declared.min(threads)).collect()
+        let threads = threads.max(self.threads_needed());
+        self.most().map(|most| most.min(threads)).collect()
     }
 }

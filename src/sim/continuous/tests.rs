@@ -1,17 +1,19 @@
 //! Expected figures are worked by hand. A backlog clears in backlog ÷ (capacity − input).
 
+mod flink;
 mod growth;
 mod ledger;
 mod reclaims;
 mod refusals;
 mod scaling;
+mod scheduling;
 
 use serde_json::json;
 
 use crate::{
     error::Error,
     run::{ContinuousRun, Outcome, Run, Stop},
-    scenario::{Document, Scenario},
+    scenario::{Document, Scenario, Scheduler},
     sim,
     units::Time,
 };

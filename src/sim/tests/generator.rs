@@ -1,5 +1,5 @@
-//! Small valid scenarios that mix every batch mechanism, from any source of bytes. It depends on
-//! nothing else in the crate, so that a fuzz target can include it.
+//! Small valid scenarios that mix every mechanism of an engine, from any source of bytes. It
+//! depends on nothing else in the crate, so that a fuzz target can include it.
 
 use serde_json::{Value, json};
 
@@ -14,6 +14,24 @@ pub fn scenario(bytes: impl Iterator<Item = u8>) -> Value {
     choose.make_contend(&mut scenario);
     choose.make_recorded(&mut scenario);
     choose.start_slowly(&mut scenario);
+    drop_nulls(&mut scenario);
+    scenario
+}
+
+/// The same for a job that never ends.
+pub fn continuous(bytes: impl Iterator<Item = u8>) -> Value {
+    let mut choose = Choices(bytes);
+    let (seed, mut cluster, job) = (choose.below(256), choose.cluster(), choose.continuous_job());
+    let shared = [
+        "workers", "threads", "workers_per_machine", "startup", "ready_at", "detection",
+        "protected", "autoscale", "pool", "provider",
+    ];
+    cluster.as_object_mut().into_iter().for_each(|all| all.retain(|it, _| shared.contains(&&**it)));
+    cluster["autoscale"].as_object_mut().and_then(|autoscale| autoscale.remove("keep_holders"));
+    let changes: Vec<_> = (0..choose.below(6)).map(|_| choose.change()).collect();
+    let mut scenario =
+        json!({ "version": 1, "seed": seed, "cluster": cluster, "job": job, "changes": changes });
+    choose.make_unequal(&mut scenario);
     drop_nulls(&mut scenario);
     scenario
 }
@@ -192,6 +210,32 @@ impl<I: Iterator<Item = u8>> Choices<I> {
                 "hidden": self.maybe(12, &["2g"]),
                 "revise": self.one_in(3).then(|| json!({ "target": "1g", "fill_threads": self.one_in(2) })),
             },
+        })
+    }
+
+    fn continuous_job(&mut self) -> Value {
+        let operators: Vec<_> = (0..=self.below(3)).map(|number| self.operator(number)).collect();
+        let later = json!({ "at": 1 + self.below(256), "rate": 500 * self.below(3) });
+        json!({
+            "engine": "continuous", "until": self.pick(&[1000, 300]), "key_groups": 8 + self.below(120),
+            "input_rate": [{ "at": 0, "rate": 700 }, later], "operators": operators,
+            "recovery_interval": (!self.one_in(6)).then(|| 10 + 20 * self.below(4)),
+            "recovery_cost": 3 * self.below(3), "restart": self.time(), "state_rate": self.maybe(2, &["64m"]),
+            "reload": self.maybe(2, &["all"]), "tooling": !self.one_in(3), "outage": self.time(),
+            "utilization": self.maybe(3, &[1.0, 0.3]),
+            "scheduler": self.one_in(2).then(|| json!({
+                "narrows": !self.one_in(3), "start_wait": self.time(), "rescale_wait": self.time(),
+                "cooldown": self.time(), "at_boundary": self.one_in(2),
+            })),
+        })
+    }
+
+    fn operator(&mut self, number: usize) -> Value {
+        let change = self.one_in(2).then(|| json!({ "at": self.below(256), "width": 1 + self.below(8) }));
+        json!({
+            "name": format!("operator{number}"), "rate": 300 + 8 * self.below(256),
+            "width": self.one_in(2).then(|| 1 + self.below(8)), "width_changes": Vec::from_iter(change),
+            "state": self.maybe_size(2), "output_ratio": self.maybe(4, &[0.5, 2.0, 0.0]),
         })
     }
 

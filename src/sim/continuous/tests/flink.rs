@@ -1,0 +1,250 @@
+//! Predicts runs of real Flink from two of them, prints the table in docs/accuracy.md and holds its
+//! target. `tests/record-flink/README.md` explains the fixtures.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::*;
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/flink");
+const UNDISTURBED: &str = "steady";
+const RESTARTED: &str = "kill-at-10";
+const SLOTS: u32 = 2;
+/// A real backlog is never quite empty, so a job has caught up when it is within this much input.
+const CAUGHT_UP_SECONDS: f64 = 0.1;
+
+#[derive(Deserialize)]
+struct Recorded {
+    plan: Plan,
+    measured: Measured,
+    sample_seconds: f64,
+    backlog: Vec<f64>,
+}
+
+#[derive(Deserialize)]
+struct Plan {
+    name: String,
+    until: f64,
+    change: Option<Change>,
+    workers: u32,
+    width: u32,
+    key_groups: u32,
+    interval: f64,
+    input: Vec<(f64, f64)>,
+    settings: Value,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+struct Change {
+    kind: Kind,
+    at: f64,
+    width: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Kill,
+    Freeze,
+    Savepoint,
+    Declare,
+}
+
+#[derive(Deserialize)]
+struct Measured {
+    started: f64,
+    noticed: Option<f64>,
+    worker_ready: Option<f64>,
+    resumed: Option<f64>,
+    final_width: u32,
+    records: Option<f64>,
+    busy_seconds: Option<f64>,
+}
+
+/// Moments, each with the records by which the job is behind.
+type Backlog = Vec<(f64, f64)>;
+
+fn all_runs() -> Vec<Recorded> {
+    let files = std::fs::read_dir(FIXTURES).unwrap();
+    let texts = files.map(|file| std::fs::read(file.unwrap().path()).unwrap());
+    let mut runs: Vec<Recorded> = texts.map(|text| serde_json::from_slice(&text).unwrap()).collect();
+    runs.sort_by(|a, b| a.plan.name.cmp(&b.plan.name));
+    runs
+}
+
+impl Plan {
+    fn last_input(&self) -> (f64, f64) {
+        *self.input.last().unwrap()
+    }
+
+    fn setting(&self, name: &str) -> Option<Time> {
+        self.settings.get(name).map(|time| Time::deserialize(time).unwrap())
+    }
+
+    /// The first moment after its peak at which the backlog is as good as gone.
+    fn caught_up(&self, backlog: &Backlog) -> Option<f64> {
+        let little = self.last_input().1 * CAUGHT_UP_SECONDS;
+        let peak = (0..backlog.len()).max_by(|&a, &b| backlog[a].1.total_cmp(&backlog[b].1))?;
+        let fall = backlog[peak..].windows(2).find(|pair| pair[1].1 <= little)?;
+        let ((from, before), (to, after)) = (fall[0], fall[1]);
+        Some(from + (to - from) * (before - little) / (before - after))
+    }
+}
+
+impl Recorded {
+    fn backlog(&self) -> Backlog {
+        let moments = (0..).map(|sample| f64::from(sample) * self.sample_seconds);
+        moments.zip(self.backlog.iter().copied()).collect()
+    }
+
+    /// The time to catch up counts from here.
+    fn disturbed(&self) -> f64 {
+        let change = self.plan.change.map(|change| change.at);
+        change.or(self.measured.worker_ready).unwrap_or(self.plan.last_input().0)
+    }
+
+    /// How long the loss went unnoticed, and how long the job then took to restart.
+    fn downtime(&self) -> (f64, f64) {
+        let noticed = self.measured.noticed.unwrap();
+        (noticed - self.disturbed(), self.measured.resumed.unwrap() - noticed)
+    }
+}
+
+/// All that a prediction knows of how Flink behaved.
+struct Calibration {
+    rate: f64,
+    detection: f64,
+    restart: f64,
+}
+
+impl Calibration {
+    fn of(runs: &[Recorded]) -> Self {
+        let named = |name: &str| runs.iter().find(|run| run.plan.name == name).unwrap();
+        let steady = &named(UNDISTURBED).measured;
+        let (detection, restart) = named(RESTARTED).downtime();
+        Self { rate: steady.records.unwrap() / steady.busy_seconds.unwrap(), detection, restart }
+    }
+
+    /// Of the run itself it takes the plan, when the job began and when a new worker was ready.
+    fn simulate(&self, run: &Recorded) -> (Backlog, u32) {
+        let plan = &run.plan;
+        // The plan's clock starts at a checkpoint, and ours with the job.
+        let head_start = (-run.measured.started / plan.interval).round() * plan.interval;
+        let step = |&(at, rate): &(f64, f64)| json!({ "at": head_start + at, "rate": rate });
+        let mut operator = json!({ "name": "count", "rate": self.rate, "width": plan.width });
+        let add = |at: f64| json!({ "at": head_start + at, "add": 1 });
+        let mut changes = Vec::from_iter(run.measured.worker_ready.map(add));
+        let mut detection = self.detection;
+        if let Some(Change { kind, at, width }) = plan.change {
+            let at = head_start + at;
+            match width {
+                Some(width) => operator["width_changes"] = json!([{ "at": at, "width": width }]),
+                None => changes.push(json!({ "at": at, "reclaim": 1, "which": [0] })),
+            }
+            if kind == Kind::Freeze {
+                // The timeout runs from the last heartbeat, which is half an interval old on average.
+                let seconds = |name: &str| plan.setting(name).unwrap().seconds();
+                detection = seconds("heartbeat.timeout") - seconds("heartbeat.interval") / 2.0;
+            }
+        }
+        let written = json!({
+            "version": 1, "changes": changes,
+            "cluster": { "workers": plan.workers, "threads": SLOTS, "detection": detection },
+            "job": {
+                "engine": "continuous", "until": head_start + plan.until,
+                "input_rate": Value::from_iter(plan.input.iter().map(step)),
+                "key_groups": plan.key_groups, "recovery_interval": plan.interval,
+                "restart": self.restart, "scheduler": scheduler(plan), "operators": [operator],
+            },
+        });
+        let scenario = Document::from_text(&written.to_string()).unwrap().scenario().unwrap();
+        let story = sim::simulate(&scenario).unwrap().continuous.unwrap();
+        let corners = story.backlog.iter().map(|&(at, records)| (at.seconds() - head_start, records));
+        (corners.collect(), story.stints.last().unwrap().widths[0])
+    }
+
+    /// Downtime + what is then waiting ÷ (width × rate − input), with every restart like the one
+    /// that was measured.
+    fn envelope(&self, run: &Recorded) -> f64 {
+        let (plan, at) = (&run.plan, run.disturbed());
+        let is_loss = plan.change.is_some_and(|change| change.width.is_none());
+        let is_grant = run.measured.worker_ready.is_some();
+        let workers = plan.workers + u32::from(is_grant) - u32::from(is_loss);
+        let declared = plan.change.and_then(|change| change.width).unwrap_or(plan.width);
+        let capacity = |width: u32, workers: u32| f64::from(width.min(workers * SLOTS)) * self.rate;
+        let ends = plan.input.iter().skip(1).map(|step| step.0).chain([at]);
+        let waiting = plan.input.iter().zip(ends).fold(0.0, |waiting, (&(from, rate), to)| {
+            f64::max(waiting + (rate - capacity(plan.width, plan.workers)) * (to - from), 0.0)
+        });
+        let restarts = plan.change.is_some() || is_grant;
+        let down = if restarts { self.detection + self.restart } else { 0.0 };
+        let replayed = if is_loss { at % plan.interval } else { 0.0 };
+        let input = plan.last_input().1;
+        let gap = waiting + input * (down + replayed - CAUGHT_UP_SECONDS);
+        down + gap / (capacity(declared, workers) - input)
+    }
+}
+
+/// The presets' schedulers, with the waits that the run set.
+fn scheduler(plan: &Plan) -> Scheduler {
+    if plan.settings["jobmanager.scheduler"] != "adaptive" {
+        return Scheduler::FLINK_DEFAULT;
+    }
+    let set = |name: &str| plan.setting(&format!("jobmanager.adaptive-scheduler.{name}"));
+    let usual = Scheduler::FLINK_ADAPTIVE;
+    Scheduler {
+        start_wait: set("submission.resource-stabilization-timeout").unwrap_or(usual.start_wait),
+        rescale_wait: set("executing.resource-stabilization-timeout").unwrap_or(usual.rescale_wait),
+        cooldown: set("executing.cooldown-after-rescaling").unwrap_or(usual.cooldown),
+        ..usual
+    }
+}
+
+fn error(predicted: f64, actual: f64) -> f64 {
+    100.0 * (predicted / actual - 1.0).abs()
+}
+
+/// Prints a row for each run, and returns our mean error in the time to catch up.
+fn score(title: &str, known: &Calibration, runs: &[&Recorded]) -> f64 {
+    println!("\n| {title} | Flink | Predicted | Error | Envelope's error |\n|---|---|---|---|---|");
+    let mut errors = Vec::new();
+    for run in runs {
+        let (name, (backlog, width)) = (&run.plan.name, known.simulate(run));
+        assert_eq!(width, run.measured.final_width, "{name}");
+        let time = |backlog| run.plan.caught_up(backlog).map(|at| at - run.disturbed());
+        match (time(&run.backlog()), time(&backlog)) {
+            (Some(real), Some(predicted)) => {
+                let [ours, simple] = [predicted, known.envelope(run)].map(|it| error(it, real));
+                println!("| {name} | {real:.1} s | {predicted:.1} s | {ours:.1}% | {simple:.1}% |");
+                errors.push([ours, simple]);
+            }
+            (None, None) => {
+                let (real, predicted) = (*run.backlog.last().unwrap(), backlog.last().unwrap().1);
+                let ours = error(predicted, real);
+                println!("| {name} | {real} behind | {predicted:.0} behind | {ours:.1}% | |");
+                assert!(ours < 15.0, "{name}");
+            }
+            times => panic!("{name}: only one of the real and predicted runs catches up: {times:?}"),
+        }
+    }
+    let count = errors.len();
+    let mean = |method: usize| errors.iter().map(|it| it[method]).sum::<f64>() / count as f64;
+    println!("| Mean of the {count} that catch up | | | {:.1}% | {:.1}% |", mean(0), mean(1));
+    mean(0)
+}
+
+#[test]
+fn predictions_come_true() {
+    let runs = all_runs();
+    let known = Calibration::of(&runs);
+    let Calibration { rate, detection, restart } = known;
+    println!("\nFlink: {rate:.1} records a second, detection {detection:.1} s, restart {restart:.1} s");
+    let is_predicted = |run: &&Recorded| {
+        let name = run.plan.name.as_str();
+        ![UNDISTURBED, RESTARTED].contains(&name) && !name.starts_with("default-")
+    };
+    let (held_out, studied): (Vec<_>, Vec<_>) =
+        runs.iter().filter(is_predicted).partition(|run| run.plan.name.starts_with("fresh-"));
+    let means = [score("Studied", &known, &studied), score("Held out", &known, &held_out)];
+    assert!(means.iter().all(|&mean| mean < 10.0), "{means:?}");
+}

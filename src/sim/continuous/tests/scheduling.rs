@@ -1,0 +1,75 @@
+use super::*;
+
+/// A job declared 4 wide loses one of its 4 workers at 100 s, and so 40 s of its work.
+fn loss(settings: &[&str]) -> Run {
+    let change = r#"changes=[{"at":100,"reclaim":1}]"#;
+    run(&[&["job.operators[0].width=4", change], settings].concat())
+}
+
+/// A job declared 8 wide has 4 workers until `add` more come at 70 s.
+fn grant(add: u32, settings: &[&str]) -> Run {
+    let change = format!(r#"changes=[{{"at":70,"add":{add}}}]"#);
+    run(&[&["job.operators[0].width=8", &change], settings].concat())
+}
+
+#[test]
+fn a_job_that_does_not_narrow_waits_for_a_replacement() {
+    // 40 s rolled back and 70 s down, cleared at 1,000 a second.
+    let run = loss(&["job.scheduler.narrows=false", "changes[0].replaced_after=50"]);
+    assert_eq!((run.stopped(), run.caught_up()), (vec![(100.0, 170.0)], Some(280.0)));
+}
+
+#[test]
+fn and_without_one_it_never_runs_again() {
+    let run = loss(&["job.scheduler.narrows=false"]);
+    assert!(run.stall().ends_with("it has 3 threads for a width of 4, and does not narrow"));
+}
+
+#[test]
+fn nor_does_autoscaling_leave_it_short() {
+    let idle = ["job.input_rate=100", r#"cluster.autoscale={"initial":1,"backlog":5,"idle":30}"#];
+    let run = run(&[idle[0], idle[1], "job.operators[0].width=3", "job.scheduler.narrows=false"]);
+    assert_eq!((run.stopped(), run.summary.peak_workers), (vec![(0.0, 25.0)], 3));
+}
+
+#[test]
+fn a_job_waits_a_while_after_noticing_a_loss_and_then_narrows() {
+    // 40 s rolled back and 35 s down, cleared at 500 a second.
+    let run = loss(&["job.scheduler.start_wait=10", "cluster.detection=5"]);
+    assert_eq!((run.stopped(), run.caught_up()), (vec![(100.0, 135.0)], Some(285.0)));
+}
+
+#[test]
+fn but_only_until_it_has_all_the_threads_that_it_wants() {
+    let wait = "job.scheduler.start_wait=10";
+    assert_eq!(loss(&[wait, "changes[0].replaced_after=4"]).stopped(), [(100.0, 124.0)]);
+    assert_eq!(loss(&[wait, "job.operators[0].width=null"]).stopped(), [(100.0, 120.0)]);
+}
+
+#[test]
+fn a_rescale_that_falls_short_is_put_off_once() {
+    let waits = ["job.scheduler.rescale_wait=60", "job.scheduler.start_wait=10"];
+    assert_eq!(grant(2, &waits).stopped(), [(130.0, 150.0)]);
+    assert_eq!(grant(4, &waits).stopped(), [(70.0, 90.0)]);
+}
+
+#[test]
+fn a_rescale_waits_for_the_next_recovery_point_if_there_will_be_one() {
+    let run = grant(4, &["job.scheduler.at_boundary=true", "job.recovery_cost=2"]);
+    assert_eq!((run.stopped(), run.replayed()), (vec![(122.0, 142.0)], 0.0));
+    let run = grant(4, &["job.scheduler.at_boundary=true", "job.recovery_interval=null"]);
+    assert_eq!(run.stopped(), [(70.0, 90.0)]);
+}
+
+#[test]
+fn a_cooldown_counts_from_the_last_start() {
+    assert_eq!(grant(4, &["job.scheduler.cooldown=100"]).stopped(), [(100.0, 120.0)]);
+    let run = loss(&["job.scheduler.cooldown=30", "changes[0].replaced_after=10"]);
+    assert_eq!(run.stopped(), [(100.0, 120.0), (150.0, 170.0)]);
+}
+
+#[test]
+fn the_recovery_point_must_come_after_the_waits() {
+    let scheduler = r#"job.scheduler={"cooldown":30,"rescale_wait":60,"at_boundary":true}"#;
+    assert_eq!(grant(2, &[scheduler]).stopped(), [(180.0, 200.0)]);
+}

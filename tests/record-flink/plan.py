@@ -1,0 +1,61 @@
+"""The runs to record. Times are seconds after the first checkpoint began."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+SLOTS = 2
+"""Of each TaskManager. One slot gets through about 100 records a second."""
+
+QUICK_HEARTBEATS = {"heartbeat.interval": "1s", "heartbeat.timeout": "5s"}
+ADAPTIVE = QUICK_HEARTBEATS | {"jobmanager.scheduler": "adaptive"}
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: Literal["kill", "freeze", "savepoint", "declare"]
+    at: float
+    width: int | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    until: float
+    change: Change | None = None
+    workers: int = 3
+    width: int = 4
+    key_groups: int = 120
+    interval: float = 20
+    input: tuple[tuple[float, float], ...] = ((2, 240),)
+    """Steps: from when, and how many records a second."""
+    another_worker_at: float | None = None
+    settings: dict[str, str] = field(default_factory=lambda: QUICK_HEARTBEATS)
+
+
+def peak(rate: float, at: float = 10) -> tuple[tuple[float, float], ...]:
+    return ((2, 240), (at, rate))
+
+
+RUNS = [
+    # The two that every prediction is calibrated from.
+    Run("steady", 45),
+    Run("kill-at-10", 75, Change("kill", 30)),
+    Run("kill-at-2", 45, Change("kill", 22)),
+    Run("kill-at-18", 105, Change("kill", 38)),
+    Run("savepoint-wider", 40, Change("savepoint", 25, 6)),
+    Run("savepoint-narrower", 50, Change("savepoint", 25, 3)),
+    Run("adaptive-narrower", 60, Change("declare", 33, 3), settings=ADAPTIVE),
+    Run("adaptive-kill", 85, Change("kill", 25), width=6, settings=ADAPTIVE),
+    Run("adaptive-wider-behind", 70, Change("declare", 33, 6), input=peak(480, 20), settings=ADAPTIVE),
+    Run("adaptive-soon-after-start", 65, Change("declare", 12, 6), interval=7, input=peak(480), settings=ADAPTIVE),
+    Run("adaptive-new-worker", 70, workers=2, width=6, input=peak(480, 20), another_worker_at=22, settings=ADAPTIVE),
+    Run("kill-and-replace", 85, Change("kill", 24), workers=2, another_worker_at=30),
+    Run("savepoint-wider-behind", 55, Change("savepoint", 25, 6), input=peak(480)),
+    Run("uneven-kill", 70, Change("kill", 25), key_groups=10),
+    Run("freeze", 65, Change("freeze", 25)),
+    Run("burst", 50, workers=2, input=((2, 240), (10, 560), (25, 240))),
+    Run("overloaded", 40, workers=2, input=peak(480)),
+    # With Flink's own heartbeats, to measure how long a loss goes unnoticed.
+    Run("default-kill", 55, Change("kill", 12), input=((2, 100),), settings={}),
+    Run("default-freeze", 95, Change("freeze", 12), input=((2, 100),), settings={}),
+]
