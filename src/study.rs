@@ -52,5 +52,6 @@ pub(crate) use vocabulary::Vocabulary;
 #[cfg(any(test, target_arch = "wasm32"))]
 pub(crate) use {
     measure::{Measure, Status},
+    odds::Risk,
     pool::Measures,
 };

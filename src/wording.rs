@@ -1,5 +1,7 @@
 //! Durations, sizes, counts and lists as people say them.
 
+use crate::order;
+
 const MINUTE: f64 = 60.0;
 const HOUR: f64 = 3600.0;
 const DAY: f64 = 86_400.0;
@@ -117,6 +119,27 @@ pub(crate) fn percent(share: f64) -> String {
     format!("{}%", decimal((share * 100.0 * steps).round() / steps, 1))
 }
 
+/// What [`percents`] says of a part that is left with no whole percent.
+pub(crate) const SLIVER: &str = "<1%";
+
+/// The parts of one whole, as whole percentages that add up to 100. The first is rounded as it
+/// would be alone, since it is also quoted alone, and the largest remainders of the others round up.
+pub(crate) fn percents(parts: &[f64]) -> Vec<String> {
+    let whole = parts.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    let exact: Vec<f64> = parts.iter().map(|part| part / whole * 100.0).collect();
+    let mut said: Vec<f64> = exact.iter().map(|share| share.floor()).collect();
+    said.iter_mut().zip(&exact).take(1).for_each(|(first, share)| *first = share.round());
+    let mut others: Vec<usize> = (1..parts.len()).filter(|&it| exact[it] > said[it]).collect();
+    order::sort_by_key(&mut others, |&it| order::falling(exact[it] - said[it]));
+    let missing = (100.0 - said.iter().sum::<f64>()) as usize;
+    others.into_iter().take(missing).for_each(|it| said[it] += 1.0);
+    let say = |(share, &part): (f64, &f64)| match share {
+        0.0 if part > 0.0 => SLIVER.into(),
+        _ => format!("{}%", decimal(share, 0)),
+    };
+    said.into_iter().zip(parts).map(say).collect()
+}
+
 /// Items as a sentence lists them: `a, b and c`.
 pub(crate) fn list(items: &[String]) -> String {
     match items {
@@ -177,6 +200,14 @@ mod tests {
         assert_eq!(worker_time(1860.0), "31 worker-minutes");
         assert_eq!(worker_time(60.6), "1 worker-minute");
         assert_eq!(worker_time(30.0), "0.5 worker-minutes");
+    }
+
+    #[test]
+    fn the_parts_of_a_whole_add_up_to_a_hundred() {
+        assert_eq!(percents(&[60.6, 20.8, 18.6]), ["61%", "21%", "18%"]);
+        assert_eq!(percents(&[1.0, 1.0, 1.0, 0.0]), ["33%", "34%", "33%", "0%"]);
+        assert_eq!(percents(&[998.0, 2.0]), ["100%", "<1%"]);
+        assert_eq!(percents(&[0.0, 0.0]), ["0%", "0%"]);
     }
 
     #[test]

@@ -74,6 +74,7 @@ fn a_folder_is_ranked_by_waste_and_an_unreadable_log_stops_nothing() {
     for (name, file) in [("chain-warm-w2", "a"), ("skew-w8", "=b"), ("hotkey-w2-oom", "c")] {
         fs::copy(log(name), format!("{folder}/{file}")).unwrap();
     }
+    fs::copy(log("skew-w8"), format!("{folder}/copy")).unwrap();
     fs::write(format!("{folder}/broken"), "no events").unwrap();
     fs::write(format!("{folder}/.a.crc"), "crc").unwrap();
     let rate = "cluster.billing.core_hour=3600";
@@ -84,6 +85,8 @@ fn a_folder_is_ranked_by_waste_and_an_unreadable_log_stops_nothing() {
     // Seven of eight executors wait for the skewed job's one long task.
     assert_eq!([&rows[0]["log"], &rows[3]["log"]], ["=b", "broken"]);
     assert_eq!((rows.len(), &rows[3]["outcome"]), (4, &"unreadable".into()));
+    let finding = ranked["finding"].as_str().unwrap();
+    assert!(finding.starts_with("3 runs") && finding.contains("leaves out 1 log"), "{finding}");
     assert_eq!(row("c")["wasted"], row("c")["cost"]);
     // Two executors of two cores, at 1 a second.
     let cores = row("a")["cost"].as_f64().unwrap() / row("a")["elapsed"].as_f64().unwrap();

@@ -54,7 +54,7 @@ export interface Report {
 
 declare global {
   interface HTMLElementTagNameMap {
-    /** Its attributes are `lesson`, `src`, `view`, `controls`, `set` and `theme`. */
+    /** Its attributes are `lesson`, `src`, `view`, `controls`, `set`, `deadline`, `round`, `worker` and `theme`. */
     "piecework-explorer": HTMLElement;
   }
 

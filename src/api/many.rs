@@ -69,7 +69,8 @@ impl Ranking {
         let entry = |(number, log): (usize, &Log)| {
             let waste = spark::import(&log.0, Scope::Application, &[]).map(|mut import| {
                 import.scenario.cluster.take_rates_of(&self.rates);
-                ranking::Waste::of(log.to_string(), &import.scenario, &import.run)
+                let started = log.0.application.started;
+ ranking::Waste::of(log.to_string(), started, &import.scenario, &import.run)
             });
             let log = if logs.len() > 1 { format!("{name} ({number})") } else { name.into() };
             RankedRun(ranking::Entry { log, waste: waste.map_err(|error| error.to_string()) })

@@ -5,7 +5,9 @@ use serde::Serialize;
 use super::{Attempt, Fate};
 use crate::units::TimeSum;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// Reports publish these fields as they are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Ledger {
     pub useful: TimeSum,
     pub starting: TimeSum,

@@ -1,11 +1,14 @@
 //! A short name for all that decides how a scenario runs.
 //!
 //! Fields that are absent, false, zero or empty count for nothing, so that a later release's new
-//! fields leave the fingerprint of a saved scenario as it was.
+//! fields leave the fingerprint of a saved scenario as it was. Nor do names, which a link may
+//! replace: a round or a pin is known by its place.
+
+use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Column, Round, Scenario};
+use super::{Column, Job, Round, Scenario};
 
 /// FNV-1a, a word at a time. The standard library's hasher may change between releases.
 struct Hash(u64);
@@ -16,6 +19,8 @@ impl Scenario {
         let mut outline = Self { name: None, schema: None, recorded: None, ..self.clone() };
         (outline.cluster.price, outline.cluster.billing) = (None, None);
         outline.job.rounds.iter_mut().for_each(|round| hash.take_lists(round));
+        number_names(&mut outline.job);
+        outline.cluster.kinds.iter_mut().for_each(|kind| kind.name = None);
         hash.value(&serde_json::to_value(outline).expect("a scenario has only text keys"));
         format!("{:016x}", hash.0)
     }
@@ -59,6 +64,30 @@ impl Hash {
             number => self.word(number.as_f64().unwrap_or(1.0).to_bits()),
         }
         self.word(u64::MAX);
+    }
+}
+
+fn number_names(job: &mut Job) {
+    fn numbered<'a>(names: impl Iterator<Item = &'a mut String>) -> HashMap<String, String> {
+        let numbers = names.enumerate().map(|(place, name)| (name, place.to_string()));
+        numbers.map(|(name, number)| (std::mem::replace(name, number.clone()), number)).collect()
+    }
+    let rounds = numbered(job.rounds.iter_mut().map(|round| &mut round.name));
+    let pins = numbered(job.pins.iter_mut().map(|pin| &mut pin.name));
+    let (mut of_rounds, mut of_pins) = (Vec::new(), Vec::new());
+    for round in &mut job.rounds {
+        of_rounds.extend(round.reads.iter_mut().chain(&mut round.after).flatten());
+        of_pins.extend(&mut round.uses);
+    }
+    for pin in &mut job.pins {
+        of_rounds.push(&mut pin.producer);
+        of_rounds.extend(pin.reads.iter_mut().flatten().chain(&mut pin.release_after));
+        of_pins.extend(pin.uses.iter_mut().flatten());
+    }
+    for (mentions, numbers) in [(of_rounds, rounds), (of_pins, pins)] {
+        for name in mentions {
+            numbers.get(name).into_iter().for_each(|number| name.clone_from(number));
+        }
     }
 }
 

@@ -84,10 +84,14 @@ pub(crate) struct Risk {
 }
 
 impl Risk {
-    /// Only for one job on machines that a provider takes at random. `run` is its own.
+    /// Only one job on machines that a provider takes at random has a risk.
+    pub fn applies_to(scenario: &Scenario) -> bool {
+        scenario.cluster.is_at_risk() && !scenario.is_pool()
+    }
+
+    /// `run` is the scenario's own.
     pub fn of(scenario: &Scenario, run: &Run) -> Option<Self> {
-        let is_at_risk = scenario.cluster.is_at_risk() && !scenario.is_pool();
-        is_at_risk.then(|| Self::over(&measures(scenario, 0..seeds_for_a_spread(run))))
+        Self::applies_to(scenario).then(|| Self::over(&measures(scenario, 0..seeds_for_a_spread(run))))
     }
 
     pub fn over(runs: &[Measure]) -> Self {

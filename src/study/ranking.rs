@@ -1,8 +1,10 @@
 //! Many recorded runs, the most wasteful first.
 
+use std::collections::BTreeSet;
+
 use super::{Vocabulary, bars, bill, bill::Bill, findings};
 use crate::{
-    figure::{Axis, Cell, Figure, Paint, Spot, Table, Tone, Unit},
+    figure::{Axis, Cell, Figure, Key, Paint, Spot, Table, Tone, Unit},
     order,
     run::{Outcome, Run},
     scenario::Scenario,
@@ -27,7 +29,9 @@ pub(crate) struct Entry {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Waste {
+    /// Its name and id, and its start. Copies of one log share both.
     application: String,
+    started: Option<u64>,
     outcome: &'static str,
     elapsed: f64,
     /// Money, or without rates core-hours.
@@ -40,7 +44,7 @@ pub(crate) struct Waste {
 }
 
 impl Waste {
-    pub fn of(application: String, scenario: &Scenario, run: &Run) -> Self {
+    pub fn of(application: String, started: Option<u64>, scenario: &Scenario, run: &Run) -> Self {
         let (summary, bill) = (&run.summary, Bill::of(scenario, run));
         let used = (summary.ledger.useful + summary.ledger.overhead).seconds();
         let unused = 1.0 - (used / summary.paid.seconds()).min(1.0);
@@ -58,6 +62,7 @@ impl Waste {
         rates.cluster.take_rates_of(&scenario.cluster);
         Self {
             application,
+            started,
             outcome,
             elapsed: summary.end.seconds(),
             cost: bill.total.unwrap_or(bill.core_hours),
@@ -109,8 +114,22 @@ fn table(entries: &[&Entry]) -> Table {
     table
 }
 
-pub(crate) fn ranked(entries: &[Entry]) -> Figure {
-    let mut entries: Vec<_> = entries.iter().collect();
+/// Of the copies of one log, the one that holds most of its run stays, or else the first.
+fn without_copies(entries: &[Entry]) -> Vec<&Entry> {
+    let mut longest_first: Vec<_> = entries.iter().collect();
+    order::sort_by_key(&mut longest_first, |it| {
+        order::falling(it.waste.as_ref().map_or(-1.0, |waste| waste.elapsed))
+    });
+    let mut seen = BTreeSet::new();
+    longest_first.retain(|entry| match &entry.waste {
+        Ok(Waste { application, started: Some(start), .. }) => seen.insert((application, start)),
+        _ => true,
+    });
+    longest_first
+}
+
+pub(crate) fn ranked(all: &[Entry]) -> Figure {
+    let mut entries = without_copies(all);
     order::sort_by_key(&mut entries, |it| {
         order::falling(it.waste.as_ref().map_or(-1.0, Waste::wasted))
     });
@@ -130,6 +149,10 @@ pub(crate) fn ranked(entries: &[Entry]) -> Figure {
         sentences.extend(is_contest.then(|| {
             format!("The worst, with {} of that waste, is {log}.", percent(worst.wasted() / wasted))
         }));
+    }
+    if let copies @ 1.. = all.len() - entries.len() {
+        let logs = plural(copies as u64, "log");
+        sentences.push(format!("That leaves out {logs} of a run that is already counted."));
     }
     if let unread @ [_, ..] = &entries[read.len()..] {
         let mut names: Vec<_> = unread.iter().take(UNREAD_NAMED).map(|it| it.log.clone()).collect();
@@ -164,7 +187,7 @@ pub(crate) fn ranked(entries: &[Entry]) -> Figure {
              run that failed. It counts from a run's first job to its last.{}",
             if is_priced { "" } else { " With no rates given, amounts are core-hours." }
         ),
-        legend: keys.map(|(label, paint)| crate::figure::Key::area(label, paint)).collect(),
+        legend: keys.map(|(label, paint)| Key::area(label, paint)).collect(),
         panels: vec![bars::panel("The most wasteful", &drawn.iter().map(bar).collect::<Vec<_>>())],
         spots: drawn.iter().enumerate().map(spot).collect(),
         table: table(&entries),

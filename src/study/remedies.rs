@@ -46,6 +46,45 @@ pub(crate) struct Remedy {
     pub fails_again_at: Option<f64>,
 }
 
+impl Remedy {
+    /// With what two runs say, and nothing that only a log could add.
+    fn judged(candidate: Candidate, before: Trial, after: Trial, scenario: &Scenario) -> Self {
+        Self {
+            label: candidate.label,
+            patches: candidate.patches,
+            in_spark: InSpark::default(),
+            helps: after.improves_on(&before),
+            note: after.compared_with(&before, scenario),
+            before,
+            after,
+            likely: None,
+            fails_again_at: None,
+        }
+    }
+
+    fn add_range(&mut self, changed: &Scenario) {
+        let workers = changed.cluster.workers;
+        self.likely = self.after.elapsed.and_then(|it| Likely::of(changed, workers, it));
+        if let Some(likely) = self.likely.as_ref().filter(|_| self.helps) {
+            // With no top to the range, its first reason says why.
+            let range = likely.sentence().unwrap_or_else(|| likely.reasons()[0].clone());
+            self.note += &format!(" {range}");
+        }
+    }
+
+    /// For more memory that saves the failed `run`: how long it will be enough.
+    fn add_headroom(&mut self, changed: Scenario, run: &Run) {
+        // What a recorded failure needs is a guess, from which no such figure should follow.
+        if run.summary.cause.is_some() {
+            self.note += " How much it needs is a guess, so more may be wanted.";
+        } else if let Some(growth) = growth_that_fails(changed) {
+            self.fails_again_at = Some(growth);
+            let growth = wording::decimal(growth, 1);
+            self.note += &format!(" It fails again at {growth} times the data.");
+        }
+    }
+}
+
 /// The best first, down to those that do not help. `run` may be the recorded run that the scenario
 /// was imported from: before and after are both simulated, so that only the remedy differs.
 pub(crate) fn remedies(scenario: &Scenario, run: &Run, finding: &Finding) -> Vec<Remedy> {
@@ -81,47 +120,24 @@ fn tried(scenario: &Scenario, run: &Run, candidates: Vec<Candidate>) -> Vec<Reme
     });
     let mut remedies = Vec::new();
     let mut memory_has_cured = false;
-    for (Candidate { label, patches, adds_memory }, result) in candidates.into_iter().zip(results) {
+    for (candidate, result) in candidates.into_iter().zip(results) {
+        let adds_memory = candidate.adds_memory;
         let Some((after, changed)) = result.filter(|_| !(adds_memory && memory_has_cured)) else {
             continue;
         };
-        let helps = after.improves_on(&before);
-        let mut note = after.compared_with(&before, scenario);
-        let likely = after.elapsed.and_then(|it| Likely::of(&changed, changed.cluster.workers, it));
-        if let Some(likely) = likely.as_ref().filter(|_| helps) {
-            // With no top to the range, its first reason says why.
-            note +=
-                &format!(" {}", likely.sentence().unwrap_or_else(|| likely.reasons()[0].clone()));
+        let mut remedy = Remedy::judged(candidate, before, after, scenario);
+        remedy.add_range(&changed);
+        if vocabulary.is_sparks {
+            remedy.in_spark = InSpark::between(scenario, &changed);
         }
-        let in_spark = match vocabulary.is_sparks {
-            true => InSpark::between(scenario, &changed),
-            false => InSpark::default(),
-        };
-        let mut fails_again_at = None;
         if adds_memory && after.gets_through() {
             memory_has_cured = true;
-            // What a recorded failure needs is a guess, from which no such figure should follow.
-            if !before.gets_through() && run.summary.cause.is_some() {
-                note += " How much it needs is a guess, so more may be wanted.";
-            } else if !before.gets_through() {
-                fails_again_at = growth_that_fails(changed);
+            if !before.gets_through() {
+                remedy.add_headroom(changed, run);
             }
         }
-        if let Some(growth) = fails_again_at {
-            note += &format!(" It fails again at {} times the data.", wording::decimal(growth, 1));
-        }
-        let (label, note) = (vocabulary.say(&label), vocabulary.say(&note));
-        remedies.push(Remedy {
-            label,
-            patches,
-            in_spark,
-            helps,
-            note,
-            before,
-            after,
-            likely,
-            fails_again_at,
-        });
+        (remedy.label, remedy.note) = (vocabulary.say(&remedy.label), vocabulary.say(&remedy.note));
+        remedies.push(remedy);
     }
     ranked(remedies)
 }

@@ -23,10 +23,10 @@ use super::{
 use crate::{
     edition::IS_WHOLE,
     import::Import,
-    run::{Lost, Outcome, Run},
+    run::{Ledger, Outcome, Run},
     scenario::{FixedBy, Scenario},
     units::{Bytes, Time, TimeSum},
-    wording::{duration, percent, printable, worker_time},
+    wording::{duration, percents, printable, worker_time},
 };
 
 /// What became of a job. It displays as text for people and serializes as the fields that the
@@ -46,7 +46,7 @@ pub struct Report {
     /// The page's first module leaves it out.
     #[serde(skip_serializing_if = "Option::is_none")]
     bill: Option<Bill>,
-    /// Only from a program or the command line, and only where a provider takes machines at random.
+    /// Only where a provider takes machines at random.
     #[serde(skip_serializing_if = "Option::is_none")]
     risk: Option<Risk>,
     /// Those two in words, each with its heading.
@@ -54,11 +54,8 @@ pub struct Report {
     money_and_odds: Vec<(&'static str, String)>,
     threads: u32,
     peak_workers: u32,
-    useful: TimeSum,
-    starting: TimeSum,
-    idle: TimeSum,
-    overhead: TimeSum,
-    lost: Lost,
+    #[serde(flatten)]
+    ledger: Ledger,
     owed_wait: Option<Time>,
     verdict: Option<Verdict>,
     attempts: u64,
@@ -139,7 +136,7 @@ impl Report {
 
     /// `log` is the import that the scenario came from, if it did.
     pub(crate) fn beside_log(scenario: &Scenario, run: &Run, log: Option<&Import>) -> Self {
-        let (summary, ledger) = (&run.summary, &run.summary.ledger);
+        let summary = &run.summary;
         let rounds = run.rounds.iter().map(|round| RoundReport {
             name: round.name.clone(),
             pieces: round.pieces,
@@ -191,11 +188,7 @@ impl Report {
             money_and_odds: Vec::new(),
             threads: summary.threads,
             peak_workers: summary.peak_workers,
-            useful: ledger.useful,
-            starting: ledger.starting,
-            idle: ledger.idle,
-            overhead: ledger.overhead,
-            lost: ledger.lost,
+            ledger: summary.ledger,
             owed_wait: summary.owed_wait,
             verdict,
             attempts: summary.attempts,
@@ -251,23 +244,21 @@ impl Report {
     }
 
     fn write_ledger(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let paid = self.worker_seconds * f64::from(self.threads);
+        let Ledger { useful, starting, idle, overhead, lost } = self.ledger;
         let entries = [
-            ("useful", self.useful),
-            ("starting", self.starting),
-            ("idle", self.idle),
-            ("overhead", self.overhead),
-            ("lost in flight", self.lost.in_flight),
-            ("lost output", self.lost.held_output),
-            ("lost pins", self.lost.cached),
-            ("replayed", self.lost.replayed),
-            ("failed", self.lost.failed),
+            ("useful", useful),
+            ("starting", starting),
+            ("idle", idle),
+            ("overhead", overhead),
+            ("lost in flight", lost.in_flight),
+            ("lost output", lost.held_output),
+            ("lost pins", lost.cached),
+            ("replayed", lost.replayed),
+            ("failed", lost.failed),
         ];
-        for (label, time) in entries.into_iter().filter(|(_, time)| time.0 > 0) {
-            let (share, amount) = (
-                percent(time.seconds() / paid),
-                self.work(time.seconds() / f64::from(self.threads)),
-            );
+        let shares = percents(&entries.map(|(_, time)| time.seconds()));
+        for ((label, time), share) in entries.into_iter().zip(shares).filter(|it| it.0.1.0 > 0) {
+            let amount = self.work(time.seconds() / f64::from(self.threads));
             writeln!(out, "  {label:<15}{share:>5}  {amount}")?;
         }
         Ok(())

@@ -46,7 +46,8 @@ impl Neighbours {
     pub fn figure(&self, kind: &str) -> Option<Figure> {
         let entry = |log: &Recording| {
             let import = spark::import(log, Scope::Application, &[]);
-            let waste = import.map(|it| Waste::of(log.label(), &it.scenario, &it.run));
+            let started = log.application.started;
+let waste = import.map(|it| Waste::of(log.label(), started, &it.scenario, &it.run));
             Entry { log: log.label(), waste: waste.map_err(|error| error.to_string()) }
         };
         let ranked = || ranking::ranked(&self.all.iter().map(entry).collect::<Vec<_>>());

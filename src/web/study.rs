@@ -12,7 +12,7 @@ use crate::{
     run::Run,
     scenario::{Document, Original, Patch, Scenario, fields::differences, limits},
     sim,
-    study::{self, Kind, Measures, Views},
+    study::{self, Kind, Measures, Report, Risk, Views},
     wire::{Comparison, Overview, Remedies},
 };
 
@@ -65,7 +65,7 @@ impl Source {
             opened.filter(|it| **it != scenario && differences(it, &scenario).is_empty());
         let scenario = unchanged.cloned().unwrap_or(scenario);
         let run = sim::simulate(&scenario)?;
-        Ok(Study { views: Views::new(&run), scenario, run })
+        Ok(Study { views: Views::new(&run), report: OnceCell::new(), scenario, run })
     }
 
     /// One run of a sweep. A variation that is refused has a measure that says so.
@@ -97,13 +97,21 @@ pub struct Study {
     scenario: Scenario,
     run: Run,
     views: Views,
+    /// Kept, since its sentence and verdict take further runs.
+    report: OnceCell<Report>,
 }
 
 #[wasm_bindgen]
 impl Study {
     /// `controls` names the only fields to give controls for.
     pub fn overview(&self, controls: Option<Vec<String>>) -> Result<JsValue, Error> {
-        Ok(to_js(&Overview::of(&self.scenario, &self.run, controls.as_deref())?))
+        let report = self.report.get_or_init(|| Report::of(&self.scenario, &self.run));
+        Ok(to_js(&Overview::of(&self.scenario, &self.run, report, controls.as_deref())?))
+    }
+
+    pub fn risk(&self) -> Result<JsValue, Error> {
+        require_whole_unless(false)?;
+        Ok(to_js(&Risk::of(&self.scenario, &self.run)))
     }
 
     pub fn beside(&self, baseline: &Self) -> Result<JsValue, Error> {

@@ -142,7 +142,7 @@ pub(super) fn key_figures(scenario: &Scenario, run: &Run) -> Vec<KeyFigure> {
     }
     if reclaims {
         let wait = measure.owed_wait;
-        add("Whoever is owed waits", wait, wait.map_or("for ever".into(), duration));
+        add("Time to reclaim", wait, wait.map_or("for ever".into(), duration));
     }
     if summary.spill.0 > 0 {
         add("Spill", Some(summary.spill.0 as f64), wording::bytes(summary.spill.0 as f64));

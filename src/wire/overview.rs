@@ -7,7 +7,7 @@ use crate::{
     error::Error,
     run::Run,
     scenario::{Scenario, fields::Panel},
-    study::{Report, Vocabulary},
+    study::{Report, Risk, Vocabulary},
 };
 
 /// A menu of more rounds than this helps nobody.
@@ -19,12 +19,14 @@ const MOST_ROUNDS_OFFERED: usize = 200;
 pub(crate) struct Overview<'a> {
     pub account: Account,
     name: Option<&'a str>,
-    report: Report,
+    report: &'a Report,
     rounds: Vec<&'a str>,
     /// Null where the seed makes no difference.
     seed: Option<u32>,
     /// Whether a run takes only a few milliseconds.
     is_light: bool,
+    /// Whether the published report has a `risk`, which takes many runs and is asked for apart.
+    has_risk: bool,
     /// Only for a scenario that came from a log.
     provenance: Option<Provenance<'a>>,
     panel: Panel,
@@ -35,9 +37,9 @@ impl<'a> Overview<'a> {
     pub fn of(
         scenario: &'a Scenario,
         run: &'a Run,
+        report: &'a Report,
         controls: Option<&[String]>,
     ) -> Result<Self, Error> {
-        let report = Report::of(scenario, run);
         let rounds = run.rounds.iter().take(MOST_ROUNDS_OFFERED);
         let mut panel = match controls {
             Some(paths) => Panel::named(scenario, run.summary.end, paths)?,
@@ -54,6 +56,7 @@ impl<'a> Overview<'a> {
             rounds: rounds.map(|round| round.name.as_str()).collect(),
             seed: scenario.has_chance().then_some(scenario.seed),
             is_light: run.is_light(),
+            has_risk: Risk::applies_to(scenario),
             panel,
         })
     }

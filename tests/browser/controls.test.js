@@ -1,20 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { control, unfold, setControl } from "./support/actions.js";
 import { chain, reclaimed } from "./support/scenarios.js";
-import { embed, explorer, ONLY_CHROMIUM, reportWith, settled, visit } from "./support/site.js";
-
-const control = (page, path) => page.locator(`[data-path="${path}"]`);
-
-async function unfold(page, path) {
-  await control(page, path).evaluate((row) => row.closest("details")?.setAttribute("open", ""));
-  return control(page, path);
-}
-
-async function type(page, path, text) {
-  const box = (await unfold(page, path)).getByRole("textbox");
-  await box.fill(text);
-  await box.press("Enter");
-}
+import { ONLY_CHROMIUM, visit, embed, explorer, reportWith, settled } from "./support/site.js";
 
 async function choose(page, path, label) {
   const select = (await unfold(page, path)).getByRole("combobox");
@@ -40,13 +28,13 @@ test("the cluster's and the job's controls give the hand-worked times", async (t
   await reportWith(page, { elapsed: 60, worker_seconds: 240 });
   await control(page, "cluster.workers").getByRole("slider").press("ArrowLeft");
   await reportWith(page, { elapsed: 90, worker_seconds: 270 });
-  await type(page, "cluster.workers", "8");
+  await setControl(page, "cluster.workers", "8");
   await reportWith(page, { elapsed: 30, worker_seconds: 240 });
-  await type(page, "job.rounds[0].pieces", "9");
+  await setControl(page, "job.rounds[0].pieces", "9");
   await reportWith(page, { elapsed: 40 });
-  await type(page, "cluster.threads", "2");
+  await setControl(page, "cluster.threads", "2");
   await reportWith(page, { elapsed: 30 });
-  await type(page, "job.rounds[1].time", "1.5 min");
+  await setControl(page, "job.rounds[1].time", "1.5 min");
   await reportWith(page, { elapsed: 110 });
   assert.match(await page.locator(".answer").textContent(), /1 min 50 s|110 s/);
   await page.getByRole("button", { name: "Reset" }).first().click();
@@ -62,9 +50,9 @@ test("a reclaim's controls give the hand-worked times", async (t) => {
   await reportWith(page, { elapsed: 80, owed_wait: 15 });
   await choose(page, "changes[0].policy", /warn/i);
   await reportWith(page, { elapsed: 90, owed_wait: 5 });
-  await type(page, "changes[0].grace", "3s");
+  await setControl(page, "changes[0].grace", "3s");
   await reportWith(page, { elapsed: 100, worker_seconds: 256 });
-  await type(page, "changes[0].reclaim", "4");
+  await setControl(page, "changes[0].reclaim", "4");
   await reportWith(page, { outcome: "stalled" });
   await page.getByRole("button", { name: "Remove" }).click();
   await reportWith(page, { elapsed: 60 });
@@ -73,12 +61,12 @@ test("a reclaim's controls give the hand-worked times", async (t) => {
 test("an added grant can be set to one that pays and one that does not", async (t) => {
   const page = await embed(t, explorer(chain));
   await page.getByRole("button", { name: "Add a grant" }).click();
-  await type(page, "changes[0].add", "4");
-  await type(page, "changes[0].at", "5");
+  await setControl(page, "changes[0].add", "4");
+  await setControl(page, "changes[0].at", "5");
   await reportWith(page, { elapsed: 35, worker_seconds: 260 });
-  await type(page, "cluster.startup", "20s");
+  await setControl(page, "cluster.startup", "20s");
   await reportWith(page, { elapsed: 45, worker_seconds: 340 });
-  await type(page, "changes[0].at", "45s");
+  await setControl(page, "changes[0].at", "45s");
   await reportWith(page, { elapsed: 60, worker_seconds: 300 });
 });
 
@@ -86,7 +74,7 @@ test("a bad value keeps the last good result and the typed text", async (t) => {
   const page = await embed(t, explorer(chain));
   await settled(page);
   const answer = await page.locator(".answer").textContent();
-  await type(page, "cluster.workers", "lots");
+  await setControl(page, "cluster.workers", "lots");
   await page.getByRole("alert").getByText("cluster.workers").waitFor();
   const box = control(page, "cluster.workers").getByRole("textbox");
   assert.equal(await box.inputValue(), "lots");
@@ -109,12 +97,12 @@ test(
   ONLY_CHROMIUM,
   async (t) => {
     const page = await embed(t, explorer(chain));
-    await type(page, "cluster.workers", "8");
+    await setControl(page, "cluster.workers", "8");
     await reportWith(page, { elapsed: 30 });
     await settled(page);
     for (const worker of page.workers()) await worker.evaluate(() => self.close()).catch(() => {});
     await page.getByText("restarted").waitFor();
-    await type(page, "job.rounds[0].pieces", "9");
+    await setControl(page, "job.rounds[0].pieces", "9");
     await reportWith(page, { elapsed: 40, worker_seconds: 320 });
     await settled(page);
   },

@@ -1,11 +1,10 @@
 // The plots of risk, of growth and of several logs.
 
 import { test } from "node:test";
-import { openFile, press } from "./support/actions.js";
+import { press, openFile } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
+import { logOf } from "./support/scenarios.js";
 import { visit } from "./support/site.js";
-
-const RECORDED = "tests/fixtures/recorded";
 
 /** A machine outlasts a piece 94% of the time, so two do 89% of the time. */
 const discounted = {
@@ -29,7 +28,7 @@ test("a deadline on discounted machines gets its odds, and the share to keep on 
 
 test("logs that are opened together are compared and ranked", async (t) => {
   const page = await visit(t, "/");
-  const logs = ["chain-w2", "chain-w8"].map((name) => `${RECORDED}/${name}.jsonl.zst`);
+  const logs = ["chain-w2", "chain-w8"].map(logOf);
   await openFile(page, logs);
   await page.getByText("28.4 s comes from the cluster").waitFor();
   await page.getByText(/2 runs cost .* core-hours and wasted/).waitFor();

@@ -1,13 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { addressAfter, downloaded, enter, press, setControl } from "./support/actions.js";
+import { press, enter, setControl, addressAfter, downloaded } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
 import { chain } from "./support/scenarios.js";
-import { reportWith, settled, visit } from "./support/site.js";
+import { visit, opened, reportWith, settled } from "./support/site.js";
 
 async function edit(t, scenario) {
-  const page = await visit(t, linkTo(scenario));
-  await reportWith(page);
+  const page = await opened(t, scenario);
   await press(page, "Edit the job");
   return page;
 }

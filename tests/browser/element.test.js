@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { chain } from "./support/scenarios.js";
-import { COMMAND, embed, explorer, reportWith, serve, settled } from "./support/site.js";
+import { COMMAND, serve, embed, explorer, reportWith, settled } from "./support/site.js";
 
 test("an embed is one figure with only the controls named", async (t) => {
   serve("/jobs/chain.json", JSON.stringify(chain));
@@ -150,9 +150,8 @@ test("a scenario with chance in it gives the same report natively and in the pag
   t.after(() => rmSync(folder, { recursive: true }));
   const file = join(folder, "scenario.json");
   writeFileSync(file, JSON.stringify(scenario));
-  // The spread takes hundreds of runs, which the page makes only for its plot of the risk.
-  const { risk, ...native } = JSON.parse(execFileSync(COMMAND, ["run", file, "--json"]));
-  assert.ok(risk.elapsed.p10 < risk.elapsed.p90);
+  const native = JSON.parse(execFileSync(COMMAND, ["run", file, "--json"]));
+  assert.ok(native.risk.elapsed.p10 < native.risk.elapsed.p90);
   const page = await embed(t, explorer(scenario, "view=timeline"));
   assert.deepEqual(await reportWith(page), native);
 });

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { clipping, enter, press, setControl } from "./support/actions.js";
 import { host, hostPage } from "./support/host.js";
+import { press, enter, control, setControl, clipping } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
 import { chain, reclaimed } from "./support/scenarios.js";
-import { embed, explorer, reportWith, settled, visit } from "./support/site.js";
+import { visit, embed, explorer, reportWith, settled } from "./support/site.js";
 
 const RELEASED = "tests/fixtures/released/v1";
 const released = (name) => readFile(`${RELEASED}/${name}`, "utf8");
@@ -125,7 +125,7 @@ test("the released snippets still open", async (t) => {
   const page = await embed(t, await released("embed.html"));
   await reportWith(page, { elapsed: 120 });
   await page.locator("figure[data-view=timeline]").waitFor();
-  await page.locator('[data-path="changes[0].policy"]').waitFor();
+  await control(page, "changes[0].policy").waitFor();
   await page.goto(new URL(`/${(await released("frame.txt")).trim()}`, page.url()).href);
   await reportWith(page, { elapsed: 60 });
   await page.locator("figure[data-view=timeline]").waitFor();

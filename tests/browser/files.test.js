@@ -1,15 +1,15 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { chain } from "./support/scenarios.js";
-import { embed, explorer, ONLY_CHROMIUM, reportWith, settled } from "./support/site.js";
+import { control } from "./support/actions.js";
+import { chain, RECORDED, logOf } from "./support/scenarios.js";
+import { ONLY_CHROMIUM, embed, explorer, reportWith, settled } from "./support/site.js";
 
-const RECORDED = "tests/fixtures/recorded";
 const runs = JSON.parse(readFileSync(`${RECORDED}/runs.json`));
 const measured = (name) => runs.find((run) => run.name === name).measured;
-const log = (name) => [`${name}.zst`, readFileSync(`${RECORDED}/${name}.jsonl.zst`)];
+const log = (name) => [`${name}.zst`, readFileSync(logOf(name))];
 
-async function opened(t) {
+async function embedded(t) {
   const page = await embed(t, explorer(chain));
   await reportWith(page, { elapsed: 60 });
   return page;
@@ -42,7 +42,7 @@ async function recordedReport(page, name) {
 }
 
 test("a dropped log opens on its recorded run, and a change is called a what-if", async (t) => {
-  const page = await opened(t);
+  const page = await embedded(t);
   await drop(page, log("chain-w4"));
   const { elapsed, recorded } = await recordedReport(page, "chain-w4");
   assert.ok(Math.abs(elapsed / recorded.elapsed - 1) < 0.02);
@@ -51,7 +51,7 @@ test("a dropped log opens on its recorded run, and a change is called a what-if"
   assert.deepEqual(await tags("timeline").allTextContents(), ["Recorded", "Simulated"]);
   assert.equal(await page.locator(".eyebrow .tag").textContent(), "Recorded");
 
-  await page.locator('[data-path="cluster.workers"]').getByRole("textbox").fill("2");
+  await control(page, "cluster.workers").getByRole("textbox").fill("2");
   await page.keyboard.press("Enter");
   await page.locator(".eyebrow").getByText("What-if").waitFor();
   assert.ok((await reportWith(page)).elapsed > 1.5 * recorded.elapsed);
@@ -59,20 +59,20 @@ test("a dropped log opens on its recorded run, and a change is called a what-if"
 });
 
 test("a rolled log opens from its folder", ONLY_CHROMIUM, async (t) => {
-  const page = await opened(t);
+  const page = await embedded(t);
   await page.locator("input[webkitdirectory]").setInputFiles(`${RECORDED}/native/sql-w4-aqe`);
   await recordedReport(page, "sql-w4-aqe");
 });
 
 test("a log that is cut short says so beside its result", async (t) => {
-  const page = await opened(t);
+  const page = await embedded(t);
   const [name, whole] = log("iterative-w4");
   await drop(page, [name, whole.subarray(0, whole.length * 0.8)]);
   await page.locator(".summary").getByText("cut short").waitFor();
 });
 
 test("several applications are offered as a choice", async (t) => {
-  const page = await opened(t);
+  const page = await embedded(t);
   await drop(page, log("chain-w4"), log("skew-w4"));
   const seen = [];
   for (const index of [1, 0]) {
@@ -86,7 +86,7 @@ test("several applications are offered as a choice", async (t) => {
 });
 
 test("a further log of the same job is learned from, and one of another job is refused", async (t) => {
-  const page = await opened(t);
+  const page = await embedded(t);
   const learn = page.getByRole("button", { name: /^Learn from this and/ });
   await drop(page, log("chain-w2"));
   await recordedReport(page, "chain-w2");
@@ -103,7 +103,7 @@ test("a further log of the same job is learned from, and one of another job is r
 });
 
 test("a log narrows to one job", async (t) => {
-  const page = await opened(t);
+  const page = await embedded(t);
   await drop(page, log("iterative-w4"));
   const whole = await recordedReport(page, "iterative-w4");
   await page.evaluate(() => window.reports.splice(0));
@@ -114,14 +114,14 @@ test("a log narrows to one job", async (t) => {
 });
 
 test("a scenario opens as it was saved, here in UTF-16 with a comment", async (t) => {
-  const page = await opened(t);
+  const page = await embedded(t);
   const text = `\ufeff// Doubled\r\n${JSON.stringify({ ...chain, cluster: { workers: 8 } })}`;
   await drop(page, ["job.json", Buffer.from(text, "utf16le")]);
   await reportWith(page, { elapsed: 30 });
 });
 
 test("a bad file gives its message and loses nothing", async (t) => {
-  const page = await opened(t);
+  const page = await embedded(t);
   const rounds = [chain.job.rounds[0], { name: "join", reads: ["scna"], pieces: 1, time: 1 }];
   const files = [
     [JSON.stringify({ ...chain, job: { rounds } }), /job\.rounds\[1\]\.reads.*did you mean 'scan'/],
@@ -132,12 +132,12 @@ test("a bad file gives its message and loses nothing", async (t) => {
     await drop(page, ["file", content]);
     await page.getByRole("alert").getByText(message).waitFor();
   }
-  await page.locator('[data-path="cluster.workers"]').getByRole("slider").press("ArrowLeft");
+  await control(page, "cluster.workers").getByRole("slider").press("ArrowLeft");
   await reportWith(page, { elapsed: 90 });
 });
 
 test("a recorded failure is diagnosed, and a remedy shows before and after", async (t) => {
-  const page = await opened(t);
+  const page = await embedded(t);
   await drop(page, log("hotkey-w2-oom"));
   const finding = page.locator('[data-finding="oversized-piece"]');
   await finding.locator("summary").click();
@@ -150,7 +150,7 @@ test("a recorded failure is diagnosed, and a remedy shows before and after", asy
 });
 
 test("reading can be cancelled, which keeps what was open", async (t) => {
-  const page = await opened(t);
+  const page = await embedded(t);
   const line = '{"Event":"SparkListenerLogStart","Spark Version":"3.5.0"}\n';
   const dataTransfer = await page.evaluateHandle((line) => {
     const megabyte = new Blob([line.repeat(2 ** 20 / line.length)]);
@@ -162,6 +162,6 @@ test("reading can be cancelled, which keeps what was open", async (t) => {
   await page.getByRole("button", { name: "Cancel" }).click();
   await page.getByRole("progressbar").waitFor({ state: "hidden" });
   assert.equal(await page.getByRole("alert").textContent(), "");
-  await page.locator('[data-path="cluster.workers"]').getByRole("slider").press("ArrowLeft");
+  await control(page, "cluster.workers").getByRole("slider").press("ArrowLeft");
   await reportWith(page, { elapsed: 90 });
 });

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { openFile, press, setControl } from "./support/actions.js";
 import { host } from "./support/host.js";
+import { press, setControl, openFile } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
-import { chain, reclaimed } from "./support/scenarios.js";
-import { ONLY_CHROMIUM, reportWith, settled, visit } from "./support/site.js";
+import { chain, reclaimed, logOf } from "./support/scenarios.js";
+import { ONLY_CHROMIUM, visit, reportWith, settled } from "./support/site.js";
 
 const LAPTOP = { viewport: { width: 1440, height: 900 } };
 const PHONE = { viewport: { width: 390, height: 740 }, hasTouch: true, isMobile: true };
@@ -71,7 +71,7 @@ test("with a log, its menu and findings come before the plots, in Spark's words"
   const page = await visit(t, linkTo(chain), { viewport: PHONE.viewport });
   await openFile(
     page,
-    ["oom", "2g"].map((it) => `tests/fixtures/recorded/hotkey-w2-${it}.jsonl.zst`),
+    ["oom", "2g"].map((it) => logOf(`hotkey-w2-${it}`)),
   );
   await page.getByText("Elapsed time against executor count").waitFor();
   const plot = await top(page.locator("[data-view=workers]"));

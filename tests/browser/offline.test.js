@@ -4,20 +4,13 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import {
-  addressAfter,
-  clipping,
-  downloaded,
-  openFile,
-  press,
-  setControl,
-} from "./support/actions.js";
 import { host, hostPage } from "./support/host.js";
+import { press, setControl, addressAfter, openFile, downloaded, clipping } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
-import { chain } from "./support/scenarios.js";
-import { reportWith, visit } from "./support/site.js";
+import { chain, logOf } from "./support/scenarios.js";
+import { visit, reportWith } from "./support/site.js";
 
-const LOG = resolve("tests/fixtures/recorded/chain-w4.jsonl.zst");
+const LOG = resolve(logOf("chain-w4"));
 const CHAIN = linkTo(chain).slice(1);
 const FIRST_EXERCISE = '#page a[href^="#/learn/"]';
 

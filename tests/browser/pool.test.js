@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { clipping, enter, openFile, press } from "./support/actions.js";
+import { press, enter, openFile, clipping } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
-import { reportWith, settled, visit } from "./support/site.js";
+import { logOf } from "./support/scenarios.js";
+import { visit, reportWith, settled } from "./support/site.js";
 
 const scan = (pieces, time) => ({ rounds: [{ name: "scan", pieces, time }] });
 /** A nightly job has borrowed the whole pool when a query comes for its half. */
@@ -20,9 +21,8 @@ const POOL = {
     { name: "<b>query</b>", group: "ad hoc", at: 150, workers: 4, job: scan(4, 20) },
   ],
 };
-const log = (name) => `tests/fixtures/recorded/${name}.jsonl.zst`;
 
-async function opened(t) {
+async function openedPool(t) {
   const page = await visit(t, linkTo(POOL));
   await reportWith(page, { elapsed: 270 });
   return page;
@@ -48,7 +48,7 @@ test("the example pool opens on its policy, its grace and a share", async (t) =>
 });
 
 test("a job's arrival is dragged", async (t) => {
-  const page = await opened(t);
+  const page = await openedPool(t);
   await settled(page);
   const grip = page.getByRole("slider", { name: "<b>query</b>", exact: true });
   await grip.hover();
@@ -63,7 +63,7 @@ test("a job's arrival is dragged", async (t) => {
 });
 
 test("jobs and groups are added, edited and removed in the tables", async (t) => {
-  const page = await opened(t);
+  const page = await openedPool(t);
   await press(page, "Edit the job");
   await page.getByLabel("Lends it, group 2").selectOption("no");
   await reportWith(page, { elapsed: 400 });
@@ -90,21 +90,21 @@ test("one job becomes a pool from the editor", async (t) => {
 });
 
 test("a log that is opened over a pool, or over another log, may join it", async (t) => {
-  const page = await opened(t);
-  await openFile(page, log("chain-w4"));
+  const page = await openedPool(t);
+  await openFile(page, logOf("chain-w4"));
   await press(page, "Add it to the pool");
   await jobsWith(page, "name", ["nightly", "<b>query</b>", "chain-w4"]);
   assert.match((await reportWith(page)).answer, /'chain-w4' is a what-if from the log/);
 
-  await openFile(page, log("chain-w4"));
+  await openFile(page, logOf("chain-w4"));
   await press(page, "No, thanks");
-  await openFile(page, log("skew-w4"));
+  await openFile(page, logOf("skew-w4"));
   await press(page, "Put both on one pool");
   await jobsWith(page, "name", ["chain-w4", "skew-w4"]);
 });
 
 test("a link without names is the same pool", async (t) => {
-  const page = await opened(t);
+  const page = await openedPool(t);
   await press(page, "Share");
   await page.getByLabel("Leave out names").check();
   const other = await visit(t, await clipping(page, "Link"));

@@ -1,23 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-  addressAfter,
-  downloaded,
-  enter,
-  openFile,
-  press,
-  savedBy,
-  setControl,
-} from "./support/actions.js";
-import { linkTo } from "./support/links.js";
-import { asFile, chain, reclaimed } from "./support/scenarios.js";
-import { ONLY_CHROMIUM, reportWith, settled, visit } from "./support/site.js";
-
-async function opened(t, scenario, rest) {
-  const page = await visit(t, linkTo(scenario, rest));
-  await reportWith(page);
-  return page;
-}
+import { press, enter, setControl, addressAfter, openFile, savedBy, downloaded } from "./support/actions.js";
+import { chain, reclaimed, asFile, logOf } from "./support/scenarios.js";
+import { ONLY_CHROMIUM, opened, reportWith, settled } from "./support/site.js";
 
 test("Undo takes back a file, an example, a new job, Reset and an edit, in turn", async (t) => {
   const page = await opened(t, chain);
@@ -105,7 +90,7 @@ test("a deadline of 0 is refused in its box, and Reset clears one that a link br
 
 test("a value moved and moved back is no what-if", async (t) => {
   const page = await opened(t, chain);
-  await openFile(page, "tests/fixtures/recorded/chain-w4.jsonl.zst");
+  await openFile(page, logOf("chain-w4"));
   await page.locator(".eyebrow").getByText("Recorded").waitFor();
   await setControl(page, "cluster.workers", "5");
   await page.locator(".eyebrow").getByText("What-if").waitFor();

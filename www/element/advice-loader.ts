@@ -13,7 +13,9 @@ import { jobOf } from "./state.ts";
 declare const FIRST_MODULE: "opening" | "simulator";
 
 async function loadPanel(): Promise<typeof AdvicePanel> {
-  return FIRST_MODULE === "opening" ? fetchPart("advice.js") : AdvicePanel;
+  return FIRST_MODULE === "opening"
+    ? (await fetchPart<typeof import("./advice.ts")>("advice.js")).AdvicePanel
+    : AdvicePanel;
 }
 
 function consult({ state: { source, log } }: Result): Consultation {

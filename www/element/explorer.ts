@@ -13,6 +13,7 @@ import { LogPanel } from "./log-panel.ts";
 import { loadSimulator } from "./module.ts";
 import { attribute, optionsOf, sourceOf } from "./opening.ts";
 import { Refusal } from "./pool.ts";
+import { Publisher } from "./publisher.ts";
 import { type Change, type Result, Session } from "./session.ts";
 import type { State } from "./state.ts";
 import { Status } from "./status.ts";
@@ -43,6 +44,7 @@ export class Explorer extends HTMLElement {
   readonly #findings = new Findings(this.#session);
   readonly #advice = new AdviceLoader(this.#session);
   readonly #log = new LogPanel(this.#session);
+  readonly #publisher = new Publisher(this, this.#session);
   readonly #pickers = createPickers(this.#session);
   readonly #gallery = new Gallery(this.#session, {
     theme: () => this.#theme,
@@ -115,6 +117,7 @@ export class Explorer extends HTMLElement {
     this.#gallery.clear();
     this.#findings.cancel();
     this.#advice.close();
+    this.#publisher.cancel();
   }
 
   attributeChangedCallback(name: string, previous: string | null, value: string | null): void {
@@ -211,10 +214,7 @@ export class Explorer extends HTMLElement {
       this.#findings.show(result);
       this.#log.show(result);
     }
-    const detail = result.report;
-    this.dispatchEvent(
-      new CustomEvent("piecework-result", { detail, bubbles: true, composed: true }),
-    );
+    this.#publisher.publish(result);
   }
 
   #arrange(full: boolean, hasLog: boolean): void {

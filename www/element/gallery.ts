@@ -57,7 +57,7 @@ export class Gallery {
         ...(recorded.some((view) => view.kind === kind) ? [RECORDED + kind] : []),
         ...(result.overview.account.views.some((view) => view.kind === kind) ? [kind] : []),
       ]);
-    const lead = result.report.jobs ? LEADING_IN_A_POOL : LEADING;
+    const lead = result.overview.report.jobs ? LEADING_IN_A_POOL : LEADING;
     const main = log ? LOG_VIEWS : RUN_VIEWS;
     const others = only
       ? []
@@ -78,7 +78,7 @@ export class Gallery {
     keep(this.#figures, groups.flat(), create, (figure) => figure.dispose());
     const { seed } = result.overview;
     const chance = `This job has chance in it. Lines and figures are for one run of it, with seed ${seed}; pale bands hold eight runs in ten. `;
-    setText(this.#chance, seed === null || result.report.jobs ? "" : chance);
+    setText(this.#chance, seed === null || result.overview.report.jobs ? "" : chance);
     this.runs.classList.toggle("paired", Boolean(log));
     [this.leading, this.runs, this.sweeps, this.extras].forEach((container, index) => {
       const figures = (groups[index] ?? []).flatMap((key) => this.#figures.get(key) ?? []);
@@ -146,10 +146,9 @@ function followSimulated(
 }
 
 function followRecorded(figure: RunFigure, log: OpenLog, { state }: Result, label: string): void {
-  const subject = { origin: log, worker: state.options.worker };
-  if (figure.follows(subject)) return;
   figure.follow({
-    ...subject,
+    origin: log,
+    worker: state.options.worker,
     label,
     workers: log.summary.recorded.workers,
     fetch: (kind, viewport) => log.reader.call("view", [log.choice, kind, viewport]),

@@ -35,7 +35,7 @@ export class JoinOffer {
     this.#latest = now;
     const files = now?.state.log?.choice.filesId;
     if (files === before?.state.log?.choice.filesId) return;
-    const canHost = before?.report.jobs || before?.state.log;
+    const canHost = before?.overview.report.jobs || before?.state.log;
     this.#offer(
       files !== undefined && canHost && !now?.state.log?.choice.learns ? before : undefined,
     );
@@ -44,7 +44,7 @@ export class JoinOffer {
   #offer(host: Result | undefined): void {
     this.#host = host;
     this.element.hidden = !host;
-    const isPool = Boolean(host?.report.jobs);
+    const isPool = Boolean(host?.overview.report.jobs);
     const other = isPool ? "the pool that was open" : "a pool with the log that was open";
     setText(this.#text, `This job can share ${other}.`);
     setText(this.#accept, isPool ? "Add it to the pool" : "Put both on one pool");

@@ -60,19 +60,14 @@ export class RunFigure extends Figure {
     };
   }
 
-  get #origin(): unknown {
-    return this.#feed?.origin;
-  }
-
-  /** Whether it already shows this run, or is about to. */
-  follows({ origin, worker }: Pick<Feed, "origin" | "worker">): boolean {
-    return origin === this.#origin && worker === this.#feed?.worker;
-  }
-
+  /** Does nothing if it already shows the same, or is about to. */
   follow(feed: Feed): void {
-    if (feed.origin !== this.#origin) this.#transport?.reset(this.#isGripped);
-    this.#isGripped = Boolean(this.#handles.heldAxis);
+    const shown = this.#feed;
+    const isSameRun = feed.origin === shown?.origin;
     this.#workerBox.show(String(feed.worker ?? ""));
+    if (isSameRun && feed.worker === shown?.worker && feed.end === shown?.end) return;
+    if (!isSameRun) this.#transport?.reset(this.#isGripped);
+    this.#isGripped = Boolean(this.#handles.heldAxis);
     this.#feed = feed;
     this.#worker.max = String(feed.workers - 1);
     this.outdate();

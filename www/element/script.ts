@@ -5,10 +5,11 @@ const ownBase = document.baseURI;
 
 /**
  * Gives what the script of this name leaves on its own element. A script element, unlike fetch,
- * also works from file:// and from another origin.
+ * also works from file:// and from another origin. The script finds `shared` there too.
  */
-export function fetchPart<Part>(name: string): Promise<Part> {
+export function fetchPart<Part>(name: string, shared?: object): Promise<Part> {
   const script: HTMLScriptElement & { packed?: Part } = document.createElement("script");
+  Object.assign(script, { shared });
   const own = new URL(ownAddress, ownBase);
   // The query names the version, and all parts must be of the same one.
   script.src = new URL(name + own.search, own).href;

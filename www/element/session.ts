@@ -9,7 +9,6 @@ import type {
   Overview,
   Patch,
   Problem,
-  Report,
 } from "../worker/protocol.ts";
 import type { Reader } from "../worker/reader.ts";
 import { History } from "./history.ts";
@@ -32,8 +31,6 @@ export interface Result {
   state: State;
   job: Job;
   overview: Overview;
-  /** What the element publishes. */
-  report: Report;
   /** Set while the latest change is a remedy. */
   before?: Before | undefined;
 }
@@ -96,7 +93,7 @@ export class Session {
     return () => this.#listeners.delete(listener);
   }
 
-  /** Simulates each state from now until the signal ends. */
+  /** Simulates each state that is opened or refreshed from now until the signal ends. */
   activate(signal: AbortSignal): void {
     this.#active = true;
     signal.addEventListener("abort", () => {
@@ -113,7 +110,6 @@ export class Session {
     workerEvents.addEventListener("resume", () => this.notice === loading && this.tell(""), {
       signal,
     });
-    void this.refresh();
   }
 
   /** Starts afresh from a scenario. Reset returns to it, with `opening` in place of `rest`. */
@@ -270,8 +266,7 @@ export class Session {
       if (reader !== state.log?.reader) reader?.close();
       // A failure leaves the slower module at work, which is no worse than not trying.
       if (!overview.isLight) void Promise.allSettled([foreground.upgrade(), background.upgrade()]);
-      const report = besideLog(overview, state);
-      this.result = { state, job: jobOf(state), overview, report, before };
+      this.result = { state, job: jobOf(state), overview, before };
     } catch (error) {
       this.fail(error);
       return;
@@ -329,18 +324,4 @@ export class Session {
   #announce(change: Change): void {
     for (const listener of this.#listeners) listener(change);
   }
-}
-
-/** While the log is open, its report has the recorded run's findings and the log's own message. */
-function besideLog({ report, provenance }: Overview, { log }: State): Report {
-  if (!log || !provenance) return report;
-  if (!provenance.isWhatIf) return log.summary.report;
-  const { recorded, findings } = log.summary.report;
-  const what_if_findings = report.findings;
-  return {
-    ...report,
-    findings,
-    what_if_findings,
-    recorded: recorded && { ...recorded, what_if: true },
-  };
 }

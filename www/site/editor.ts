@@ -49,10 +49,9 @@ export class Editor {
     session.subscribe((change) => {
       if (change === "state") this.#show();
       else editors.Tables.showProblems();
-      if (change !== "result") return;
-      this.#nameBox.show(session.result?.overview.name ?? "");
-      this.#share.hidden = Boolean(session.result?.report.jobs);
+      if (change === "result") this.#showHead();
     });
+    this.#showHead();
   }
 
   toggle(open: boolean): void {
@@ -71,6 +70,12 @@ export class Editor {
     const guest = jobOf({ source: new Blob([SECOND_JOB]), patches: [] });
     if (result) await join(this.session, result.job, guest);
     if (this.#share.matches(":focus")) this.#name.focus();
+  }
+
+  #showHead(): void {
+    const overview = this.session.result?.overview;
+    this.#nameBox.show(overview?.name ?? "");
+    this.#share.hidden = Boolean(overview?.report.jobs);
   }
 
   #show(): void {

@@ -6,20 +6,17 @@ import { acceptDrops } from "../element/files.ts";
 import type { Result } from "../element/session.ts";
 import type { State } from "../element/state.ts";
 import { Baseline } from "./baseline.ts";
-import { Editor } from "./editor.ts";
-import { showEmbedding } from "./embedding.ts";
+import type { Editor } from "./editor.ts";
 import { EXAMPLES, NEW_JOB } from "./examples.ts";
-import { contents } from "./handout.ts";
-import { saveScenario } from "./job-text.ts";
 import { type JobState, type Place, stateOf } from "./place.ts";
-import { showSharing } from "./share.ts";
 import { part } from "./shell.ts";
 import { Trail } from "./trail.ts";
+
+export type Tools = typeof import("./tools.ts");
 
 export class ExplorePage {
   readonly #element = part("#explore > piecework-explorer");
   readonly #session = sessionOf(this.#element);
-  readonly #editor = new Editor(this.#session);
   readonly #baseline = new Baseline(this.#session, {
     restore: (job) =>
       this.#open({ ...stateOf(""), views: this.#session.state?.views ?? [], ...job }),
@@ -32,24 +29,22 @@ export class ExplorePage {
     part("#explore-link").setAttribute("href", hash),
   );
   readonly #keep = this.#resultButton("Keep as baseline", ({ state }) => this.#keepBaseline(state));
-  readonly #edit = button(
-    "Edit the job",
-    () => this.#showEditor(this.#editor.element.hidden === true),
-    {
-      "aria-expanded": "false",
-    },
-  );
+  readonly #edit = button("Edit the job", () => this.#showEditor(this.#edit.ariaExpanded !== "true"), {
+    "aria-expanded": "false",
+  });
   readonly #examples = EXAMPLES.map(({ label, name, text }) => ({
     name,
     button: button(label, () => this.#session.open(text)),
   }));
 
+  #tools: Promise<Tools> | undefined;
+  #editor: Editor | undefined;
   #onArrival: (() => void) | undefined;
 
-  constructor() {
+  constructor(readonly loadTools: () => Promise<Tools>) {
     const examples = this.#examples.map((example) => example.button);
     part("#examples").append(...examples);
-    const tools = [this.#createActions(), this.#editor.element, this.#baseline.element];
+    const tools = [this.#createActions(), this.#baseline.element];
     this.#element.append(make("div", { id: "tools", slot: "site-tools" }, ...tools));
     part("#skip").addEventListener("click", () =>
       this.#element.shadowRoot?.querySelector("canvas")?.focus(),
@@ -113,18 +108,36 @@ export class ExplorePage {
     return button(label, () => void this.#session.settled().then((it) => it && act(it)));
   }
 
-  #showEditor(open: boolean): void {
-    this.#editor.toggle(open);
-    this.#edit.ariaExpanded = String(open);
+  #withTools(act: (tools: Tools) => unknown): void {
+    this.#tools ??= this.loadTools();
+    this.#tools.then(act, (error) => {
+      this.#tools = undefined;
+      this.#session.fail(error);
+    });
+  }
+
+  #showEditor(open: boolean, then?: (editor: Editor) => unknown): void {
+    this.#withTools((tools) => {
+      if (!this.#editor) {
+        this.#editor = new tools.Editor(this.#session);
+        this.#baseline.element.before(this.#editor.element);
+      }
+      this.#editor.toggle(open);
+      this.#edit.ariaExpanded = String(open);
+      then?.(this.#editor);
+    });
   }
 
   #createActions(): HTMLElement {
     const session = this.#session;
     const begin = (): void => {
       session.open(NEW_JOB);
-      this.#showEditor(true);
-      void this.#editor.askForName();
+      this.#showEditor(true, (editor) => editor.askForName());
     };
+    const handOut = (label: string, tool: "save" | "showSharing" | "showEmbedding"): HTMLElement =>
+      this.#resultButton(label, (result) =>
+        this.#withTools((tools) => tools[tool](session, result, this.#baseline.job)),
+      );
     const group = (...buttons: HTMLElement[]): HTMLElement =>
       make("div", { class: "actions" }, ...buttons);
     return make(
@@ -137,18 +150,8 @@ export class ExplorePage {
         this.#keep,
       ),
       group(
-        this.#resultButton("Save", (result) => this.#save(result)),
-        this.#resultButton("Share", (result) => showSharing(session, result, this.#baseline.job)),
-        this.#resultButton("Embed this", (result) => showEmbedding(session, result)),
-      ),
+handOut("Save", "save"), handOut("Share", "showSharing"), handOut("Embed this", "showEmbedding")      ),
     );
-  }
-
-  async #save({ state, overview }: Result): Promise<void> {
-    const name = saveScenario(await this.#session.text(state), overview.name);
-    const hasMore = this.#baseline.job || Object.values(state.options).some((it) => it != null);
-    const more = hasMore ? " To keep the plots' settings and the baseline too, use Share." : "";
-    this.#session.tell(`Saved ${name}. ${contents(this.#session, {})}${more}`);
   }
 
   #chooseFiles(): void {

@@ -5,6 +5,8 @@
 import type { PlotOptions } from "../element/state.ts";
 import type { Patch } from "../worker/protocol.ts";
 
+/** What comes before that text in an address. */
+export const SCENARIO = "#/scenario/";
 const VERSION = 1;
 /** Browsers take more, but mail and chat programs cut longer links. */
 const MOST_CHARACTERS = 16_000;

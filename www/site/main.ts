@@ -2,14 +2,14 @@
 
 import { defineExplorer } from "../element/define.ts";
 import { fetchPart } from "../element/script.ts";
+import * as shared from "./shared.ts";
 import { isHosted } from "./snippet.ts";
 import { startSite } from "./start.ts";
 
 defineExplorer();
-startSite(async () => {
-  // The bundler makes each import of a lessons file read from this.
-  Object.assign(globalThis, { pieceworkLessons: await fetchPart("lessons.js") });
-  return (await import("../learn/pages.ts")).learnPage;
+startSite({
+  loadPages: () => fetchPart("lessons.js", shared),
+  loadTools: () => fetchPart("tools.js", shared),
 });
 
 if (isHosted()) {

@@ -77,18 +77,25 @@ export function withoutNames(text: string): {
     group: new Map(),
   };
   const numbered = (kind: Kind, name: unknown): string => {
-    // An import's own names tell nothing, and with others its scenario would read as a what-if.
+    // An import's own names tell nothing, and what it says of its log uses them.
     if (IMPORTED_NAME.test(String(name))) names[kind].set(name, String(name));
     // A loop's turns are told apart by a space and a number, so these names have no space.
     if (!names[kind].has(name)) names[kind].set(name, `${kind}-${names[kind].size + 1}`);
     return names[kind].get(name);
   };
+  const callSites = new Set<unknown>();
   eachField(scenario, ({ owner, key, value, list }) => {
+    if (key === "description") callSites.add(value);
     const kind = key === "name" ? DECLARATIONS.get(list) : undefined;
     if (kind) owner[key] = numbered(kind, value);
     else if (FREE_TEXT.includes(key)) delete owner[key];
   });
-  eachField(scenario, ({ owner, key, value }) => {
+  eachField(scenario, ({ owner, key, value, list }) => {
+    if (list === "assumptions" && key === "text") {
+      owner[key] = String(value).replace(/ \(([^()]*)\)/g, (aside, words) =>
+        callSites.has(words) ? "" : aside,
+      );
+    }
     const kind = REFERENCES.get(key);
     if (!kind || value === null) return;
     owner[key] = Array.isArray(value)

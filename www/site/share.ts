@@ -1,19 +1,30 @@
-// The dialog that hands out a link or a file.
+// Handing the job out as a link or as a file.
 
 import { button, make } from "../element/dom.ts";
 import type { Result, Session } from "../element/session.ts";
 import { Clipping, checkbox, showDialog } from "./dialog.ts";
 import { contents, Handout, type Ready } from "./handout.ts";
 import { saveScenario } from "./job-text.ts";
+import { SCENARIO } from "./link.ts";
 import type { JobState } from "./place.ts";
-import { SCENARIO } from "./trail.ts";
+
+export async function save(
+  session: Session,
+  { state, overview }: Result,
+  baseline?: JobState,
+): Promise<void> {
+  const name = saveScenario(await session.text(state), overview.name);
+  const hasMore = baseline || Object.values(state.options).some((it) => it != null);
+  const more = hasMore ? " To keep the plots' settings and the baseline too, use Share." : "";
+  session.tell(`Saved ${name}. ${contents(session, {})}${more}`);
+}
 
 export function showSharing(session: Session, result: Result, baseline?: JobState): void {
   const handout = new Handout(result);
   const link = new Clipping("Link", "Copy the link", 4);
   const note = make("p", { role: "status" });
   let text = "";
-  const save = button("Save as a file", () =>
+  const asFile = button("Save as a file", () =>
     saveScenario(text, handout.nameless ? undefined : result.overview.name),
   );
   const refresh = (): void =>
@@ -22,7 +33,7 @@ export function showSharing(session: Session, result: Result, baseline?: JobStat
       const page = location.protocol === "file:" ? "" : location.origin + location.pathname;
       link.show(ready?.packed && page + SCENARIO + ready.packed);
       text = ready?.snapshot.text ?? "";
-      save.disabled = !ready;
+      asFile.disabled = !ready;
       if (ready) note.textContent = description(session, ready);
     });
   const choices = [handout.choice(refresh)];
@@ -37,7 +48,7 @@ export function showSharing(session: Session, result: Result, baseline?: JobStat
     const label = `Include the baseline${isRelated ? "" : ", which was kept from another job"}`;
     choices.unshift(make("div", {}, checkbox(label, toggle, isRelated)));
   }
-  showDialog("Share", note, link.element, ...choices, save);
+  showDialog("Share", note, link.element, ...choices, asFile);
   refresh();
 }
 

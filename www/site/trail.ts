@@ -2,12 +2,11 @@
 
 import { GESTURE_MS } from "../element/history.ts";
 import type { State } from "../element/state.ts";
-import { LinkError, pack, type Snapshot, unpack } from "./link.ts";
+import { LinkError, pack, SCENARIO, type Snapshot, unpack } from "./link.ts";
 import { type Place, placeOf, snapshotOf } from "./place.ts";
 import { notify } from "./shell.ts";
 
 export const HOME = "#/";
-export const SCENARIO = "#/scenario/";
 /** Stands for a scenario that only this tab's history holds. */
 const LOCAL = `${SCENARIO}local`;
 

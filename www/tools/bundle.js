@@ -1,75 +1,11 @@
 // Writes dist/ from www/ and the modules that build.sh left in target/web.
 
-import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { basename, resolve } from "node:path";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
-import { build, transform } from "esbuild";
 import lzma from "lzma-native";
+import { bindingsIn, modulePart, part, script, sharedWithTheSite } from "./scripts.js";
 import { digest, oneFile, pageFiles, versioned } from "./site.js";
 import { declarations } from "./types.js";
-
-/**
- * Imports `*.css` as minified text, for constructable stylesheets.
- * @type {import("esbuild").Plugin}
- */
-const stylesAsText = {
-  name: "styles-as-text",
-  setup(bundler) {
-    bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => {
-      const styles = await transform(await readFile(path), { loader: "css", minify: true });
-      return { contents: styles.code, loader: "text" };
-    });
-  },
-};
-
-/**
- * Leaves the lessons out, to be read from what site/main.ts fetches.
- * @type {import("esbuild").Plugin}
- */
-const lessonsApart = {
-  name: "lessons-apart",
-  setup(bundler) {
-    bundler.onLoad({ filter: /[/\\]lessons[/\\][^/\\]+\.json$/ }, ({ path }) => ({
-      contents: `export default pieceworkLessons[${JSON.stringify(basename(path))}];`,
-    }));
-  },
-};
-
-/**
- * Each module has bindings of its own, which `#wasm` then stands for.
- * @param {string} folder
- * @returns {import("esbuild").Plugin}
- */
-function bindingsIn(folder) {
-  const path = resolve(folder, "piecework.js");
-  return {
-    name: "bindings",
-    setup: (bundler) => bundler.onResolve({ filter: /^#wasm$/ }, () => ({ path })),
-  };
-}
-
-/**
- * Bundles one classic script, which unlike a module also loads from file:// and other origins.
- * @param {string} entry
- * @param {Record<string, string>} constants global names to replace by these strings
- * @param {import("esbuild").Plugin[]} plugins
- * @returns {Promise<string>}
- */
-async function script(entry, constants = {}, plugins = []) {
-  const { outputFiles } = await build({
-    entryPoints: [entry],
-    bundle: true,
-    minify: true,
-    format: "iife",
-    target: "es2022",
-    write: false,
-    plugins: [stylesAsText, ...plugins],
-    define: Object.fromEntries(
-      Object.entries(constants).map(([name, text]) => [name, JSON.stringify(text)]),
-    ),
-  });
-  return outputFiles.map((file) => file.text).join("");
-}
 
 /**
  * Base64 hides repetition from a server's gzip, so a module is compressed first. With xz it is a
@@ -97,9 +33,6 @@ async function carrying(folder, name) {
   };
 }
 
-/** @type {(json: string) => string} a script for element/script.ts to fetch */
-const part = (json) => `document.currentScript.packed = ${json};\n`;
-
 const [WHOLE, OPENING] = ["target/web/logs", "target/web/opening"];
 const [constants, opening, wholeModule] = await Promise.all([
   carrying("target/web", "simulator"),
@@ -111,25 +44,20 @@ const logKit = JSON.stringify({
   reader: await script("www/worker/reader.ts"),
   simulator: await script("www/worker/simulator.ts", {}, [bindingsIn(WHOLE)]),
 });
-/** @type {Record<string, unknown>} */
-const lessons = {};
-for (const name of await readdir("www/lessons")) {
-  if (name.endsWith(".json"))
-    lessons[name] = JSON.parse(await readFile(`www/lessons/${name}`, "utf8"));
-}
 
 /** What a first visit loads. */
 const site = {
   ...(await pageFiles()),
   "theme.js": await script("www/site/theme.ts"),
-  "site.js": await script("www/site/main.ts", opening, [bindingsIn(OPENING), lessonsApart]),
+  "site.js": await script("www/site/main.ts", opening, [bindingsIn(OPENING)]),
 };
 /** What the service worker keeps. */
 const kept = {
   ...site,
   "piecework-logs.js": part(logKit),
-  "advice.js": await script("www/site/advice-part.ts"),
-  "lessons.js": part(JSON.stringify(lessons)),
+  "advice.js": await modulePart("www/element/advice.ts"),
+  "lessons.js": await modulePart("www/learn/pages.ts", [sharedWithTheSite]),
+  "tools.js": await modulePart("www/site/tools.ts", [sharedWithTheSite]),
 };
 const version = Buffer.from(digest(JSON.stringify(kept)), "base64").toString("hex", 0, 8);
 const schema = await readFile("docs/scenario.schema.json", "utf8");

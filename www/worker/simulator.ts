@@ -7,6 +7,7 @@ import type {
   Job,
   Overview,
   Remedies,
+  Risk,
   SweepOptions,
   SweepWork,
   Trials,
@@ -82,6 +83,10 @@ const operations = {
   /** `controls` names the only fields to give controls for. */
   overview(job: Job, controls: string[] | undefined): Overview {
     return studyOf(job).overview(controls);
+  },
+
+  risk(job: Job): Risk {
+    return studyOf(job).risk();
   },
 
   beside(job: Job, baseline: Job): Comparison {

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::Measures;
 use crate::{
     figure::{Table, Unit},
-    run::{Lost, Outcome, Run},
-    units::{Time, TimeSum},
+    run::{Ledger, Outcome, Run},
+    units::Time,
 };
 
 #[derive(Clone, Debug, Serialize)]
@@ -27,11 +27,8 @@ pub(in crate::study) struct JobReport {
     behind: Option<f64>,
     worker_seconds: f64,
     peak_workers: u32,
-    useful: TimeSum,
-    starting: TimeSum,
-    idle: TimeSum,
-    overhead: TimeSum,
-    lost: Lost,
+    #[serde(flatten)]
+    ledger: Ledger,
     attempts: u64,
     #[serde(skip)]
     ending: String,
@@ -43,7 +40,7 @@ impl JobReport {
         let pool = run.pool.as_ref()?;
         let jobs = pool.jobs.iter().zip(&run.summary.jobs).zip(Measures::from(run).jobs);
         let reports = jobs.map(|((job, totals), measure)| {
-            let (summary, ledger) = (&totals.summary, totals.summary.ledger);
+            let summary = &totals.summary;
             Self {
                 name: job.name.clone(),
                 group: job.group.map(|group| pool.groups[group].name.clone()),
@@ -55,11 +52,7 @@ impl JobReport {
                 behind: measure.own.behind,
                 worker_seconds: summary.worker_seconds(),
                 peak_workers: summary.peak_workers,
-                useful: ledger.useful,
-                starting: ledger.starting,
-                idle: ledger.idle,
-                overhead: ledger.overhead,
-                lost: ledger.lost,
+                ledger: summary.ledger,
                 attempts: summary.attempts,
                 ending: measure.ending(),
             }
@@ -91,7 +84,7 @@ pub(in crate::study) fn write_jobs(
             job.waited.seconds().into(),
             job.ending.as_str().into(),
             job.worker_seconds.into(),
-            (job.lost.total().seconds() / f64::from(threads)).into(),
+            (job.ledger.lost.total().seconds() / f64::from(threads)).into(),
         ]
     }));
     write!(out, "\n{}", table.text())

@@ -1,11 +1,9 @@
 //! Remedies for one job of a pool. Each is tried on the whole pool, is judged by that job, and
 //! says what it does to the others. One that keeps another job from finishing does not help.
 
-use serde_json::json;
-
 use super::{
     Remedy,
-    candidates::{self, Candidate},
+    candidates::{self, Candidate, POLICY_LABELS},
     trial::Trial,
 };
 use crate::{
@@ -33,34 +31,21 @@ pub(super) fn remedies(scenario: &Scenario, run: &Run, finding: &Finding) -> Opt
     };
     let before = trial(scenario, run)?;
     let own = candidates::list(&alone, &run.pool.as_ref()?.jobs[place].run, finding);
-    let own = own.into_iter().map(|Candidate { label, patches, .. }| {
-        (label, patches.into_iter().map(|patch| in_the_pool(scenario, place, patch)).collect())
+    let own = own.into_iter().map(|candidate| {
+        let patches = candidate.patches.into_iter().map(|it| in_the_pool(scenario, place, it));
+        Candidate { patches: patches.collect(), ..candidate }
     });
-    let tried = gentler_policies(scenario, finding).into_iter().chain(own).filter_map(
-        |(label, patches)| {
-            let changed = variations.with(&patches).ok()?;
-            let run = sim::outline(&changed).ok()?;
-            let (after, then) = (trial(&changed, &run)?, Measures::from(&run));
-            let note = after.compared_with(&before, &alone)
-                + &worst_off(scenario, place, &now, &then).unwrap_or_default();
-            let mut pairs = now.jobs.iter().zip(&then.jobs);
-            let spoils_none =
-                pairs.all(|(now, then)| now.own.elapsed.is_none() || then.own.elapsed.is_some());
-            let helps = spoils_none && after.improves_on(&before);
-            let (in_spark, likely, fails_again_at) = Default::default();
-            Some(Remedy {
-                label,
-                patches,
-                in_spark,
-                helps,
-                note,
-                before,
-                after,
-                likely,
-                fails_again_at,
-            })
-        },
-    );
+    let tried = gentler_policies(scenario, finding).into_iter().chain(own).filter_map(|candidate| {
+        let changed = variations.with(&candidate.patches).ok()?;
+        let run = sim::outline(&changed).ok()?;
+        let (after, then) = (trial(&changed, &run)?, Measures::from(&run));
+        let mut remedy = Remedy::judged(candidate, before, after, &alone);
+        remedy.note += &worst_off(scenario, place, &now, &then).unwrap_or_default();
+        let mut pairs = now.jobs.iter().zip(&then.jobs);
+        remedy.helps &=
+            pairs.all(|(now, then)| now.own.elapsed.is_none() || then.own.elapsed.is_some());
+        Some(remedy)
+    });
     Some(tried.collect())
 }
 
@@ -77,14 +62,17 @@ fn in_the_pool(scenario: &Scenario, place: usize, (path, value): Patch) -> Patch
     (if is_the_pools { path } else { format!("jobs[{place}].{path}") }, value)
 }
 
-fn gentler_policies(scenario: &Scenario, finding: &Finding) -> Vec<(String, Vec<Patch>)> {
+fn gentler_policies(scenario: &Scenario, finding: &Finding) -> Vec<Candidate> {
     let share = scenario.share.as_ref().filter(|_| finding.id == FindingId::CostlyReclaim);
-    let labels = ["Never reclaim", "Reclaim at a boundary", "Warn, then take"];
-    let others = Policy::ALL
-        .into_iter()
-        .zip(labels)
-        .filter(|(it, _)| share.is_some_and(|share| share.policy() != *it));
-    others.map(|(policy, label)| (label.into(), vec![set("share.policy", json!(policy))])).collect()
+    let is_other = |policy| share.is_some_and(|share| share.policy() != policy);
+    let policies = Policy::ALL.into_iter().zip(POLICY_LABELS);
+    let others = policies.filter(|&(policy, _)| policy != Policy::Immediate && is_other(policy));
+    let candidate = |(policy, label): (Policy, &str)| Candidate {
+        label: label.into(),
+        patches: vec![set("share.policy", policy)],
+        adds_memory: false,
+    };
+    others.map(candidate).collect()
 }
 
 /// The other job that a change sets back most.

@@ -85,7 +85,7 @@ fn a_gentler_policy_is_shown_with_the_wait_that_it_costs() {
     let tried = for_first_finding(&chain(json!([{ "at": 25, "reclaim": 2 }])));
     let never = named(&tried, "Never");
     assert_eq!((never.after.elapsed, never.after.owed_wait), (Some(60.0), Some(35.0)));
-    assert!(never.note.ends_with("Whoever is owed waits 35 s."), "{}", never.note);
+    assert!(never.note.ends_with("Getting the workers back takes 35 s."), "{}", never.note);
     assert_eq!(named(&tried, "Serve output").after.elapsed, Some(100.0));
 }
 

@@ -114,8 +114,8 @@ impl Trial {
         };
         match self.owed_wait {
             wait if wait == before.owed_wait => {}
-            Some(wait) => note += &format!(" Whoever is owed waits {}.", wording::duration(wait)),
-            None => note += " Whoever is owed waits for ever.",
+            Some(wait) => note += &format!(" Getting the workers back takes {}.", wording::duration(wait)),
+            None => note += " Getting the workers back takes for ever.",
         }
         note
     }

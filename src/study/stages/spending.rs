@@ -6,7 +6,7 @@ use crate::{
     run::Run,
     scenario::Scenario,
     study::{Vocabulary, cost, measure::Measure, stretches::Stretch},
-    wording::percent,
+    wording::percents,
 };
 
 const BAR_WIDTH: f64 = 60.0;
@@ -36,12 +36,12 @@ pub(super) fn parts(scenario: &Scenario, run: &Run, stretches: &[Stretch]) -> Ve
     let whole = parts.iter().map(|part| part.2).sum::<f64>().max(1e-9);
     let paid = cost::cost(scenario, scenario, &Measure::priced(scenario, run));
     let vocabulary = Vocabulary::of(scenario);
-    let part = |(part, name, seconds): (_, &str, f64)| {
+    let part = |((part, name, seconds), said): ((_, &str, f64), String)| {
         let share = seconds / whole;
-        let label = format!("{} {}", vocabulary.say(name), percent(share));
+        let label = format!("{} {said}", vocabulary.say(name));
         Part { part, label, share, cost: share * paid }
     };
-    parts.map(part).into()
+    parts.into_iter().zip(percents(&parts.map(|part| part.2))).map(part).collect()
 }
 
 /// The bar and its legend, on two lines.

@@ -131,7 +131,7 @@ pub(super) fn verdict_cells(run: &Measure, verdict: Option<Verdict>) -> Vec<Cell
 }
 
 pub(super) fn verdict_lines(run: &Measure, verdict: Option<Verdict>) -> Vec<String> {
-    let mut lines = vec![format!("Whoever is owed waits {}", wait_words(run.owed_wait))];
+    let mut lines = vec![format!("Time to reclaim: {}", wait_words(run.owed_wait))];
     if let Some(verdict) = verdict {
         lines.push(format!("Work destroyed: {}", wording::worker_time(verdict.work_destroyed)));
         lines.push(format!(

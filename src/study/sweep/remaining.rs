@@ -313,7 +313,7 @@ impl Subject for Grants {
         order::sort_by_key(&mut sizes, |size| size.0.into());
         let [few, some, many] = [0, 1, 2].map(|place| sizes[place].0);
         let tried =
-            format!("The job is granted no workers, so this tries adding {few}, {some} or {many}.");
+            format!("Each line adds {few}, {some} or {many} workers partway through the job.");
         let key = |(size, tone): (u32, Tone)| {
             Key::line(format!("+{}", plural(size.into(), "worker")), tone, Stroke::Solid)
         };

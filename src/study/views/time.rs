@@ -111,8 +111,8 @@ pub(super) fn figure(run: &Run) -> Figure {
                 marks: Vec::new(),
             });
     let mut spots = Vec::new();
-    let mut add = |panel: usize, row: usize, name: &str, detail: &str, time: f64, paint| {
-        let (row, amount) = (row as f64, format!("{}, {}", duration(time), percent(time / whole)));
+    let mut add = |panel: usize, row: usize, name: &str, detail: &str, time, share: &str, paint| {
+        let (row, amount) = (row as f64, format!("{}, {share}", duration(time)));
         panels[panel].marks.extend([
             Mark::label([0.0, row + 0.2], Tone::Ink, Anchor::Start, name),
             Mark::bar([0.0, time, row + 0.46, row + 0.86], paint),
@@ -127,8 +127,10 @@ pub(super) fn figure(run: &Run) -> Figure {
     let mut list = |cause: Cell, round: Cell, time: f64| {
         table.rows.push(vec![cause, round, time.into(), (time / whole).into()]);
     };
+    let shares = wording::percents(&times);
     for (row, ((name, meaning, paint), time)) in CAUSES.into_iter().zip(times).enumerate() {
-        add(0, row, &wording::capitalized(name), &wording::capitalized(meaning), time, paint);
+        let [title, meaning] = [name, meaning].map(wording::capitalized);
+        add(0, row, &title, &meaning, time, &shares[row], paint);
         list(Cell::Text(name.replace(' ', "-")), Cell::Empty, time);
     }
     for (row, (time, round)) in rounds.into_iter().enumerate() {
@@ -137,18 +139,17 @@ pub(super) fn figure(run: &Run) -> Figure {
             plural(round.pieces.into(), "piece"),
             duration(round.longest_piece.seconds())
         );
-        add(1, row, &round_title(round), &detail, time, Paint::solid(Tone::Muted));
+        add(1, row, &round_title(round), &detail, time, &percent(time / whole), Paint::solid(Tone::Muted));
         list(Cell::Empty, round.name.as_str().into(), time);
     }
-    let (largest, time) =
-        CAUSES.iter().zip(times).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((&CAUSES[0], 0.0));
+    let largest = (0..CAUSES.len()).max_by_key(|&it| order::rising(times[it])).unwrap_or(0);
     Figure {
         title: "Where the time went".into(),
         finding: format!(
             "For {} of the run's {}, {}.{}",
-            percent(time / whole),
+            shares[largest],
             duration(run.summary.end.seconds()),
-            largest.1,
+            CAUSES[largest].1,
             if run.summary.outcome == Outcome::Failed { " It then fails." } else { "" }
         ),
         x,

@@ -7,7 +7,7 @@ use crate::figure::{
 };
 use crate::run::{Attempt, Outcome, Run};
 use crate::units::Time;
-use crate::wording::{self, duration, percent, plural};
+use crate::wording::{self, duration, plural};
 
 /// With more attempts than this in view, they are merged by pixel.
 const MOST_DRAWN_SINGLY: usize = 2000;
@@ -72,11 +72,10 @@ fn finding(run: &Run) -> String {
         (ledger.starting, "spent starting"),
         (ledger.idle, "idle"),
     ];
-    let shares =
-        uses.into_iter().map(|(time, name)| (time.seconds() / summary.paid.seconds(), name));
+    let shares = wording::percents(&uses.map(|(time, _)| time.seconds())).into_iter().zip(uses);
     let shares: Vec<_> = shares
-        .filter(|share| share.0 >= 0.005)
-        .map(|(share, name)| format!("{} is {name}", percent(share)))
+        .filter(|(share, (time, _))| time.0 > 0 && share != wording::SLIVER)
+        .map(|(share, (_, name))| format!("{share} is {name}"))
         .collect();
     if shares.is_empty() {
         ending

@@ -10,8 +10,16 @@ export async function enter(field, text) {
   await field.press("Enter");
 }
 
-export const setControl = (page, path, text) =>
-  enter(page.locator(`[data-path="${path}"]`).getByRole("textbox"), text);
+export const control = (page, path) => page.locator(`[data-path="${path}"]`);
+
+/** Opens the section that holds a control, and gives the control. */
+export async function unfold(page, path) {
+  await control(page, path).evaluate((row) => row.closest("details")?.setAttribute("open", ""));
+  return control(page, path);
+}
+
+export const setControl = async (page, path, text) =>
+  enter((await unfold(page, path)).getByRole("textbox"), text);
 
 /** Does something, and waits for the address to follow. */
 export async function addressAfter(page, action) {

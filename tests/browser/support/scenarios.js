@@ -18,3 +18,8 @@ export const asFile = (scenario) => ({
   mimeType: "application/json",
   buffer: Buffer.from(JSON.stringify(scenario)),
 });
+
+export const RECORDED = "tests/fixtures/recorded";
+
+/** The path of a real run's log. */
+export const logOf = (name) => `${RECORDED}/${name}.jsonl.zst`;

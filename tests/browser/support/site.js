@@ -6,6 +6,7 @@ import { chromium, firefox } from "playwright-core";
 import { chromiumPath } from "./chromium.js";
 import { firefoxPath, isFirefox } from "./firefox.js";
 import { host } from "./host.js";
+import { linkTo } from "./links.js";
 
 export const COMMAND = process.env.PIECEWORK ?? "target/release/piecework";
 
@@ -67,6 +68,13 @@ export async function visit(test, path, { expectedError, origins = [], ...option
     document.addEventListener("piecework-result", (event) => window.reports.push(event.detail));
   });
   await page.goto(new URL(path, origin).href);
+  return page;
+}
+
+/** Opens the site on a link to this scenario, and waits for its report. */
+export async function opened(test, scenario, rest) {
+  const page = await visit(test, linkTo(scenario, rest));
+  await reportWith(page);
   return page;
 }
 
