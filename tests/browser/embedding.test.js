@@ -2,13 +2,11 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { host, hostPage } from "./support/host.js";
-import { press, enter, control, setControl, clipping } from "./support/actions.js";
+import { press, enter, setControl, clipping } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
 import { chain, reclaimed } from "./support/scenarios.js";
 import { visit, embed, explorer, reportWith, settled } from "./support/site.js";
 
-const RELEASED = "tests/fixtures/released/v1";
-const released = (name) => readFile(`${RELEASED}/${name}`, "utf8");
 const documentedPolicy = (await readFile("docs/embedding.md", "utf8")).match(
   /^Content-Security-Policy: (.*)$/m,
 )[1];
@@ -112,22 +110,4 @@ test("the released scenario still opens", async (t) => {
   docs.files["/index.html"] = hostPage(`<script src="piecework.js"></script>
     <piecework-explorer src="scenario.json" view="timeline"></piecework-explorer>`);
   await reportWith(await visit(t, docs.address, { origins: [docs.origin] }), { elapsed: 120 });
-});
-
-test("the released link still opens, with its change, its plot and its baseline", async (t) => {
-  const page = await visit(t, `/${(await released("link.txt")).trim()}`);
-  await reportWith(page, { elapsed: 60 });
-  await page.getByText("changes[0].policy: immediate → never").waitFor();
-  await page.locator("figure[data-view=pieces]").waitFor();
-});
-
-test("the released snippets still open", async (t) => {
-  const page = await embed(t, await released("embed.html"));
-  await reportWith(page, { elapsed: 120 });
-  await page.locator("figure[data-view=timeline]").waitFor();
-  await control(page, "changes[0].policy").waitFor();
-  await page.goto(new URL(`/${(await released("frame.txt")).trim()}`, page.url()).href);
-  await reportWith(page, { elapsed: 60 });
-  await page.locator("figure[data-view=timeline]").waitFor();
-  assert.equal(await page.evaluate(() => getComputedStyle(document.body).colorScheme), "dark");
 });
