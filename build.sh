@@ -178,9 +178,9 @@ case "$*" in
   lint) set_up; build_quick_modules; lint ;;
   bench)
     set_up; need_chromium; build_site
-    cargo bench --target-dir target --features bench --bench benchmark
+    cargo bench --target-dir target --features bench --bench speed --bench growth
     node tests/benchmark/browser.js ;;
-  accuracy) cargo test --lib spark::tests::accuracy -- --nocapture ;;
+  accuracy) cargo test --lib -- --nocapture --test-threads 1 spark::tests::accuracy tests::flink ;;
   "accuracy "*)
     folder=$(cd "$CALLER" && cd "$2" && pwd)
     checks=()

@@ -14,9 +14,10 @@ pub use plot::{Plot, SvgOptions, SweepOptions};
 use crate::{
     error::Error,
     import::Import,
+    parallel,
     scenario::Document,
     sim,
-    study::{self, Report, Stages},
+    study::{self, Report, Stages, Twin},
 };
 
 /// A job, its cluster and what happens to that cluster. It displays as its JSON text.
@@ -72,10 +73,11 @@ impl Scenario {
 
     fn report(&self, has_remedies: bool) -> Result<Report, Error> {
         let scenario = self.document.scenario()?;
-        let (run, log) = (sim::simulate(&scenario)?, self.log.as_deref());
+        let (twin, log) = (Twin::default(), self.log.as_deref());
+        let run = parallel::join(|| sim::simulate(&scenario), || twin.of(&scenario)).0?;
         let described = self.unchanged_log(&scenario).map_or(&run, |log| &log.run);
         let stages = log.and_then(|log| Stages::of(&scenario, described, Some(&log.run)).ok());
-        let report = Report::beside_log(&scenario, &run, log).with_stages(stages);
+        let report = Report::of(&scenario, &run, &twin, log).with_stages(stages);
         let report = report.with_risk(&scenario, &run);
         Ok(if has_remedies { report.with_remedies(&scenario, described) } else { report })
     }

@@ -23,6 +23,7 @@ mod report;
 mod stages;
 mod stretches;
 mod sweep;
+mod twin;
 pub(crate) mod two_runs;
 mod verdict;
 mod views;
@@ -47,6 +48,7 @@ pub(crate) use stages::{BRIEF, Part};
 #[cfg(test)]
 pub(crate) use sweep::Trials;
 pub(crate) use sweep::{Options, Sweep};
+pub(crate) use twin::Twin;
 pub(crate) use views::{Viewport, Views};
 pub(crate) use vocabulary::Vocabulary;
 #[cfg(any(test, target_arch = "wasm32"))]

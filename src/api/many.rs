@@ -70,7 +70,7 @@ impl Ranking {
             let waste = spark::import(&log.0, Scope::Application, &[]).map(|mut import| {
                 import.scenario.cluster.take_rates_of(&self.rates);
                 let started = log.0.application.started;
- ranking::Waste::of(log.to_string(), started, &import.scenario, &import.run)
+                ranking::Waste::of(log.to_string(), started, &import.scenario, &import.run)
             });
             let log = if logs.len() > 1 { format!("{name} ({number})") } else { name.into() };
             RankedRun(ranking::Entry { log, waste: waste.map_err(|error| error.to_string()) })

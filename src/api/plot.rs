@@ -72,7 +72,7 @@ impl Scenario {
             return Err(kind.refusal(&scenario, run));
         }
         let mut figure = if kind.is_sweep() {
-            Sweep::plan(&scenario, run, kind, &options)?.complete()
+            Sweep::plan(&scenario, run, &study::Twin::default(), kind, &options)?.complete()
         } else {
             Views::new(run).figure(&scenario, run, kind, &Viewport::default())
         };

@@ -197,6 +197,7 @@ pub(super) fn absent_from(job: &Job) -> Result<(), Error> {
         ("job.key_groups", job.key_groups.is_some()),
         ("job.recovery_interval", job.recovery_interval.is_some()),
         ("job.recovery_cost", job.recovery_cost.is_some()),
+        ("job.recovery_wait", job.recovery_wait.is_some()),
         ("job.restart", job.restart.is_some()),
         ("job.state_rate", job.state_rate.is_some()),
         ("job.reload", job.reload.is_some()),

@@ -50,6 +50,8 @@ section! {
         pub recovery_interval: Option<Time>,
         /// How long each recovery point pauses the job.
         pub recovery_cost: Option<Time>,
+        /// How long a recovery point waits behind queued records while the job has a backlog.
+        pub recovery_wait: Option<Time>,
         /// How long any restart takes, before state is loaded.
         pub restart: Option<Time>,
         /// Bytes a second at which each worker loads state in a restart. Default: at once.

@@ -7,8 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{
-    Autoscale, Change, Cluster, Engine, Job, Policy, Recorded, Scenario, WorkerKind,
-    limits,
+    Autoscale, Change, Cluster, Engine, Job, Policy, Recorded, Scenario, WorkerKind, limits,
     reader::Reader,
     validate::{at_least_one, each, new_name, stated_pieces},
 };

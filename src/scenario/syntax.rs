@@ -17,8 +17,10 @@ pub(super) fn parse(text: &str) -> Result<Value, Error> {
         return Err(Error::new("the scenario is empty; it needs version, cluster and job"));
     }
     // Once read, a value takes far more memory than its two bytes of text.
-    let values = json.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
-    limits::VALUES.check(values as u64, "")?;
+    if json.len() as u64 > limits::VALUES.most {
+        let values = json.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
+        limits::VALUES.check(values as u64, "")?;
+    }
     serde_json::from_str(&json).map(|Unrepeated(value)| value).map_err(|error| {
         let line = json.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
         let hint = if line.contains(['“', '”', '‘', '’', '\'']) {

@@ -44,9 +44,14 @@ impl Variations {
         Self { scenario: scenario.clone(), frame, with_pins, whole }
     }
 
+    /// Whether [`Self::with`] needs a second copy of the rounds' lists for these.
+    pub fn edit_rounds(patches: &[Patch]) -> bool {
+        touch(patches, "rounds")
+    }
+
     /// The checked scenario that these patches give.
     pub fn with(&self, patches: &[Patch]) -> Result<Scenario, Error> {
-        if touch(patches, "rounds") {
+        if Self::edit_rounds(patches) {
             let whole = self.whole.get_or_init(|| Original::new(Document::of(&self.scenario)));
             return whole.scenario(patches);
         }
@@ -85,11 +90,9 @@ fn frame(scenario: &Scenario, keeps_pins: bool) -> Document {
 
 /// Whether any of the patches could change this field of a job.
 fn touch(patches: &[Patch], field: &str) -> bool {
-    patches.iter().any(|(path, _)| {
-        match path::within_job(&path::steps(path).unwrap_or_default()) {
-            Some([Step::Field(first), ..]) => *first == field,
-            Some([]) => true,
-            _ => false,
-        }
+    patches.iter().any(|(path, _)| match path::within_job(&path::steps(path).unwrap_or_default()) {
+        Some([Step::Field(first), ..]) => *first == field,
+        Some([]) => true,
+        _ => false,
     })
 }

@@ -33,7 +33,8 @@ mod threads;
 
 use self::{
     boundaries::Boundaries, completions::Completions, costs::Costs, plan::Plan, progress::Progress,
-    results::Results, rounds::Rounds, scaling::Scaling, slow_start::SlowStart, stragglers::Stragglers, threads::Threads,
+    results::Results, rounds::Rounds, scaling::Scaling, slow_start::SlowStart,
+    stragglers::Stragglers, threads::Threads,
 };
 use super::{
     Manner,

@@ -79,6 +79,8 @@ pub(super) struct ContinuousJob<'a> {
     /// Where the state is while the job is stopped.
     last_ran: Option<Layout>,
     next_recovery_point: Time,
+    /// When one that waits behind queued records gets through them. `NEVER` if none waits.
+    queued_recovery_point: Time,
     /// When the last one was complete.
     last_saved: Time,
 
@@ -117,7 +119,8 @@ impl<'a> job::Job<'a> for ContinuousJob<'a> {
             Phase::Down { until } if until <= self.now => Time::NEVER,
             Phase::Saving { until } | Phase::Down { until } | Phase::Restarting { until } => until,
         };
-        let set_times = self.next_recovery_point.min(self.script.next_time()).min(self.until());
+        let recovery_point = self.next_recovery_point.min(self.queued_recovery_point);
+        let set_times = recovery_point.min(self.script.next_time()).min(self.until());
         let scaler = self.scaler.as_ref().map_or(Time::NEVER, Scaler::next_time);
         phase_end.min(set_times).min(scaler).min(self.scheduling.next_time(self.now))
     }
@@ -195,6 +198,7 @@ impl<'a> ContinuousJob<'a> {
             deployment: None,
             last_ran: None,
             next_recovery_point: job.recovery_interval.unwrap_or(Time::NEVER),
+            queued_recovery_point: Time::NEVER,
             last_saved: Time::NEVER,
             ready: BTreeSet::new(),
             ready_threads: 0,
@@ -232,6 +236,9 @@ impl<'a> ContinuousJob<'a> {
                 self.begin_recovery_point();
             }
         }
+        if self.queued_recovery_point <= self.now {
+            self.pause_for_recovery_point();
+        }
         match self.phase {
             Phase::Restarting { until } if until <= self.now => self.resume(),
             Phase::Saving { until } if until <= self.now => {
@@ -246,7 +253,19 @@ impl<'a> ContinuousJob<'a> {
         }
     }
 
+    /// Its marker travels with the records, so it is held up by those that are queued in the job.
     fn begin_recovery_point(&mut self) {
+        if self.queued_recovery_point == Time::NEVER {
+            let queue = Time::from_seconds(self.flow.backlog / self.pace().capacity);
+            match self.job.recovery_wait.unwrap_or_default().min(queue) {
+                Time::ZERO => self.pause_for_recovery_point(),
+                wait => self.queued_recovery_point = self.now + wait,
+            }
+        }
+    }
+
+    fn pause_for_recovery_point(&mut self) {
+        self.queued_recovery_point = Time::NEVER;
         self.phase = Phase::Saving { until: self.now + self.job.recovery_cost.unwrap_or_default() };
     }
 

@@ -101,7 +101,7 @@ fn a_sentence_with_a_figure_of_its_own_is_caught() {
 #[test]
 fn each_figure_in_an_answer_is_in_the_report_or_in_the_run_that_it_is_compared_with() {
     for (document, scenario, run, _) in runs() {
-        let report = json!(Report::of(&scenario, &run));
+        let report = json!(Report::of(&scenario, &run, &Default::default(), None));
         let (other, own) = (&report["compared_with"], Measure::from(&run));
         let patches: Vec<Patch> =
             serde_json::from_value(other["patches"].clone()).unwrap_or_default();
@@ -189,7 +189,9 @@ fn adopting_a_point_gives_the_time_that_is_plotted_listed_and_told() {
         let kinds = only.map_or_else(|| Kind::offered(&scenario, &run), |kind| vec![kind]);
         // A point of the risk plot stands for many runs, and so for no one time.
         for kind in kinds.into_iter().filter(|&kind| kind.is_sweep() && kind != Kind::Risk) {
-            let sweep = Sweep::plan(&scenario, &run, kind, &Options::default()).unwrap();
+            let sweep =
+                Sweep::plan(&scenario, &run, &Default::default(), kind, &Options::default())
+                    .unwrap();
             // Three seeds are enough for a median that is not the scenario's own.
             let trials = sweep.len().min(3 * sweep.trials().points.len());
             let measures: Vec<_> = (0..trials).map(|trial| Some(sweep.measure(trial))).collect();

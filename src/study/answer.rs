@@ -78,7 +78,7 @@ impl Question<'_> {
     }
 
     fn change(&self, never: Option<Measure>) -> Option<Answer> {
-        let without = |cause: Cause| {
+        let without = |&cause: &Cause| {
             let patches = cause.removal(self.scenario, self.run)?;
             let known = never.filter(|_| cause == Cause::Reclaim);
             let other = match known {
@@ -87,7 +87,8 @@ impl Question<'_> {
             };
             Some((cause, other))
         };
-        let others: Vec<_> = Cause::ALL.into_iter().filter_map(without).collect();
+        let others: Vec<_> =
+            crate::parallel::map(&Cause::ALL, without).into_iter().flatten().collect();
         let chief = cause::chief(&self.now, others.iter().map(|(_, other)| &other.measure))?;
         let (cause, other) = others.into_iter().nth(chief)?;
         let text = match cause {

@@ -33,7 +33,8 @@ pub(super) fn oversized() -> Scenario {
 }
 
 pub(super) fn sweep_with(scenario: &Scenario, kind: Kind, options: &Options) -> Sweep {
-    Sweep::plan(scenario, &sim::simulate(scenario).unwrap(), kind, options).unwrap()
+    Sweep::plan(scenario, &sim::simulate(scenario).unwrap(), &Default::default(), kind, options)
+        .unwrap()
 }
 
 pub(super) fn view(scenario: &Scenario, kind: Kind, viewport: &Viewport) -> Figure {
@@ -82,7 +83,8 @@ pub(super) fn waves(changes: Value) -> Scenario {
 }
 
 pub(super) fn reported(scenario: &Scenario, field: &str) -> Value {
-    json!(Report::of(scenario, &sim::simulate(scenario).unwrap()))[field].take()
+    json!(Report::of(scenario, &sim::simulate(scenario).unwrap(), &Default::default(), None))[field]
+        .take()
 }
 
 /// One of the project's real Spark runs, by its path among the fixtures.

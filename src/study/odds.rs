@@ -91,7 +91,8 @@ impl Risk {
 
     /// `run` is the scenario's own.
     pub fn of(scenario: &Scenario, run: &Run) -> Option<Self> {
-        Self::applies_to(scenario).then(|| Self::over(&measures(scenario, 0..seeds_for_a_spread(run))))
+        Self::applies_to(scenario)
+            .then(|| Self::over(&measures(scenario, 0..seeds_for_a_spread(run))))
     }
 
     pub fn over(runs: &[Measure]) -> Self {

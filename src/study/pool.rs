@@ -18,13 +18,7 @@ use super::{
     measure::{Measure, Status},
     verdict::Verdict,
 };
-use crate::{
-    error::Error,
-    run::Run,
-    scenario::{Patch, Policy, Scenario, Variations, set},
-    sim,
-    wording::duration,
-};
+use crate::{error::Error, run::Run, scenario::Scenario, sim, wording::duration};
 
 /// A run's measure and, for a pool, each job's.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -106,13 +100,4 @@ impl JobMeasure {
             (None, false, _) => "stalls".into(),
         }
     }
-}
-
-/// The same pool with nothing reclaimed, as the patch that gives it and its measures. None where
-/// no group has a share to reclaim for.
-pub(super) fn without_reclaiming(scenario: &Scenario) -> Option<(Patch, Measures)> {
-    scenario.groups().iter().find(|group| group.workers > 0)?;
-    let patch = set("share.policy", Policy::Never);
-    let never = Measures::of(Variations::of(scenario).with(std::slice::from_ref(&patch)));
-    (never.whole.status != Status::Refused).then_some((patch, never))
 }

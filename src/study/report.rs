@@ -18,7 +18,8 @@ use super::{
     pool::{self, JobReport, Measures},
     remedies,
     stages::{BRIEF, Stages},
-    verdict::{Verdict, without_reclaiming},
+    twin::{Twin, refusing_reclaims},
+    verdict::Verdict,
 };
 use crate::{
     edition::IS_WHOLE,
@@ -130,12 +131,8 @@ struct PinReport {
 }
 
 impl Report {
-    pub(crate) fn of(scenario: &Scenario, run: &Run) -> Self {
-        Self::beside_log(scenario, run, None)
-    }
-
     /// `log` is the import that the scenario came from, if it did.
-    pub(crate) fn beside_log(scenario: &Scenario, run: &Run, log: Option<&Import>) -> Self {
+    pub(crate) fn of(scenario: &Scenario, run: &Run, twin: &Twin, log: Option<&Import>) -> Self {
         let summary = &run.summary;
         let rounds = run.rounds.iter().map(|round| RoundReport {
             name: round.name.clone(),
@@ -157,18 +154,20 @@ impl Report {
         let finished = summary.elapsed.filter(|_| summary.outcome == Outcome::Finished);
         let likely =
             finished.and_then(|it| Likely::of(scenario, scenario.cluster.workers, it.seconds()));
-        let (Answer { text, mut compared_with }, verdict) = judge(scenario, run);
-        let answer = match from_log {
-            Some(it) => {
-                let compared = compared_with.take();
-                let usual = || {
-                    compared_with = compared;
-                    text
-                };
-                it.answer(log.and_then(|log| log.message.as_deref()), likely.as_ref(), usual)
-            }
-            None => text,
+        let (never, mut compared_with) = (twin.of(scenario), None);
+        let mut usual = || {
+            let said = usual_answer(scenario, run, never);
+            compared_with = said.compared_with;
+            said.text
         };
+        let answer = match from_log {
+            Some(it) => it.answer(log.and_then(|it| it.message.as_deref()), likely.as_ref(), usual),
+            None => usual(),
+        };
+        let verdict = never.map(|never| match scenario.is_pool() {
+            true => Measures::from(run).verdict(never),
+            false => Verdict::of(&Measure::from(summary), &never.whole),
+        });
         let (vocabulary, is_cut_off) = (Vocabulary::of(scenario), scenario.is_cut_off());
         let findings = |run| FindingReport::all(run, &vocabulary);
         Self {
@@ -265,18 +264,12 @@ impl Report {
     }
 }
 
-fn judge(scenario: &Scenario, run: &Run) -> (Answer, Option<Verdict>) {
+fn usual_answer(scenario: &Scenario, run: &Run, never: Option<&Measures>) -> Answer {
     if !scenario.is_pool() {
-        let never = without_reclaiming(scenario);
-        let verdict = never.map(|never| Verdict::of(&Measure::from(&run.summary), &never));
-        return (answer(scenario, run, never), verdict);
+        return answer(scenario, run, never.map(|never| never.whole));
     }
-    let (patch, never) = pool::without_reclaiming(scenario).unzip();
-    let text = pool::answer(scenario, run, never.as_ref());
-    let verdict = never.as_ref().map(|never| Measures::from(run).verdict(never));
-    let compared_with =
-        patch.zip(never).map(|(patch, never)| OtherRun::new(vec![patch], never.whole));
-    (Answer { text, compared_with }, verdict)
+    let compared_with = never.map(|it| OtherRun::new(refusing_reclaims(scenario), it.whole));
+    Answer { text: pool::answer(scenario, run, never), compared_with }
 }
 
 impl fmt::Display for Report {

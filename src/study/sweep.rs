@@ -22,7 +22,7 @@ mod workers;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Kind, odds, pool::Measures, vocabulary::Vocabulary};
+use super::{Kind, Twin, odds, pool::Measures, vocabulary::Vocabulary};
 use crate::edition::{IS_WHOLE, beyond_the_module, require_whole_unless};
 use crate::error::Error;
 use crate::figure::Figure;
@@ -61,6 +61,7 @@ impl Sweep {
     pub fn plan(
         scenario: &Scenario,
         run: &Run,
+        twin: &Twin,
         kind: Kind,
         options: &Options,
     ) -> Result<Self, Error> {
@@ -69,11 +70,11 @@ impl Sweep {
         let continuous = scenario.job.engine == Engine::Continuous;
         let subject: Box<dyn Subject> = match kind {
             _ if scenario.is_pool() => {
-                Box::new(sharing::Sharing::new(scenario, run, kind, options)?)
+                Box::new(sharing::Sharing::new(scenario, run, twin, kind, options)?)
             }
             Kind::Workers => Box::new(workers::Workers::new(scenario, run, options)),
             Kind::Policy => Box::new(policy::Policies::new(scenario, run)),
-            Kind::Moment => Box::new(moment::Moments::new(scenario, run)),
+            Kind::Moment => Box::new(moment::Moments::new(scenario, run, twin)),
             Kind::Remaining if !continuous => {
                 Box::new(remaining::Grants::new(scenario, run, options)?)
             }

@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use super::measure::{Measure, Status};
-use crate::scenario::{Patch, Policy, Scenario, Variations, set};
 
 /// Both amounts are worker-seconds, measured against the same reclaim under `never`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -36,17 +35,4 @@ impl Verdict {
     pub(super) fn is_sound(&self) -> bool {
         self.sound == Some(true)
     }
-}
-
-/// The patches that put each of the share policy's reclaims under `never`.
-pub(super) fn refusing_reclaims(scenario: &Scenario) -> Vec<Patch> {
-    let reclaims = scenario.changes.iter().enumerate().filter(|(_, it)| it.is_share_reclaim());
-    reclaims.map(|(place, _)| set(format!("changes[{place}].policy"), Policy::Never)).collect()
-}
-
-/// The run with those patches, if there are any.
-pub(super) fn without_reclaiming(scenario: &Scenario) -> Option<Measure> {
-    let patches = Some(refusing_reclaims(scenario)).filter(|patches| !patches.is_empty())?;
-    let never = Measure::of(Variations::of(scenario).with(&patches));
-    Some(never).filter(|never| never.status != Status::Refused)
 }

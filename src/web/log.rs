@@ -118,7 +118,7 @@ impl LogPart {
             more_scopes: self.more_scopes.as_deref(),
             gaps: &import.gaps,
             recorded,
-            report: Report::beside_log(&import.scenario, &simulated, Some(import)),
+            report: Report::of(&import.scenario, &simulated, &study::Twin::default(), Some(import)),
         }))
     }
 

@@ -47,7 +47,7 @@ impl Neighbours {
         let entry = |log: &Recording| {
             let import = spark::import(log, Scope::Application, &[]);
             let started = log.application.started;
-let waste = import.map(|it| Waste::of(log.label(), started, &it.scenario, &it.run));
+            let waste = import.map(|it| Waste::of(log.label(), started, &it.scenario, &it.run));
             Entry { log: log.label(), waste: waste.map_err(|error| error.to_string()) }
         };
         let ranked = || ranking::ranked(&self.all.iter().map(entry).collect::<Vec<_>>());

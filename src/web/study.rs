@@ -10,9 +10,9 @@ use crate::{
     edition::{beyond_the_module, require_whole_unless},
     error::Error,
     run::Run,
-    scenario::{Document, Original, Patch, Scenario, fields::differences, limits},
+    scenario::{Document, Original, Patch, Scenario, Variations, fields::differences, limits},
     sim,
-    study::{self, Kind, Measures, Report, Risk, Views},
+    study::{self, Kind, Measures, Report, Risk, Twin, Views},
     wire::{Comparison, Overview, Remedies},
 };
 
@@ -22,6 +22,8 @@ pub struct Source {
     original: Original,
     /// What it is without patches, if that is a good scenario.
     opened: OnceCell<Option<Scenario>>,
+    /// The latest sweep's scenario with the patches that gave it, so that its runs share its rounds.
+    swept: Option<(String, Variations)>,
 }
 
 #[wasm_bindgen]
@@ -29,7 +31,7 @@ impl Source {
     #[wasm_bindgen(constructor)]
     pub fn new(text: &Blob) -> Result<Self, Error> {
         let original = Original::new(Document::from_bytes(&text_of(text)?)?);
-        Ok(Self { original, opened: OnceCell::new() })
+        Ok(Self { original, opened: OnceCell::new(), swept: None })
     }
 
     /// A saved scenario's text, comments and all, if it is a good one.
@@ -65,14 +67,17 @@ impl Source {
             opened.filter(|it| **it != scenario && differences(it, &scenario).is_empty());
         let scenario = unchanged.cloned().unwrap_or(scenario);
         let run = sim::simulate(&scenario)?;
-        Ok(Study { views: Views::new(&run), report: OnceCell::new(), scenario, run })
+        let (twin, report) = Default::default();
+        Ok(Study { views: Views::new(&run), twin, report, scenario, run })
     }
 
     /// One run of a sweep. A variation that is refused has a measure that says so.
-    pub fn measure(&self, patches: &str, point: &str, seed: u32) -> Result<String, Error> {
-        let mut patches: Vec<Patch> = from_json(patches)?;
-        patches.append(&mut from_json(point)?);
-        let scenario = self.original.scenario(&patches);
+    pub fn measure(&mut self, patches: &str, point: &str, seed: u32) -> Result<String, Error> {
+        let point: Vec<Patch> = from_json(point)?;
+        let scenario = match Variations::edit_rounds(&point) {
+            true => self.original.scenario(&[from_json(patches)?, point].concat()),
+            false => self.variations(patches).and_then(|it| it.with(&point)),
+        };
         if scenario.as_ref().is_err_and(|refusal| *refusal == beyond_the_module()) {
             return Err(beyond_the_module());
         }
@@ -81,6 +86,14 @@ impl Source {
 }
 
 impl Source {
+    fn variations(&mut self, patches: &str) -> Result<&Variations, Error> {
+        let swept = match self.swept.take().filter(|(known, _)| known == patches) {
+            Some(swept) => swept,
+            None => (patches.into(), Variations::of(&self.scenario(patches)?)),
+        };
+        Ok(&self.swept.insert(swept).1)
+    }
+
     fn scenario(&self, patches: &str) -> Result<Scenario, Error> {
         self.original.scenario(&from_json::<Vec<Patch>>(patches)?)
     }
@@ -97,6 +110,7 @@ pub struct Study {
     scenario: Scenario,
     run: Run,
     views: Views,
+    twin: Twin,
     /// Kept, since its sentence and verdict take further runs.
     report: OnceCell<Report>,
 }
@@ -105,7 +119,8 @@ pub struct Study {
 impl Study {
     /// `controls` names the only fields to give controls for.
     pub fn overview(&self, controls: Option<Vec<String>>) -> Result<JsValue, Error> {
-        let report = self.report.get_or_init(|| Report::of(&self.scenario, &self.run));
+        let report =
+            self.report.get_or_init(|| Report::of(&self.scenario, &self.run, &self.twin, None));
         Ok(to_js(&Overview::of(&self.scenario, &self.run, report, controls.as_deref())?))
     }
 
@@ -135,8 +150,8 @@ impl Study {
     }
 
     pub fn sweep(&self, kind: &str, options: &str) -> Result<Sweep, Error> {
-        study::Sweep::plan(&self.scenario, &self.run, kind.parse()?, &from_json(options)?)
-            .map(Sweep)
+        let Self { scenario, run, twin, .. } = self;
+        study::Sweep::plan(scenario, run, twin, kind.parse()?, &from_json(options)?).map(Sweep)
     }
 }
 

@@ -20,7 +20,7 @@ pub fn against_one_run(path: &Path) {
     println!(
         "\nAdvice on {} takes {:.0} ms: {:.1}× one run of it.",
         path.file_name().unwrap_or_default().display(),
-        advice.seconds * 1e3,
-        advice.seconds / run.seconds
+        advice * 1e3,
+        advice / run
     );
 }

@@ -3,13 +3,13 @@
 use std::{
     fs::{self, File},
     io::Read,
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::Command,
 };
 
 use piecework::{Log, LogFile, Scope};
 
-use crate::measure::side_by_side;
+use crate::{measure::side_by_side, scratch};
 
 const COPIES: u64 = 100;
 const PYTHON: &str = "
@@ -49,7 +49,7 @@ fn long_log() -> String {
 
 /// Returns where it wrote the log.
 pub fn against_python() -> PathBuf {
-    let (path, text) = (Path::new(env!("CARGO_TARGET_TMPDIR")).join("long.jsonl"), long_log());
+    let (path, text) = (scratch("long.jsonl"), long_log());
     fs::write(&path, &text).expect("the target folder is writable");
     let [ours] = side_by_side([&|| {
         let path = path.clone();
@@ -64,8 +64,8 @@ pub fn against_python() -> PathBuf {
     println!(
         "\nImporting {} MB takes {:.0} ms: {:.1}× the speed of Python's json.loads.",
         text.len() / 1_000_000,
-        ours.seconds * 1e3,
-        python / ours.seconds
+        ours * 1e3,
+        python / ours
     );
     path
 }

@@ -1,11 +1,9 @@
-//! How a pool's cost grows with its jobs.
+//! Pools of many jobs.
 
 use piecework::bench::Prepared;
 use serde_json::{Value, json};
 
-use crate::measure::side_by_side;
-
-const JOBS: usize = 1000;
+pub const JOBS: usize = 1000;
 
 /// Jobs of two rounds, in ten groups that borrow from each other, arriving `apart` seconds apart.
 fn pool(jobs: usize, workers: usize, apart: f64) -> Prepared {
@@ -26,17 +24,11 @@ fn pool(jobs: usize, workers: usize, apart: f64) -> Prepared {
     Prepared::new(&scenario.to_string()).expect("the benchmark's pool is valid")
 }
 
-/// Continues the table of ten times the pieces, rounds and workers.
-pub fn scaling() {
-    for (what, small, large) in [
+/// Each with one of ten times the jobs.
+pub fn pairs() -> [(&'static str, Prepared, Prepared); 3] {
+    [
         ("jobs, over ten times as long", pool(JOBS, 100, 10.0), pool(JOBS * 10, 100, 10.0)),
         ("jobs, all queued at the start", pool(JOBS, 100, 0.0), pool(JOBS * 10, 100, 0.0)),
         ("jobs, on ten times the workers", pool(JOBS, 100, 10.0), pool(JOBS * 10, 1000, 1.0)),
-    ] {
-        // Both turns last about as long, so that neither is more often left undisturbed.
-        let ten_small = || (0..10).map(|_| small.summarize().expect("it runs")).sum();
-        let [small, large] = side_by_side([&ten_small, &|| large.summarize().expect("it runs")]);
-        let (time, memory) = (10.0 * large.seconds / small.seconds, large.bytes / small.bytes);
-        println!("| {what} | {JOBS} | {time:.1}× | {memory:.1}× |");
-    }
+    ]
 }

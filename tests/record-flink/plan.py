@@ -32,6 +32,10 @@ class Run:
     settings: dict[str, str] = field(default_factory=lambda: QUICK_HEARTBEATS)
 
 
+def steady(rate: float) -> tuple[tuple[float, float], ...]:
+    return ((2, rate),)
+
+
 def peak(rate: float, at: float = 10) -> tuple[tuple[float, float], ...]:
     return ((2, 240), (at, rate))
 
@@ -55,7 +59,14 @@ RUNS = [
     Run("freeze", 65, Change("freeze", 25)),
     Run("burst", 50, workers=2, input=((2, 240), (10, 560), (25, 240))),
     Run("overloaded", 40, workers=2, input=peak(480)),
+    # Held out: no rule was chosen or changed with these in view.
+    Run("fresh-kill", 70, Change("kill", 26), workers=4, width=5, key_groups=128, interval=15, input=steady(300)),
+    Run("fresh-freeze", 60, Change("freeze", 27), interval=10, input=steady(200)),
+    Run("fresh-savepoint-narrower", 55, Change("savepoint", 22, 4), width=6, input=steady(330)),
+    Run("fresh-savepoint-uneven", 65, Change("savepoint", 24, 5), width=3, key_groups=12, input=peak(330)),
+    Run("fresh-adaptive-kill", 90, Change("kill", 31), width=6, interval=12, input=steady(220), settings=ADAPTIVE),
+    Run("fresh-adaptive-wider", 75, Change("declare", 36, 5), width=3, interval=10, input=peak(380, 25), settings=ADAPTIVE),
     # With Flink's own heartbeats, to measure how long a loss goes unnoticed.
-    Run("default-kill", 55, Change("kill", 12), input=((2, 100),), settings={}),
-    Run("default-freeze", 95, Change("freeze", 12), input=((2, 100),), settings={}),
+    Run("default-kill", 55, Change("kill", 12), input=steady(100), settings={}),
+    Run("default-freeze", 95, Change("freeze", 12), input=steady(100), settings={}),
 ]

@@ -51,9 +51,11 @@ def fixture(folder: Path) -> dict[str, Any]:
     measured = {
         "started": round(min(opened) - origin, 2),
         "noticed": last(logged(folder, "Disconnect TaskExecutor", "Closing TaskExecutor")),
+        "restarting": last(logged(folder, "from state RESTARTING to RUNNING")),
         "worker_ready": last(logged(folder, "Registering TaskManager")),
         "resumed": last(opened),
         "final_width": len(seen["subtasks"]),
+        "slowest_checkpoint": max(it["end_to_end_duration"] for it in seen["checkpoints"]) / 1000,
     }
     # A restart sets Flink's counters back to 0.
     if measured["resumed"] is None:

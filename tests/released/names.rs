@@ -42,7 +42,8 @@ fn add_allowed(schema: &Value, part: &Value, path: &str, names: &mut Names) {
 }
 
 pub fn of_the_scenario_format() -> Names {
-    let (schema, mut names) = (json_of(include_str!("../../docs/scenario.schema.json")), Names::new());
+    let (schema, mut names) =
+        (json_of(include_str!("../../docs/scenario.schema.json")), Names::new());
     add_allowed(&schema, &schema, "scenario", &mut names);
     names
 }
@@ -55,7 +56,8 @@ pub fn in_use(commands: &[String]) -> Names {
     for subcommand in SUBCOMMANDS {
         let help = piecework(&format!("{subcommand} --help"));
         let flags = help.lines().filter_map(|line| line.split_whitespace().next());
-        names.extend(flags.filter(|it| it.starts_with("--")).map(|it| format!("{subcommand} {it}")));
+        names
+            .extend(flags.filter(|it| it.starts_with("--")).map(|it| format!("{subcommand} {it}")));
     }
     for command in commands {
         let subject = match command.split(' ').collect::<Vec<_>>()[..] {

@@ -16,6 +16,10 @@ use input::Input;
 use progress::Progress;
 use serde::Serialize;
 
+/// A large run spends a fifth of its time on the system allocator's small pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Refusal = Box<dyn std::error::Error>;
 
 /// Simulates a distributed data job, from a scenario or a Spark event log.

@@ -172,6 +172,9 @@ const RESTARTS: &[Field] = &[
     field("job.recovery_cost", "A recovery point pauses", Seconds(0.0, 45.0))
         .or(zero)
         .when(is_continuous),
+    field("job.recovery_wait", "Behind a backlog it waits", Seconds(0.0, 600.0))
+        .or(zero)
+        .when(is_continuous),
     field("job.restart", "Restart takes", WAIT).or(zero).when(is_continuous),
     field("job.state_rate", "State loads at", BytesPerSecond).when(is_continuous),
     field("job.reload", "A restart loads", RELOADS)

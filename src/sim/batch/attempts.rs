@@ -2,12 +2,7 @@
 
 use std::ops::Range;
 
-use super::{
-    BatchJob, Piece,
-    costs::Setting,
-    demands,
-    moves::Cargo,
-};
+use super::{BatchJob, Piece, costs::Setting, demands, moves::Cargo};
 use crate::{
     error::{Error, quoted},
     run::{Attempt, Departure, Failure, Fate},

@@ -2,10 +2,9 @@
 //! once for each round, from its first piece on, and a piece that starts meanwhile waits out the
 //! rest.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BinaryHeap},
-};
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use rustc_hash::FxHashMap;
 
 use super::Piece;
 use crate::{
@@ -32,11 +31,11 @@ pub(super) struct Cold<'a> {
     /// By machine: how many of those have left.
     departures: Vec<u32>,
     /// By worker.
-    warm_at: BTreeMap<(Occasion, WorkerId), Time>,
+    warm_at: FxHashMap<(Occasion, WorkerId), Time>,
     /// By worker: the round of its last piece, and when it is warm for that. It saves the look-ups.
     latest: Vec<Option<(RoundId, Time)>>,
     /// By machine.
-    crowds: BTreeMap<(Occasion, u32), Crowd>,
+    crowds: FxHashMap<(Occasion, u32), Crowd>,
 }
 
 impl<'a> Cold<'a> {

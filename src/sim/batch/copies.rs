@@ -34,7 +34,8 @@ impl BatchJob<'_> {
         let Some(worker) = worker.filter(|_| self.rounds.has_its_input(piece.round)) else {
             return Ok(());
         };
-        if self.plan.rounds[piece.round].uses_pins && !self.survey_parts(piece, worker)?.is_empty() {
+        if self.plan.rounds[piece.round].uses_pins && !self.survey_parts(piece, worker)?.is_empty()
+        {
             return Ok(());
         }
         let copy = self.launch(piece, worker, true)?;

@@ -3,14 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    Piece,
-    cold::Cold,
-    faults::Faults,
-    memory::Memory,
-    pins::Pins,
-    plan::RoundPlan,
-    results::Results,
-    threads::Threads,
+    Piece, cold::Cold, faults::Faults, memory::Memory, pins::Pins, plan::RoundPlan,
+    results::Results, threads::Threads,
 };
 use crate::{
     run::{Attempt, Failure, Fate, WorkerLife},
@@ -75,8 +69,11 @@ impl<'a> Costs<'a> {
             + self.cold.wait(now, (worker, life), (piece, node.written), others);
         attempt.usage.bytes = plan.bytes.get(piece.index as usize);
         attempt.usage.records = plan.records.get(piece.index as usize);
-        let network_time =
-            if plan.uses_pins { self.read_parts(attempt, setting.threads, pins) } else { Time::ZERO };
+        let network_time = if plan.uses_pins {
+            self.read_parts(attempt, setting.threads, pins)
+        } else {
+            Time::ZERO
+        };
 
         let (memory_time, memory_failure) = self.fit_in_memory(attempt, work, setting, pins);
         let beside_work = network_time + memory_time;
@@ -129,12 +126,7 @@ impl<'a> Costs<'a> {
     }
 
     /// Returns the time spent fetching parts from other workers.
-    fn read_parts(
-        &self,
-        attempt: &mut Attempt,
-        threads: &Threads,
-        pins: &mut Pins,
-    ) -> Time {
+    fn read_parts(&self, attempt: &mut Attempt, threads: &Threads, pins: &mut Pins) -> Time {
         let (rate, reading) = (self.cluster.network_rate, &pins.surveyed);
         let network_time = rate.map_or(Time::ZERO, |rate| Time::to_move(reading.remote, rate));
         attempt.usage.spill = reading.from_disk;

@@ -2,10 +2,7 @@
 
 mod shelf;
 
-use std::{
-    collections::BTreeMap,
-    ops::Range,
-};
+use std::{collections::BTreeMap, ops::Range};
 
 use shelf::{Shelf, Stay};
 

@@ -171,7 +171,8 @@ impl BatchJob<'_> {
             return Ok(());
         };
         let (input, plan) = (self.graph.rounds[round].reads[0], &self.plan.rounds[round]);
-        let (pieces, width) = (if plan.is_provisional { 0 } else { plan.pieces }, self.width(round));
+        let (pieces, width) =
+            (if plan.is_provisional { 0 } else { plan.pieces }, self.width(round));
         let room = self.room_for_holds(RoundId::at(input), threshold);
         let (call, most) = (self.call(round), self.most_at_once(round));
         while let Some(state) = &mut self.slow_start

@@ -66,7 +66,7 @@ impl ContinuousJob<'_> {
             }
         }
         self.phase = Phase::Down { until: self.now + down };
-        self.is_warned = false;
+        (self.is_warned, self.queued_recovery_point) = (false, Time::NEVER);
         if matches!(cause, StopCause::Grant | StopCause::Width | StopCause::Release) {
             self.scheduling.skip_start_wait(self.now);
         }

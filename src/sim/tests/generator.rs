@@ -23,8 +23,16 @@ pub fn continuous(bytes: impl Iterator<Item = u8>) -> Value {
     let mut choose = Choices(bytes);
     let (seed, mut cluster, job) = (choose.below(256), choose.cluster(), choose.continuous_job());
     let shared = [
-        "workers", "threads", "workers_per_machine", "startup", "ready_at", "detection",
-        "protected", "autoscale", "pool", "provider",
+        "workers",
+        "threads",
+        "workers_per_machine",
+        "startup",
+        "ready_at",
+        "detection",
+        "protected",
+        "autoscale",
+        "pool",
+        "provider",
     ];
     cluster.as_object_mut().into_iter().for_each(|all| all.retain(|it, _| shared.contains(&&**it)));
     cluster["autoscale"].as_object_mut().and_then(|autoscale| autoscale.remove("keep_holders"));
@@ -220,6 +228,7 @@ impl<I: Iterator<Item = u8>> Choices<I> {
             "engine": "continuous", "until": self.pick(&[1000, 300]), "key_groups": 8 + self.below(120),
             "input_rate": [{ "at": 0, "rate": 700 }, later], "operators": operators,
             "recovery_interval": (!self.one_in(6)).then(|| 10 + 20 * self.below(4)),
+            "recovery_wait": self.maybe(3, &[2, 45]),
             "recovery_cost": 3 * self.below(3), "restart": self.time(), "state_rate": self.maybe(2, &["64m"]),
             "reload": self.maybe(2, &["all"]), "tooling": !self.one_in(3), "outage": self.time(),
             "utilization": self.maybe(3, &[1.0, 0.3]),
@@ -231,7 +240,8 @@ impl<I: Iterator<Item = u8>> Choices<I> {
     }
 
     fn operator(&mut self, number: usize) -> Value {
-        let change = self.one_in(2).then(|| json!({ "at": self.below(256), "width": 1 + self.below(8) }));
+        let change =
+            self.one_in(2).then(|| json!({ "at": self.below(256), "width": 1 + self.below(8) }));
         json!({
             "name": format!("operator{number}"), "rate": 300 + 8 * self.below(256),
             "width": self.one_in(2).then(|| 1 + self.below(8)), "width_changes": Vec::from_iter(change),

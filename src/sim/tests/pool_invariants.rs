@@ -97,12 +97,19 @@ fn every_generated_pool_has_its_report_its_remedies_and_all_its_plots() {
     for seed in seeds().step_by(16) {
         let scenario = parsed(&generated_pool(seed).to_string());
         let run = sim::simulate(&scenario).unwrap();
-        let report = json!(study::Report::of(&scenario, &run).with_remedies(&scenario, &run));
+        let report = json!(
+            study::Report::of(&scenario, &run, &Default::default(), None)
+                .with_remedies(&scenario, &run)
+        );
         assert_eq!(report["jobs"].as_array().unwrap().len(), scenario.jobs.len());
         Panel::of_pool(&scenario, run.summary.end);
         for kind in Kind::offered(&scenario, &run) {
             let figure = match kind.is_sweep() {
-                true => Sweep::plan(&scenario, &run, kind, &Options::default()).unwrap().complete(),
+                true => {
+                    Sweep::plan(&scenario, &run, &Default::default(), kind, &Options::default())
+                        .unwrap()
+                        .complete()
+                }
                 false => Views::new(&run).figure(&scenario, &run, kind, &Viewport::default()),
             };
             // A number that is not finite would not come back from JSON.
@@ -118,10 +125,7 @@ fn every_generated_pool_has_its_report_its_remedies_and_all_its_plots() {
 fn check(scenario: &Scenario) -> Run {
     let run = sim::simulate(scenario).unwrap();
     assert_eq!(sim::summarize(scenario).unwrap(), run.summary);
-    assert_eq!(
-        sim::run(scenario, Manner { keeps_all: true, takes_short_cuts: false }).unwrap(),
-        run
-    );
+    assert_eq!(sim::run(scenario, Manner { keeps_all: true, parks_rounds: false }).unwrap(), run);
     let pool = run.pool.as_ref().unwrap();
     no_worker_serves_two_jobs(pool);
     no_group_is_taken_below_its_share(pool);

@@ -106,7 +106,13 @@ impl Cold {
     /// Where each attempt has a process of its own, none pays for being first.
     pub fn of_every_attempt(run: &Measurements, charged: Times) -> Self {
         let of_stages = vec![WarmUp::default(); run.stages.len()];
-        Self { of_executors: WarmUp::default(), of_stages, charged, assumed: vec![], assumed_share: 0.0 }
+        Self {
+            of_executors: WarmUp::default(),
+            of_stages,
+            charged,
+            assumed: vec![],
+            assumed_share: 0.0,
+        }
     }
 
     pub fn assumptions(&self) -> Vec<Assumption> {

@@ -53,7 +53,7 @@ pub(super) fn fit(
         unhindered.iter().map(|it| ((until(it) - it.launched) as f64 - launch).max(0.0)).sum()
     };
     let fetching = (!unhindered.is_empty())
-        .then(|| (beyond_launch(|it| it.fetched) / beyond_launch(|it| it.finished).max(1.0)))
+        .then(|| beyond_launch(|it| it.fetched) / beyond_launch(|it| it.finished).max(1.0))
         .map(|share| (share * 100.0).round().min(99.0) / 100.0);
     // The round that closes a job is launched too, which tasks cut short by that end make up for.
     let last_end = run.stages.iter().map(|stage| stage.finished).max().unwrap_or(run.end);
@@ -62,7 +62,8 @@ pub(super) fn fit(
 
     let overhead = |stage: &Stage, piece: &Piece| {
         let first = piece.earlier.map_or(stage.attempt(piece), |it| &stage.attempts[it as usize]);
-        let early = if stage.id == REDUCE { maps_end.saturating_sub(first.task.launched) } else { 0 };
+        let early =
+            if stage.id == REDUCE { maps_end.saturating_sub(first.task.launched) } else { 0 };
         let after_maps = (piece.time - f64::from(first.lag) - early as f64).max(0.0);
         let own = match early {
             0 => piece.time - launch,
@@ -248,12 +249,16 @@ impl Containers {
 
 /// What else befell the job, each in a sentence.
 pub(super) fn events(run: &Measurements, history: &History) -> Vec<String> {
-    let count = |is_one: fn(&Attempt) -> bool| run.attempts().filter(|it| is_one(it)).count() as u64;
+    let count =
+        |is_one: fn(&Attempt) -> bool| run.attempts().filter(|it| is_one(it)).count() as u64;
     let restarts = u64::from(history.masters.saturating_sub(1));
     let failed = count(|it| matches!(it.task.end, TaskEnd::Threw(_)));
     let lost = count(|it| it.task.output_lost);
     let events = [
-        (restarts > 0, format!("Its application master was restarted {}.", plural(restarts, "time"))),
+        (
+            restarts > 0,
+            format!("Its application master was restarted {}.", plural(restarts, "time")),
+        ),
         (failed > 0 && run.failure().is_none(), format!("{} failed.", plural(failed, "attempt"))),
         (lost > 0, format!("The output of {} was lost.", plural(lost, "map"))),
         (history.is_uber, "Its tasks ran one by one inside its application master.".into()),

@@ -53,7 +53,11 @@ pub(super) fn recorded(
         peak_heap: (run.peak_heap > 0).then_some(Bytes(run.peak_heap)),
         evidence,
         setup: run.history.is_none().then_some(setup),
-        mapreduce: parts.containers.as_ref().zip(run.history).map(|(it, log)| it.evidence(run, log)),
+        mapreduce: parts
+            .containers
+            .as_ref()
+            .zip(run.history)
+            .map(|(it, log)| it.evidence(run, log)),
         check: None,
     };
     Recorded { workers: cluster.workers, elapsed: Some(run.since_start(run.end)), log: Some(log) }

@@ -99,5 +99,10 @@ fn unfollowed(run: &Measurements) -> Vec<String> {
     let mut is_followed = vec![false; run.stages.len()];
     let links = run.stages.iter().flat_map(|stage| stage.reads.iter().chain(&stage.after));
     links.for_each(|&earlier| is_followed[earlier] = true);
-    run.stages.iter().zip(is_followed).filter(|it| !it.1).map(|(stage, _)| stage.name.clone()).collect()
+    run.stages
+        .iter()
+        .zip(is_followed)
+        .filter(|it| !it.1)
+        .map(|(stage, _)| stage.name.clone())
+        .collect()
 }

@@ -10,7 +10,7 @@ use serde::de::DeserializeSeed;
 use serde_avro_fast::de::{DeserializerConfig, DeserializerState, read::ReaderRead};
 
 use super::lines::{self, Line};
-use super::meter::Meter;
+use super::meter::{Meter, Work};
 use super::{Limit, LogError};
 use crate::spark::recording::Recording;
 use builder::Builder;
@@ -64,6 +64,7 @@ fn read_json<'m>(input: &mut dyn BufRead, meter: &'m Meter) -> Result<Vec<Builde
     let (mut builders, mut stray) = (Vec::new(), 0);
     lines::each_line(input, meter, &mut |line| {
         meter.spend(Limit::Lines, 1)?;
+        meter.work(Work::Line, 1);
         stray += 1;
         meter.check(Limit::StrayLines, stray)?;
         let Line::Whole(text) = line else { return Err(LogError::Over(Limit::NeededLineBytes)) };
@@ -76,6 +77,8 @@ fn read_json<'m>(input: &mut dyn BufRead, meter: &'m Meter) -> Result<Vec<Builde
         };
         builder.unreadable += u64::from(std::mem::take(&mut builder.is_cut));
         let mut event = Event::new(meter.bound(Limit::LineObjects));
+        meter.work(Work::ParsedLine, 1);
+        meter.work(Work::TextByte, text.len());
         let text = String::from_utf8_lossy(text);
         let mut json = serde_json::Deserializer::from_str(&text);
         let read = event.reader().deserialize(&mut json).and_then(|()| json.end());
@@ -113,6 +116,8 @@ fn read_binary<'m>(input: &mut dyn BufRead, meter: &'m Meter) -> Result<Builder<
         bytes.max_alloc_size = most_bytes as usize;
         let mut avro = DeserializerState::with_config(bytes, DeserializerConfig::new(&schema));
         let read = event.reader().deserialize(avro.deserializer());
+        meter.work(Work::ParsedLine, 1);
+        meter.work(Work::AvroValue, event.values as usize);
         let is_plausible = event.values <= MOST_VALUES_A_BYTE * (most_bytes - rationed.limit());
         match read {
             Ok(()) if is_plausible => builder.take(&event)?,

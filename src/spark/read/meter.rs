@@ -14,6 +14,7 @@ pub(super) enum Work {
     UnpackedByte = 1,
     /// Parsed as JSON, or converted from UTF-16.
     TextByte = 6,
+    AvroValue = 20,
     Line = 64,
     /// Given to a decompressor. Bytes that unpack to nothing are the slowest.
     PackedByte = 100,

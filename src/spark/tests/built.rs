@@ -94,7 +94,7 @@ fn the_lower_job_id_is_served_first_whichever_was_submitted_first() {
     let mut log = cluster(&[-1]);
     add_job(&mut log, 1, &[(0, 1, 10)]);
     add_job(&mut log, 0, &[(0, 10, 20)]);
-    let names: Vec<_> = whole(&log).scenario.job.rounds.into_iter().map(|it| it.name).collect();
+    let names: Vec<_> = whole(&log).scenario.job.rounds.iter().map(|it| it.name.clone()).collect();
     assert_eq!(names, ["stage 0", "stage 1"]);
 }
 

@@ -207,7 +207,10 @@ fn failed_and_killed_attempts_are_part_of_their_tasks_time() {
 #[test]
 fn a_task_ends_with_whichever_copy_wins() {
     let mut history = History::new(2, 0);
-    history.map("m_0_0", 5, 15).stop("m_1_0", "KILLED", [5, 30], "Speculation").map("m_1_1", 20, 30);
+    history
+        .map("m_0_0", 5, 15)
+        .stop("m_1_0", "KILLED", [5, 30], "Speculation")
+        .map("m_1_1", 20, 30);
     let import = history.end("JOB_FINISHED", 30).import();
     assert_eq!(import.run.attempts.iter().filter(|it| it.is_copy).count(), 1);
     assert_eq!(elapsed(&with_workers(&import.scenario, 1)), 5.0 + 10.0 + 25.0);
@@ -275,7 +278,8 @@ fn a_history_that_is_cut_short_covers_the_work_before_the_cut() {
 #[test]
 fn marks_line_ends_and_joining_change_nothing() {
     let (text, clean) = (plain().text(), from_bytes(plain().text()));
-    let wide: Vec<_> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let wide: Vec<_> =
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(from_bytes(wide), clean);
     assert_eq!(from_bytes(format!("\u{feff}{}", text.replace('\n', "\r\n\r\n "))), clean);
     assert_eq!(from_bytes(text.clone() + &text.replace("0001", "0002")).unwrap().len(), 2);
@@ -293,7 +297,8 @@ fn what_holds_no_job_is_refused_with_the_reason() {
 fn a_schema_that_makes_values_from_no_bytes_is_refused() {
     let schema = json!({ "type": "array", "items": "null" });
     // Each event is an array of 8,000 nulls in four bytes.
-    let bytes = [format!("Avro-Binary\n{schema}\n").as_bytes(), &[0x80, 0x7d, 0].repeat(1000)].concat();
+    let bytes =
+        [format!("Avro-Binary\n{schema}\n").as_bytes(), &[0x80, 0x7d, 0].repeat(1000)].concat();
     assert!(from_bytes(bytes).unwrap_err().to_string().contains("as Hadoop wrote it"));
 }
 

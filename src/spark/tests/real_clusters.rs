@@ -65,7 +65,10 @@ fn apart(a: f64, b: f64) -> f64 {
 
 fn predictions(folder: &Path, series: &Series) -> Vec<Prediction> {
     let runs = &series.runs;
-    let logs: Vec<_> = runs.iter().map(|entry| check_out(folder, &series.repository, &series.commit, &entry.path)).collect();
+    let logs: Vec<_> = runs
+        .iter()
+        .map(|entry| check_out(folder, &series.repository, &series.commit, &entry.path))
+        .collect();
     let imports: Vec<_> = logs.iter().map(whole).collect();
     let mut made = Vec::new();
     let mut predict = |kind: usize, import: &Import, (from, to): (usize, usize), simple: Vec<_>| {

@@ -62,8 +62,8 @@ fn runs_of_a_real_mapreduce_job_are_predicted() {
             let likely = Likely::of(&scenario, cluster.workers, ours).unwrap();
             let high = likely.high.unwrap();
             let inside = f64::from((likely.low..=high).contains(&to.seconds));
-            let [ours, same, spread] =
-                [ours, from.seconds, even_spread(&import, from, to)].map(|it| error(it, to.seconds));
+            let [ours, same, spread] = [ours, from.seconds, even_spread(&import, from, to)]
+                .map(|it| error(it, to.seconds));
             [ours, same, spread, inside, high / likely.low]
         };
         let made: Vec<_> = runs.iter().filter(|to| to.path != from.path).map(predict).collect();

@@ -88,7 +88,8 @@ impl Search {
                 .then_some(place)
         };
         let failure = scenario.provenance().and_then(|log| log.failure.as_ref());
-        let (fate, vocabulary) = (self.trials[0].measure.status.fate(scenario), Vocabulary::of(scenario));
+        let (fate, vocabulary) =
+            (self.trials[0].measure.status.fate(scenario), Vocabulary::of(scenario));
         let mut preface = match failure {
             Some(it) => format!("The job failed because {}.", vocabulary.say(it.cause.in_words())),
             None => format!("As it is, the job {fate}."),

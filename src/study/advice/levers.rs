@@ -74,7 +74,8 @@ impl Plan {
 
     /// How much there is to change and to go wrong, beyond the number of executors.
     pub fn fuss(&self, now: &Self) -> u32 {
-        let simple = [self.memory.is_some(), self.partitions.is_some(), self.adaptive, self.late_reducers];
+        let simple =
+            [self.memory.is_some(), self.partitions.is_some(), self.adaptive, self.late_reducers];
         let less_sure =
             [self.split.is_some(), self.scaling.is_some(), self.service, self.speculation];
         let count = |changes: &[bool]| changes.iter().filter(|&&it| it).count() as u32;

@@ -3,7 +3,7 @@
 use crate::run::{Departure, Run};
 use crate::scenario::{Actor, Change, Patch, Scenario, unset};
 use crate::study::measure::{Measure, Status};
-use crate::study::verdict::refusing_reclaims;
+use crate::study::twin::refusing_reclaims;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Cause {

@@ -1,9 +1,6 @@
 //! A machine on which attempts fail far more often than chance allows.
 
-use super::{
-    Evidence, Finding, FindingId, Subject, notes, share,
-    survey::{Survey, last_failure},
-};
+use super::{Evidence, Finding, FindingId, Subject, notes, share, survey::Survey};
 use crate::{
     order,
     run::{Attempt, Failure, Fate},
@@ -40,6 +37,7 @@ impl Record {
 pub(super) fn bad_machine(survey: &Survey) -> Option<Finding> {
     let run = survey.run;
     let is_fault = |attempt: &Attempt| attempt.fate == Fate::Failed(Failure::Fault);
+    survey.others.iter().find(|attempt| is_fault(attempt))?;
     let machines = run.workers.iter().map(|life| life.machine as usize + 1).max()?;
     let mut records = vec![Record::default(); machines];
     for attempt in &run.attempts {
@@ -69,7 +67,9 @@ pub(super) fn bad_machine(survey: &Survey) -> Option<Finding> {
     let (there, lost) =
         (records[worst as usize], Record::sum(records.iter().filter(|it| is_bad(it))).lost);
     let fatal = !survey.finished()
-        && last_failure(run).is_some_and(|last| is_bad(&records[survey.machine(last) as usize]));
+        && survey
+            .last_failure()
+            .is_some_and(|last| is_bad(&records[survey.machine(last) as usize]));
     let stake = if fatal { 1.0 } else { survey.share_of_paid(lost.seconds()) };
     let title = format!("Pieces fail on machine {worst}");
     let explanation = format!(

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use super::{
-    Evidence, Finding, FindingId, notes, share,
+    Evidence, Finding, FindingId, LEAST_STAKE, notes, share,
     survey::{Survey, worst_first},
 };
 use crate::{
@@ -55,7 +57,8 @@ fn grants(run: &Run) -> impl Iterator<Item = Grant> {
 
 pub(super) fn idle_grant(survey: &Survey) -> Option<Finding> {
     let (run, ledger) = (survey.run, &survey.run.summary.ledger);
-    if survey.spans.is_empty() {
+    let came_later = |life: &WorkerLife| matches!(life.origin, Origin::Grant | Origin::Autoscale);
+    if survey.spans.is_empty() || !run.workers.iter().any(came_later) {
         return None;
     }
     let used = |grant: &Grant| share(grant.working.seconds(), grant.paid.seconds());
@@ -105,7 +108,7 @@ fn blame_for_output(run: &Run, is_meant: &dyn Fn(Departure) -> bool) -> Option<f
     let gone = run.workers.iter().filter(|life| life.departure.takes_the_machine());
     let mut machines = BTreeMap::new();
     gone.for_each(|life| _ = machines.insert(life.machine, life));
-    let (mut makers, mut meant, mut all) = (BTreeMap::new(), 0.0, 0.0);
+    let (mut makers, mut meant, mut all) = (FxHashMap::default(), 0.0, 0.0);
     for attempt in run.attempts.iter().filter(|attempt| attempt.fate.is_completion()) {
         let maker = makers.insert((attempt.round, attempt.piece), attempt.worker);
         let Some(maker) = maker.filter(|_| attempt.fate == Fate::Redone) else { continue };
@@ -207,9 +210,11 @@ fn redone_work(
     let run = survey.run;
     let taken: Vec<&WorkerLife> = run.workers.iter().filter(|it| is_meant(it.departure)).collect();
     let first = taken.iter().map(|life| life.left).min()?.seconds();
+    let stalled = run.summary.outcome == Outcome::Stalled;
+    let lost_in_all = run.summary.ledger.lost.total().seconds();
+    (stalled || survey.share_of_paid(lost_in_all) >= LEAST_STAKE).then_some(())?;
     let [in_flight, held_output, cached, replayed] = losses(run, is_meant);
     let lost = in_flight + held_output + cached + replayed;
-    let stalled = run.summary.outcome == Outcome::Stalled;
     let stake = if stalled { 1.0 } else { survey.share_of_paid(lost) };
 
     let result = if stalled { "stalls the job" } else { "makes the job redo work" };

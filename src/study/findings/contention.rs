@@ -16,7 +16,8 @@ pub(super) fn contention(survey: &Survey) -> Option<Finding> {
         survey.completed[round].iter().map(|attempt| time(attempt)).sum()
     };
     let queued = |round| sum(round, |it| it.contended.seconds() * f64::from(it.threads()));
-    let (in_all, spans) = worst_first(survey.spans.iter().map(|it| (queued(it.round), it)))?;
+    let limited = survey.spans.iter().filter(|it| !run.rounds[it.round].limited_by.is_empty());
+    let (in_all, spans) = worst_first(limited.map(|it| (queued(it.round), it)))?;
     let (round, record) = (spans[0].round, &run.rounds[spans[0].round]);
     let busy = sum(round, |it| it.length().seconds() * f64::from(it.threads()));
     let (waiting, name) = (share(queued(round), busy), survey.quoted(round));

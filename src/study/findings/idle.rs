@@ -113,7 +113,11 @@ pub(super) fn unused_workers(survey: &Survey) -> Option<Finding> {
     let run = survey.run;
     (!survey.spans.is_empty() && !run.bills_only_busy_time).then_some(())?;
     let mut is_used = vec![false; run.workers.len()];
-    run.attempts.iter().for_each(|attempt| is_used[attempt.worker as usize] = true);
+    let mut none_yet = is_used.len();
+    for attempt in &run.attempts {
+        none_yet -= usize::from(!std::mem::replace(&mut is_used[attempt.worker as usize], true));
+        (none_yet > 0).then_some(())?;
+    }
     let initial = run.workers.iter().zip(is_used).filter(|it| it.0.origin == Origin::Initial);
     let unused = initial.clone().filter(|it| !it.1).map(|it| it.0);
     let paid: f64 = unused.clone().map(|it| it.paid().seconds() * f64::from(it.threads)).sum();

@@ -54,6 +54,8 @@ fn worker_ratio(survey: &Survey, long: &Attempt) -> Option<f64> {
 }
 
 pub(super) fn long_piece(survey: &Survey) -> Option<Finding> {
+    let at_most = survey.longest.iter().map(|time| time.seconds()).sum();
+    (survey.share_of_elapsed(at_most) >= LEAST_STAKE).then_some(())?;
     let (seconds, tails) = worst_first(survey.spans.iter().filter_map(|span| tail(survey, span)))?;
     // The evidence takes several passes over every piece.
     (survey.share_of_elapsed(seconds) >= LEAST_STAKE).then_some(())?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     Cause, Evidence, Finding, FindingId, Subject, notes,
-    survey::{Survey, is_memory_failure, last_failure, volume_ratio},
+    survey::{Survey, is_memory_failure, volume_ratio},
 };
 use crate::{
     order,
@@ -44,7 +44,7 @@ fn unfinished_for_memory(run: &Run) -> BTreeMap<(u32, u32), Vec<&Attempt>> {
 
 pub(super) fn oversized_piece(survey: &Survey) -> Option<Finding> {
     let run = survey.run;
-    let last = last_failure(run).filter(|_| !survey.finished() && survey.may_lack_memory())?;
+    let last = survey.last_failure().filter(|_| !survey.finished() && survey.may_lack_memory())?;
     let pieces = unfinished_for_memory(run);
     let failures =
         pieces.values().rev().max_by_key(|it| (it.len(), it.last().map(|last| last.end)))?;

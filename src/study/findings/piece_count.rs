@@ -109,6 +109,7 @@ fn fixed_cost<'a>(attempts: impl Iterator<Item = &'a Attempt>) -> Time {
 }
 
 pub(super) fn too_many(survey: &Survey) -> Option<Finding> {
+    (survey.run.summary.ledger.overhead.0 > 0).then_some(())?;
     // Pins bring pauses and remote reads, which are overhead too but no fixed cost.
     let before_pins = survey.run.holdings.iter().map(|holding| holding.from).min().map(|first| {
         fixed_cost(survey.completed.iter().flatten().copied().filter(|it| it.start < first))

@@ -6,7 +6,7 @@ use super::{
     Evidence, Finding, FindingId, Subject,
     capacity::lost_with,
     notes,
-    survey::{Survey, is_memory_failure, last_failure},
+    survey::{Survey, is_memory_failure},
 };
 use crate::{
     order,
@@ -27,8 +27,9 @@ pub(super) fn platform_kill(survey: &Survey, oversized: Option<&Finding>) -> Opt
                         == Some(&run.rounds[attempt.round as usize].name)
             })
     };
-    let explained =
-        order::set_of(run.attempts.iter().filter(is_explained).map(|attempt| attempt.worker));
+    let explained = order::set_of(
+        survey.others.iter().copied().filter(is_explained).map(|attempt| attempt.worker),
+    );
     let killed: Vec<_> = (0..)
         .zip(&run.workers)
         .filter(|(worker, life)| life.departure == Departure::Killed && !explained.contains(worker))
@@ -70,7 +71,7 @@ pub(super) fn platform_kill(survey: &Survey, oversized: Option<&Finding>) -> Opt
     }
     let fatal = !survey.finished()
         && survey.may_lack_memory()
-        && last_failure(run).is_none_or(is_memory_failure);
+        && survey.last_failure().is_none_or(is_memory_failure);
     let stake = if fatal { 1.0 } else { survey.share_of_paid(lost) };
     Some(Finding {
         subject: Subject {

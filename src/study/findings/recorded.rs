@@ -1,9 +1,6 @@
 //! What only a real run shows: why it failed, and time lost to garbage collection.
 
-use super::{
-    Evidence, Finding, FindingId, Subject, share,
-    survey::{Survey, last_failure},
-};
+use super::{Evidence, Finding, FindingId, Subject, share, survey::Survey};
 use crate::{
     scenario::FailureCause,
     wording::{self, capitalized},
@@ -23,10 +20,15 @@ pub(super) fn failed_run(survey: &Survey, is_explained: bool) -> Option<Finding>
         FailureCause::DriverMemory | FailureCause::Cancelled | FailureCause::Unknown
     );
     let round =
-        last_failure(run).filter(|_| of_a_task).map(|last| survey.name(last.round as usize));
+        survey.last_failure().filter(|_| of_a_task).map(|last| survey.name(last.round as usize));
     let title = capitalized(&format!("the job failed because {}", cause.in_words()));
     Some(Finding {
-        subject: Subject { rounds: round.iter().cloned().collect(), round, failure: Some(cause), ..Subject::default() },
+        subject: Subject {
+            rounds: round.iter().cloned().collect(),
+            round,
+            failure: Some(cause),
+            ..Subject::default()
+        },
         evidence: vec![Evidence::seconds("failed_at", "It ran for", run.summary.end.seconds())],
         ..Finding::new(FindingId::FailedRun, 1.0, title, cause.advice().into())
     })

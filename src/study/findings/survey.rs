@@ -16,6 +16,10 @@ pub(super) struct Survey<'a> {
     pub run: &'a Run,
     /// By round: each piece's first completion.
     pub completed: Vec<Vec<&'a Attempt>>,
+    /// By round: the length of the longest of those.
+    pub longest: Vec<Time>,
+    /// Every other attempt, in the run's order. Most runs have few, so most tests need see no more.
+    pub others: Vec<&'a Attempt>,
     /// The rounds that finished, in a run that did. In any other, idle time is only a symptom.
     pub spans: Vec<Span>,
     /// The elapsed time without its long pauses.
@@ -49,13 +53,20 @@ impl Span {
 
 impl<'a> Survey<'a> {
     pub fn of(run: &'a Run) -> Self {
-        let mut completed = vec![Vec::new(); run.rounds.len()];
-        for attempt in run.attempts.iter().filter(|attempt| attempt.fate == Fate::Useful) {
-            completed[attempt.round as usize].push(attempt);
+        let (mut completed, mut others) = (vec![Vec::new(); run.rounds.len()], Vec::new());
+        let mut longest = vec![Time::ZERO; run.rounds.len()];
+        for attempt in &run.attempts {
+            let round = attempt.round as usize;
+            if attempt.fate == Fate::Useful {
+                completed[round].push(attempt);
+                longest[round] = longest[round].max(attempt.length());
+            } else {
+                others.push(attempt);
+            }
         }
         let finished = ran_its_course(run);
         let spans = if finished { spans(run, &completed) } else { Vec::new() };
-        Self { run, completed, spans, active: active_time(run) }
+        Self { run, completed, longest, others, spans, active: active_time(run) }
     }
 
     pub fn finished(&self) -> bool {
@@ -67,6 +78,10 @@ impl<'a> Survey<'a> {
         let cause = self.run.summary.cause;
         cause
             .is_none_or(|cause| matches!(cause, FailureCause::Heap | FailureCause::ContainerMemory))
+    }
+
+    pub fn last_failure(&self) -> Option<&'a Attempt> {
+        self.others.iter().copied().rfind(|attempt| is_counted_failure(attempt))
     }
 
     pub fn share_of_elapsed(&self, seconds: f64) -> f64 {
@@ -131,10 +146,6 @@ fn is_counted_failure(attempt: &Attempt) -> bool {
     is_memory_failure(attempt) || attempt.fate == Fate::Failed(Failure::Fault)
 }
 
-pub(super) fn last_failure(run: &Run) -> Option<&Attempt> {
-    run.attempts.iter().rfind(|attempt| is_counted_failure(attempt))
-}
-
 /// The lower of two middles; 0 of nothing.
 pub(super) fn median(mut values: Vec<u64>) -> u64 {
     match values.len() {
@@ -189,9 +200,16 @@ fn spans(run: &Run, completed: &[Vec<&Attempt>]) -> Vec<Span> {
 fn accumulate(moments: &[Time], stretches: impl Iterator<Item = (Time, Time, u32)>) -> Vec<f64> {
     // From a stretch's start on it adds weight × (now − start); from its end on, takes the like away.
     let mut changes = vec![(0_i128, 0_i128); moments.len() + 1];
+    let (mut place, mut around) = (0, Time::NEVER..=Time::ZERO);
     for (start, end, weight) in stretches {
         for (at, weight) in [(start, i128::from(weight)), (end, -i128::from(weight))] {
-            let (slope, offset) = &mut changes[moments.partition_point(|&moment| moment < at)];
+            // Attempts come roughly in order, so most lie between the same moments as the last.
+            if !around.contains(&at) {
+                place = moments.partition_point(|&moment| moment < at);
+                around = moments[..place].last().map_or(Time::ZERO, |&it| it + Time(1))
+                    ..=moments.get(place).copied().unwrap_or(Time::NEVER);
+            }
+            let (slope, offset) = &mut changes[place];
             *slope += weight;
             *offset += weight * i128::from(at.0);
         }

@@ -72,7 +72,8 @@ impl FromLog<'_> {
 /// An import writes these fields only where a round follows them.
 fn ignored(scenario: &Scenario) -> Vec<&'static str> {
     let Some(written) = &scenario.job.piece_count else { return Vec::new() };
-    let (usual, history) = (PieceCount::default(), scenario.provenance().and_then(|it| it.mapreduce.as_ref()));
+    let (usual, history) =
+        (PieceCount::default(), scenario.provenance().and_then(|it| it.mapreduce.as_ref()));
     let any = |follows: &dyn Fn(&Round) -> bool| {
         scenario.job.rounds.iter().any(|round| round.data.is_some() || follows(round))
     };
@@ -86,7 +87,9 @@ fn ignored(scenario: &Scenario) -> Vec<&'static str> {
             "The split size is ignored: the log has no scan whose splits can be worked out.",
         ),
         (
-            history.is_none() && written.revise.is_some() && !any(&|round| is_sized(round, &shuffles)),
+            history.is_none()
+                && written.revise.is_some()
+                && !any(&|round| is_sized(round, &shuffles)),
             "Adaptive execution is ignored: the log has no shuffle that it is known to merge.",
         ),
         (

@@ -59,6 +59,14 @@ struct Doubt {
 impl Likely {
     /// For `scenario` on this many workers, where it is simulated to take `elapsed`.
     pub fn of(scenario: &Scenario, workers: u32, elapsed: f64) -> Option<Self> {
+        let mut likely = Self::in_our_words(scenario, workers, elapsed)?;
+        let vocabulary = Vocabulary::of(scenario);
+        likely.reasons.iter_mut().for_each(|reason| *reason = vocabulary.say(reason));
+        Some(likely)
+    }
+
+    /// For a plot, which needs a range at every point and shows no reasons.
+    pub fn in_our_words(scenario: &Scenario, workers: u32, elapsed: f64) -> Option<Self> {
         let mut doubts = doubts(scenario, workers, elapsed)?;
         let sum = |side: fn(&Doubt) -> f64| {
             doubts.iter().map(|it| side(it) * side(it)).sum::<f64>().sqrt()
@@ -80,8 +88,7 @@ impl Likely {
         let high = threat.is_none().then_some(high);
         let reasons =
             threat.into_iter().chain(doubts.into_iter().map(|it| it.reason)).chain(further_run);
-        let vocabulary = Vocabulary::of(scenario);
-        Some(Self { low, high, reasons: reasons.map(|it| vocabulary.say(&it)).collect() })
+        Some(Self { low, high, reasons: reasons.collect() })
     }
 
     pub fn sentence(&self) -> Option<String> {

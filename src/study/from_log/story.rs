@@ -34,7 +34,11 @@ fn fate(scenario: &Scenario, log: &Provenance) -> String {
     let executors = if scales { format!("up to {executors}") } else { executors };
     let fate = match (&log.failure, log.outcome) {
         (Some(failure), _) => {
-            format!("failed after {time}{}, because {}", place(log, failure), failure.cause.in_words())
+            format!(
+                "failed after {time}{}, because {}",
+                place(log, failure),
+                failure.cause.in_words()
+            )
         }
         (_, LogOutcome::CutOff) => {
             format!("is cut off at {time}, where its log stops with work still going on")
@@ -50,7 +54,8 @@ pub(crate) fn recorded_answer(scenario: &Scenario, message: Option<&str>) -> Str
     let mut sentences = vec![format!("The recorded run {}.", fate(scenario, log))];
     let message = message.map(|it| it.trim_end_matches('.')).filter(|it| !it.is_empty());
     sentences.extend(message.map(|message| format!("The log says: \"{}\".", printable(message))));
-    sentences.extend(log.failure.as_ref().map(|it| Vocabulary::of(scenario).advice(it.cause).into()));
+    sentences
+        .extend(log.failure.as_ref().map(|it| Vocabulary::of(scenario).advice(it.cause).into()));
     sentences.extend(log.events.iter().cloned());
     let miss = check::miss(scenario);
     let agreement = match (log.outcome, miss.abs() < 0.01) {

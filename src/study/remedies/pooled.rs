@@ -35,17 +35,18 @@ pub(super) fn remedies(scenario: &Scenario, run: &Run, finding: &Finding) -> Opt
         let patches = candidate.patches.into_iter().map(|it| in_the_pool(scenario, place, it));
         Candidate { patches: patches.collect(), ..candidate }
     });
-    let tried = gentler_policies(scenario, finding).into_iter().chain(own).filter_map(|candidate| {
-        let changed = variations.with(&candidate.patches).ok()?;
-        let run = sim::outline(&changed).ok()?;
-        let (after, then) = (trial(&changed, &run)?, Measures::from(&run));
-        let mut remedy = Remedy::judged(candidate, before, after, &alone);
-        remedy.note += &worst_off(scenario, place, &now, &then).unwrap_or_default();
-        let mut pairs = now.jobs.iter().zip(&then.jobs);
-        remedy.helps &=
-            pairs.all(|(now, then)| now.own.elapsed.is_none() || then.own.elapsed.is_some());
-        Some(remedy)
-    });
+    let tried =
+        gentler_policies(scenario, finding).into_iter().chain(own).filter_map(|candidate| {
+            let changed = variations.with(&candidate.patches).ok()?;
+            let run = sim::outline(&changed).ok()?;
+            let (after, then) = (trial(&changed, &run)?, Measures::from(&run));
+            let mut remedy = Remedy::judged(candidate, before, after, &alone);
+            remedy.note += &worst_off(scenario, place, &now, &then).unwrap_or_default();
+            let mut pairs = now.jobs.iter().zip(&then.jobs);
+            remedy.helps &=
+                pairs.all(|(now, then)| now.own.elapsed.is_none() || then.own.elapsed.is_some());
+            Some(remedy)
+        });
     Some(tried.collect())
 }
 

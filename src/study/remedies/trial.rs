@@ -114,7 +114,9 @@ impl Trial {
         };
         match self.owed_wait {
             wait if wait == before.owed_wait => {}
-            Some(wait) => note += &format!(" Getting the workers back takes {}.", wording::duration(wait)),
+            Some(wait) => {
+                note += &format!(" Getting the workers back takes {}.", wording::duration(wait))
+            }
             None => note += " Getting the workers back takes for ever.",
         }
         note

@@ -103,7 +103,7 @@ impl Growth {
                 (Varied::Memory, Some(memory)) => memory.size = Bytes(sample.x() as u64),
                 _ => varied.job.scale = Some(sample.x()),
             }
-            Likely::of(&varied, varied.cluster.workers, sample.elapsed()?)
+            Likely::in_our_words(&varied, varied.cluster.workers, sample.elapsed()?)
         };
         line.iter().map(|sample| (sample.x(), at(sample))).collect()
     }

@@ -7,7 +7,7 @@ use super::sample::{self, Point, Sample, Spread, Subject};
 use crate::figure::{Axis, Figure, Key, Mark, Paint, Panel, Scale, Stroke, Tone, Unit};
 use crate::run::Run;
 use crate::scenario::{Engine, Policy, Scenario};
-use crate::study::verdict::{Verdict, without_reclaiming};
+use crate::study::{Twin, verdict::Verdict};
 use crate::units::Time;
 use crate::wording::{self, duration};
 
@@ -22,14 +22,14 @@ pub(super) struct Moments {
 }
 
 impl Moments {
-    pub fn new(scenario: &Scenario, run: &Run) -> Self {
+    pub fn new(scenario: &Scenario, run: &Run, twin: &Twin) -> Self {
         let reclaim = Reclaim::of(scenario, run);
         let end = run.summary.end.seconds();
         let span = if scenario.job.engine == Engine::Continuous {
             // A late reclaim would seem never to be made good only because the run is cut off.
             end / 2.0
         } else {
-            without_reclaiming(scenario).and_then(|never| never.elapsed).unwrap_or(end)
+            twin.of(scenario).and_then(|never| never.whole.elapsed).unwrap_or(end)
         };
         Self { span: span.max(reclaim.first.at.seconds().min(end)), reclaim }
     }

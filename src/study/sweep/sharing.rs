@@ -52,10 +52,11 @@ impl Sharing {
     pub fn new(
         scenario: &Scenario,
         run: &Run,
+        twin: &crate::study::Twin,
         kind: Kind,
         options: &Options,
     ) -> Result<Self, Error> {
-        Dial::new(scenario, run, kind, options).map(Self)
+        Dial::new(scenario, run, twin, kind, options).map(Self)
     }
 
     fn time_panel(

@@ -204,7 +204,7 @@ fn an_early_reclaim_is_sound_and_a_late_one_is_not() {
 fn with_no_grant_or_reclaim_a_sweep_tries_one_and_says_which() {
     let scenario = chain(json!([]));
     assert!(figure(&scenario, Kind::Policy).note.contains("tries a reclaim of 1 worker at 33 s"));
-    assert!(figure(&scenario, Kind::Remaining).note.contains("tries adding 2, 4 or 8"));
+    assert!(figure(&scenario, Kind::Remaining).note.contains("adds 2, 4 or 8 workers"));
 }
 
 #[test]

@@ -376,7 +376,7 @@ fn level(ends: [f64; 2], seconds: f64, tone: Tone, stroke: Stroke, name: &str) -
 /// The likely range around a prediction from a recorded run, where it has an upper end.
 fn doubt(scenario: &Scenario, line: &[&Sample]) -> Vec<Mark> {
     let edges = |sample: &&Sample| {
-        let likely = Likely::of(scenario, sample.x() as u32, sample.elapsed()?)?;
+        let likely = Likely::in_our_words(scenario, sample.x() as u32, sample.elapsed()?)?;
         Some([sample.x(), likely.low, likely.high?])
     };
     let edges: Vec<_> = line.iter().map(edges).collect();

@@ -139,7 +139,15 @@ pub(super) fn figure(run: &Run) -> Figure {
             plural(round.pieces.into(), "piece"),
             duration(round.longest_piece.seconds())
         );
-        add(1, row, &round_title(round), &detail, time, &percent(time / whole), Paint::solid(Tone::Muted));
+        add(
+            1,
+            row,
+            &round_title(round),
+            &detail,
+            time,
+            &percent(time / whole),
+            Paint::solid(Tone::Muted),
+        );
         list(Cell::Empty, round.name.as_str().into(), time);
     }
     let largest = (0..CAUSES.len()).max_by_key(|&it| order::rising(times[it])).unwrap_or(0);

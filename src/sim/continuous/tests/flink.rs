@@ -10,6 +10,8 @@ const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/flin
 const UNDISTURBED: &str = "steady";
 const RESTARTED: &str = "kill-at-10";
 const SLOTS: u32 = 2;
+/// The default of `restart-strategy.exponential-delay.initial-backoff`, in seconds.
+const BACK_OFF: f64 = 1.0;
 /// A real backlog is never quite empty, so a job has caught up when it is within this much input.
 const CAUGHT_UP_SECONDS: f64 = 0.1;
 
@@ -53,10 +55,11 @@ enum Kind {
 #[derive(Deserialize)]
 struct Measured {
     started: f64,
-    noticed: Option<f64>,
+    restarting: Option<f64>,
     worker_ready: Option<f64>,
     resumed: Option<f64>,
     final_width: u32,
+    slowest_checkpoint: f64,
     records: Option<f64>,
     busy_seconds: Option<f64>,
 }
@@ -67,7 +70,8 @@ type Backlog = Vec<(f64, f64)>;
 fn all_runs() -> Vec<Recorded> {
     let files = std::fs::read_dir(FIXTURES).unwrap();
     let texts = files.map(|file| std::fs::read(file.unwrap().path()).unwrap());
-    let mut runs: Vec<Recorded> = texts.map(|text| serde_json::from_slice(&text).unwrap()).collect();
+    let mut runs: Vec<Recorded> =
+        texts.map(|text| serde_json::from_slice(&text).unwrap()).collect();
     runs.sort_by(|a, b| a.plan.name.cmp(&b.plan.name));
     runs
 }
@@ -103,10 +107,10 @@ impl Recorded {
         change.or(self.measured.worker_ready).unwrap_or(self.plan.last_input().0)
     }
 
-    /// How long the loss went unnoticed, and how long the job then took to restart.
+    /// How long Flink took to notice the loss and to back off, and then to restart the job.
     fn downtime(&self) -> (f64, f64) {
-        let noticed = self.measured.noticed.unwrap();
-        (noticed - self.disturbed(), self.measured.resumed.unwrap() - noticed)
+        let restarting = self.measured.restarting.unwrap();
+        (restarting - self.disturbed(), self.measured.resumed.unwrap() - restarting)
     }
 }
 
@@ -115,6 +119,7 @@ struct Calibration {
     rate: f64,
     detection: f64,
     restart: f64,
+    recovery_wait: f64,
 }
 
 impl Calibration {
@@ -122,7 +127,13 @@ impl Calibration {
         let named = |name: &str| runs.iter().find(|run| run.plan.name == name).unwrap();
         let steady = &named(UNDISTURBED).measured;
         let (detection, restart) = named(RESTARTED).downtime();
-        Self { rate: steady.records.unwrap() / steady.busy_seconds.unwrap(), detection, restart }
+        let rate = steady.records.unwrap() / steady.busy_seconds.unwrap();
+        Self {
+            rate,
+            detection,
+            restart,
+            recovery_wait: named(RESTARTED).measured.slowest_checkpoint,
+        }
     }
 
     /// Of the run itself it takes the plan, when the job began and when a new worker was ready.
@@ -144,7 +155,8 @@ impl Calibration {
             if kind == Kind::Freeze {
                 // The timeout runs from the last heartbeat, which is half an interval old on average.
                 let seconds = |name: &str| plan.setting(name).unwrap().seconds();
-                detection = seconds("heartbeat.timeout") - seconds("heartbeat.interval") / 2.0;
+                detection =
+                    seconds("heartbeat.timeout") - seconds("heartbeat.interval") / 2.0 + BACK_OFF;
             }
         }
         let written = json!({
@@ -154,17 +166,18 @@ impl Calibration {
                 "engine": "continuous", "until": head_start + plan.until,
                 "input_rate": Value::from_iter(plan.input.iter().map(step)),
                 "key_groups": plan.key_groups, "recovery_interval": plan.interval,
-                "restart": self.restart, "scheduler": scheduler(plan), "operators": [operator],
+                "recovery_wait": self.recovery_wait, "restart": self.restart,
+                "scheduler": scheduler(plan), "operators": [operator],
             },
         });
         let scenario = Document::from_text(&written.to_string()).unwrap().scenario().unwrap();
         let story = sim::simulate(&scenario).unwrap().continuous.unwrap();
-        let corners = story.backlog.iter().map(|&(at, records)| (at.seconds() - head_start, records));
+        let corners =
+            story.backlog.iter().map(|&(at, records)| (at.seconds() - head_start, records));
         (corners.collect(), story.stints.last().unwrap().widths[0])
     }
 
-    /// Downtime + what is then waiting ÷ (width × rate − input), with every restart like the one
-    /// that was measured.
+    /// Downtime + what is then waiting ÷ (width × rate − input), with the measured times.
     fn envelope(&self, run: &Recorded) -> f64 {
         let (plan, at) = (&run.plan, run.disturbed());
         let is_loss = plan.change.is_some_and(|change| change.width.is_none());
@@ -177,7 +190,7 @@ impl Calibration {
             f64::max(waiting + (rate - capacity(plan.width, plan.workers)) * (to - from), 0.0)
         });
         let restarts = plan.change.is_some() || is_grant;
-        let down = if restarts { self.detection + self.restart } else { 0.0 };
+        let down = f64::from(is_loss) * self.detection + f64::from(restarts) * self.restart;
         let replayed = if is_loss { at % plan.interval } else { 0.0 };
         let input = plan.last_input().1;
         let gap = waiting + input * (down + replayed - CAUGHT_UP_SECONDS);
@@ -224,7 +237,9 @@ fn score(title: &str, known: &Calibration, runs: &[&Recorded]) -> f64 {
                 println!("| {name} | {real} behind | {predicted:.0} behind | {ours:.1}% | |");
                 assert!(ours < 15.0, "{name}");
             }
-            times => panic!("{name}: only one of the real and predicted runs catches up: {times:?}"),
+            times => {
+                panic!("{name}: only one of the real and predicted runs catches up: {times:?}")
+            }
         }
     }
     let count = errors.len();
@@ -237,8 +252,11 @@ fn score(title: &str, known: &Calibration, runs: &[&Recorded]) -> f64 {
 fn predictions_come_true() {
     let runs = all_runs();
     let known = Calibration::of(&runs);
-    let Calibration { rate, detection, restart } = known;
-    println!("\nFlink: {rate:.1} records a second, detection {detection:.1} s, restart {restart:.1} s");
+    let Calibration { rate, detection, restart, recovery_wait } = known;
+    println!(
+        "\nFlink: {rate:.1} records a second, detection {detection:.1} s, restart {restart:.1} s, \
+         wait {recovery_wait:.1} s"
+    );
     let is_predicted = |run: &&Recorded| {
         let name = run.plan.name.as_str();
         ![UNDISTURBED, RESTARTED].contains(&name) && !name.starts_with("default-")

@@ -1,7 +1,10 @@
 //! What must hold of any run.
 
 use super::*;
-use crate::{run::StopCause, sim::{continuous::layout, random::Draws, tests::generator}};
+use crate::{
+    run::StopCause,
+    sim::{continuous::layout, random::Draws, tests::generator},
+};
 
 fn random_scenario(seed: u32) -> Scenario {
     let draws = Draws::new(seed, "test");
@@ -59,7 +62,8 @@ fn a_scheduler_is_never_overruled() {
             }
         }
         let operators = scenario.job.operators.iter().enumerate();
-        for (place, fixed) in operators.filter(|it| !rules.narrows && it.1.width_changes.is_empty()) {
+        for (place, fixed) in operators.filter(|it| !rules.narrows && it.1.width_changes.is_empty())
+        {
             let is_kept = |width| story.stints.iter().all(|stint| stint.widths[place] == width);
             assert!(fixed.width.is_none_or(is_kept), "seed {seed}");
         }

@@ -73,3 +73,33 @@ fn the_recovery_point_must_come_after_the_waits() {
     let scheduler = r#"job.scheduler={"cooldown":30,"rescale_wait":60,"at_boundary":true}"#;
     assert_eq!(grant(2, &[scheduler]).stopped(), [(180.0, 200.0)]);
 }
+
+/// The job falls behind by 500 records a second, and is 35,000 behind at 70 s.
+const OVERLOADED: [&str; 2] = ["job.input_rate=2500", "job.recovery_wait=10"];
+
+#[test]
+fn a_recovery_point_waits_behind_a_backlog_while_the_job_goes_on() {
+    let run = grant(4, &OVERLOADED);
+    assert_eq!(run.story().recovery_points[0].seconds(), 70.0);
+    // The routine one is complete at 70 s, and 85,000 are then cleared at 1,500 a second.
+    assert_eq!(run.stopped(), [(70.0, 90.0)]);
+    // One that begins at 75 s leaves 42,500, and 50,000 more come during the restart.
+    let run = grant(4, &[OVERLOADED[0], OVERLOADED[1], "changes[0].at=75"]);
+    assert_eq!((run.stopped(), run.replayed()), (vec![(85.0, 105.0)], 0.0));
+    assert!((run.caught_up().unwrap() - (105.0 + 92_500.0 / 1500.0)).abs() < 1e-3);
+}
+
+#[test]
+fn but_only_for_the_records_that_there_are() {
+    assert_eq!(grant(4, &["job.recovery_wait=10"]).stopped(), [(70.0, 90.0)]);
+    // At 60 s, 6,000 records are queued, which is 3 s of work.
+    let run = run(&["job.input_rate=2100", "job.recovery_wait=10"]);
+    assert_eq!(run.story().recovery_points[0].seconds(), 63.0);
+}
+
+#[test]
+fn a_warning_that_is_shorter_than_that_wait_saves_nothing() {
+    let warned = r#"changes=[{"at":100,"reclaim":1,"policy":"warn","grace":5}]"#;
+    let run = run(&[OVERLOADED[0], OVERLOADED[1], warned]);
+    assert_eq!((run.only_stop().at.seconds(), run.only_stop().rolled_back), (105.0, 70_000.0));
+}

@@ -7,8 +7,8 @@ use super::event::{Event, moment};
 use crate::scenario::FailureCause;
 use crate::spark::read::{Limit, LogError, lenient::short, meter::Meter, trouble};
 use crate::spark::recording::{
-    Gap, History, Job, Locality, MAP, Millis, REDUCE, Recording, Shuffle, Stage, StageAttempt, Task,
-    TaskEnd, Trouble,
+    Gap, History, Job, Locality, MAP, Millis, REDUCE, Recording, Shuffle, Stage, StageAttempt,
+    Task, TaskEnd, Trouble,
 };
 
 pub(super) struct Builder<'m> {
@@ -253,7 +253,8 @@ fn without_serial_numbers(name: &str) -> String {
     let kept = runs.filter(|run| {
         let is_number = run[0].is_ascii_digit();
         // The month and day follow the year after one mark.
-        is_serial = if is_number { is_serial || run.len() > 3 } else { is_serial && run.len() == 1 };
+        is_serial =
+            if is_number { is_serial || run.len() > 3 } else { is_serial && run.len() == 1 };
         !is_serial
     });
     String::from_utf8_lossy(&kept.flatten().copied().collect::<Vec<_>>()).into()

@@ -78,7 +78,8 @@ impl Containers {
         for container in &mut self.all[self.first..] {
             container.removed = Some(Removal { time, reason: String::new(), loss });
         }
-        *self = Self { first: self.all.len(), all: std::mem::take(&mut self.all), ..Self::default() };
+        *self =
+            Self { first: self.all.len(), all: std::mem::take(&mut self.all), ..Self::default() };
         true
     }
 }

@@ -69,8 +69,8 @@ fn text_that_adds_nothing_is_refused() {
     let blanks = ["\n".repeat(1000), END.into()].concat();
     let spaces = [" ".repeat(100_000), END.into()].concat();
     for line in [&blanks, &spaces, END, "{\"Event\":\"x\"}\n", &task_end(0, 1000, 3000, SUCCESS)] {
-        let text = filled(sample().as_bytes(), line.as_bytes(), 1_000_000);
-        assert_refused(line.trim(), gzip(gzip(gzip(text).repeat(20))));
+        let members = gzip(filled(b"", line.as_bytes(), 1_000_000)).repeat(20);
+        assert_refused(line.trim(), gzip(gzip([gzip(sample()), members].concat())));
     }
 }
 
@@ -93,4 +93,14 @@ fn a_log_that_is_not_compressed_pays_for_itself() {
     let text =
         filled(sample().as_bytes(), ["\n".repeat(99), END.into()].concat().as_bytes(), 1 << 20);
     assert_eq!(read_briefly(text), Ok(vec![recording(sample())]));
+}
+
+#[test]
+fn a_history_of_events_that_add_nothing_is_refused() {
+    let packed = |start: &str, event: &[u8]| {
+        gzip(gzip([gzip(start), gzip(filled(b"", event, 100_000)).repeat(10)].concat()))
+    };
+    assert_refused("JSON", packed("Avro-Json\n", b"{\"type\":\"NORMALIZED_RESOURCE\"}\n"));
+    let schema = r#"{"type":"record","name":"Event","fields":[{"name":"x","type":"int"}]}"#;
+    assert_refused("binary", packed(&format!("Avro-Binary\n{schema}\n"), b"\x02"));
 }

@@ -36,7 +36,8 @@ pub(super) fn doubts(scenario: &Scenario, workers: u32, elapsed: f64) -> Vec<Dou
     let times = reduce.times.iter().flat_map(|times| times.iter());
     let work = times.map(|it| it.seconds()).sum::<f64>() / before * growth * waves;
     let merging = MERGING * work * libm::log2(growth);
-    let held = |reducers: f64, slow_start: f64| (reducers / slots).min(MOST_HELD) * (1.0 - slow_start);
+    let held =
+        |reducers: f64, slow_start: f64| (reducers / slots).min(MOST_HELD) * (1.0 - slow_start);
     let slow_start = scenario.job.slow_start.unwrap_or(1.0);
     let taken = held(now, slow_start) - held(before, recorded.slow_start);
     let crowding = MOST_HELD * taken * map_time.seconds();

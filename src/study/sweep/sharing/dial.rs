@@ -7,7 +7,7 @@ use crate::{
     run::Run,
     scenario::{Patch, Policy, Scenario, set},
     study::{
-        Kind, pool,
+        Kind, Twin,
         sweep::{
             reclaim::POLICIES,
             sample::{Options, Point},
@@ -55,6 +55,7 @@ impl Dial {
     pub fn new(
         scenario: &Scenario,
         run: &Run,
+        twin: &Twin,
         kind: Kind,
         options: &Options,
     ) -> Result<Self, Error> {
@@ -64,7 +65,7 @@ impl Dial {
         }
         Ok(match kind {
             Kind::Policy => Self::policies(scenario),
-            Kind::Grace | Kind::Patience => Self::delays(scenario, kind),
+            Kind::Grace | Kind::Patience => Self::delays(scenario, twin, kind),
             Kind::Share => Self::shares(scenario, run, options.group.as_deref())?,
             _ => Self::sizes(scenario),
         })
@@ -109,10 +110,9 @@ impl Dial {
     }
 
     /// Beyond the longest wait with nothing reclaimed, neither makes any more difference.
-    fn delays(scenario: &Scenario, kind: Kind) -> Self {
+    fn delays(scenario: &Scenario, twin: &Twin, kind: Kind) -> Self {
         let share = scenario.share.clone().unwrap_or_default();
-        let never = pool::without_reclaiming(scenario);
-        let longest = never.and_then(|(_, never)| never.whole.owed_wait).unwrap_or(600.0);
+        let longest = twin.of(scenario).and_then(|never| never.whole.owed_wait).unwrap_or(600.0);
         let (subject, title, field, current, policy) = match (kind, share.policy()) {
             (Kind::Grace, _) => {
                 ("the grace period", "Grace period", "grace", share.grace(), Policy::Warn)
