@@ -55,7 +55,7 @@ impl<I: Id> IndexSet<I> {
     }
 
     /// The lowest member that is `least` or more.
-    #[inline]
+    #[inline(always)]
     pub fn first_from(&self, least: I) -> Option<I> {
         match self.lowest? {
             lowest if lowest >= least => Some(lowest),
@@ -132,6 +132,7 @@ impl<I: Id> Bits<I> {
         Some(self.descend(3, word, u64::ilog2))
     }
 
+    #[inline(never)]
     fn first_from(&self, least: I) -> Option<I> {
         let mut index = least.place();
         for (level, words) in self.levels.iter().enumerate() {

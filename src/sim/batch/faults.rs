@@ -64,8 +64,13 @@ impl Faults {
     #[inline]
     pub fn succeeded(&mut self, piece: Piece) {
         if !self.failed_on.is_empty() {
-            self.failed_on.remove(&piece);
+            self.forget_failures(piece);
         }
+    }
+
+    #[cold]
+    fn forget_failures(&mut self, piece: Piece) {
+        self.failed_on.remove(&piece);
     }
 
     pub fn failed_on(&self, piece: Piece) -> &[WorkerId] {

@@ -82,6 +82,11 @@ impl BatchJob<'_> {
     fn parked_before(&self, ready: Option<RoundId>, least: RoundId) -> Option<RoundId> {
         let end = ready.unwrap_or(RoundId(u32::MAX));
         self.rounds.first_parked().filter(|&first| first < end)?;
+        self.parked_between(least, end)
+    }
+
+    #[inline(never)]
+    fn parked_between(&self, least: RoundId, end: RoundId) -> Option<RoundId> {
         let first_for = |&worker: &WorkerId| {
             let mut rounds =
                 self.results.locality.rounds_wanting(worker, least).take_while(|&it| it < end);

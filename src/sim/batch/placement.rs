@@ -10,7 +10,11 @@ impl BatchJob<'_> {
     /// `best` is the worker that would get it otherwise.
     #[inline]
     pub(super) fn place(&self, piece: Piece, best: WorkerId) -> WorkerId {
-        let Some(among) = self.scenario.job.placed_among else { return best };
+        self.scenario.job.placed_among.map_or(best, |among| self.place_among(among, piece, best))
+    }
+
+    #[inline(never)]
+    fn place_among(&self, among: u32, piece: Piece, best: WorkerId) -> WorkerId {
         let workers = self.threads.granted();
         let chosen = if among == self.scenario.cluster.workers {
             let placed_on = self.graph.rounds[piece.round].written.placed_on.as_deref();

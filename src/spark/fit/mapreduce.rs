@@ -92,8 +92,9 @@ fn stage<'a>(run: &'a Measurements, id: u32) -> Option<&'a Stage<'a>> {
     run.stages.iter().find(|stage| stage.id == id)
 }
 
-/// No event marks the end of a launch, so this is the least of the times that hold one and little
-/// else. Runs with other numbers of reducers show it better, as what their time does not divide.
+/// What a task takes with no data: its launch, and its process's warming up. No event marks that.
+/// Runs with other numbers of reducers show it best, and then maps of unequal size. Failing both,
+/// it is the least of the times that hold a launch and little else.
 fn launch(
     run: &Measurements,
     history: &History,
@@ -115,7 +116,23 @@ fn launch(
     });
     let learned = learn::cost_for_each_slot(&runs.collect::<Vec<_>>()).filter(|&it| it > 0.0);
     let successes = run.attempts().filter(|it| it.succeeded());
-    learned.unwrap_or(seen).min(quantile(successes.map(Attempt::length), 0.0).unwrap_or(f64::MAX))
+    let shortest = quantile(successes.map(Attempt::length), 0.0).unwrap_or(f64::MAX);
+    learned.or_else(|| map_of_no_input(run)).unwrap_or(seen).min(shortest)
+}
+
+/// Follows the line through the usual small map and the usual large one back to no bytes.
+fn map_of_no_input(run: &Measurements) -> Option<f64> {
+    let maps = stage(run, MAP)?.attempts.iter().filter(|it| it.succeeded());
+    let bytes = |map: &Attempt| map.task.metrics.input_bytes as f64;
+    let half = quantile(maps.clone().map(bytes), 1.0)? / 2.0;
+    let usual = |is_large: bool| {
+        let like = maps.clone().filter(|&map| (bytes(map) > half) == is_large);
+        median(like.clone().map(bytes)).zip(median(like.map(Attempt::length)))
+    };
+    let ((few, short), (many, long)) = (usual(false)?, usual(true)?);
+    let fixed = short - few * (long - short) / (many - few);
+    // Sizes that lie close, or that do not decide the times, say nothing.
+    (many >= 2.0 * few && long > short && fixed > 0.0).then_some(fixed)
 }
 
 /// By place: how long a piece's other attempts kept containers from the job. Copies take only those

@@ -142,6 +142,22 @@ fn a_long_shuffle_is_fetching_where_the_maps_show_a_shorter_launch() {
 }
 
 #[test]
+fn a_small_map_shows_what_a_task_takes_with_no_data() {
+    let with_sizes = |small: u64| {
+        let mut history = History::new(3, 1);
+        for (id, bytes, end) in [("m_0_0", 400, 31), ("m_1_0", 400, 31), ("m_2_0", small, 16)] {
+            let counts = json!([{ "name": "HDFS_BYTES_READ", "value": bytes }]);
+            let ends = json!({ "finishTime": at(end), "counters": { "groups": [{ "counts": counts }] } });
+            history.start(id, 5).step(id, "FINISHED", ends);
+        }
+        history.reduce("r_0_0", [31, 35, 60]).end("JOB_FINISHED", 60).import()
+    };
+    // 300 bytes more take 15 s more, so of the small map's 11 s, 5 s are for its 100 bytes.
+    assert_eq!(launch(&with_sizes(100)), 6.0);
+    assert_eq!(launch(&with_sizes(300)), 4.0);
+}
+
+#[test]
 fn a_second_run_shows_what_more_reducers_do_not_divide() {
     // One reducer takes 42 s and two take 24 s: 6 s each, and 36 s between them.
     let one = maps(1).reduce("r_0_0", [25, 29, 67]).end("JOB_FINISHED", 67);

@@ -58,7 +58,7 @@ impl Ends {
     }
 
     /// Takes out the first, if it has come by `now`.
-    #[inline]
+    #[inline(always)]
     pub fn take_due(&mut self, now: Time) -> Option<Slot> {
         let (_, slot) = self.first().filter(|&(end, _)| end <= now)?;
         if self.nodes[1] == VACANT {
