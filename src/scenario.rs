@@ -40,7 +40,7 @@ mod path;
 mod pin;
 mod pool;
 #[cfg(any(test, target_arch = "wasm32"))]
-mod presets;
+pub(crate) mod presets;
 mod reader;
 mod recorded;
 mod round;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Engine, Patch, Scenario, fields::Action};
+use super::{Engine, Patch, Scenario, Scheduler, fields::Action};
 use crate::units::Bytes;
 
 /// The cluster's fields that a continuous job refuses.
@@ -19,13 +19,16 @@ const FINITE_ONLY: [&str; 10] = [
     "place_launch",
 ];
 
-pub(super) fn offered(scenario: &Scenario) -> Vec<Action> {
+pub(crate) fn offered(scenario: &Scenario) -> Vec<Action> {
     if scenario.job.engine == Engine::Continuous {
-        return vec![Action { label: "Flink", patches: flink() }];
+        return vec![
+            Action { label: "Flink", patches: flink(Scheduler::FLINK_DEFAULT) },
+            Action { label: "Flink, adaptive", patches: flink(Scheduler::FLINK_ADAPTIVE) },
+        ];
     }
     let mut instead = vec![("job".into(), continuous_job(scenario))];
     instead.extend(FINITE_ONLY.map(|field| (format!("cluster.{field}"), Value::Null)));
-    instead.extend(flink());
+    instead.extend(flink(Scheduler::FLINK_DEFAULT));
     vec![
         Action { label: "Spark", patches: spark(scenario) },
         Action { label: "MapReduce", patches: mapreduce() },
@@ -49,6 +52,7 @@ fn spark(scenario: &Scenario) -> Vec<Patch> {
         ("job.piece_count.split", json!("128MiB")),
         ("job.piece_count.pack", json!("4MiB")),
         ("job.piece_count.revise", json!({ "target": "64MiB", "fill_threads": true })),
+        ("job.slow_start", Value::Null),
         ("cluster.place_launch", Value::Null),
     ]);
     if let Some(memory) = &scenario.cluster.memory {
@@ -72,22 +76,26 @@ fn spark(scenario: &Scenario) -> Vec<Patch> {
 }
 
 /// Map output is served by the machine, and each attempt starts a process of its own. No setting
-/// says how long that takes, so the launch time is only a starting point.
+/// says how long that takes, so it is the time measured in docs/accuracy.md.
 fn mapreduce() -> Vec<Patch> {
     patches([
         ("job.engine", json!("disk-to-disk")),
         ("job.output", json!("server")),
         ("job.attempts", json!(4)),
         ("job.piece_count", json!({ "default": 1, "split": "128MiB" })),
-        ("cluster.place_launch", json!("2s")),
+        ("job.slow_start", json!(0.05)),
+        ("cluster.place_launch", json!("7s")),
     ])
 }
 
-fn flink() -> Vec<Patch> {
+/// The times are those of the recorded run in which a TaskManager falls silent.
+fn flink(scheduler: Scheduler) -> Vec<Patch> {
     patches([
         ("job.key_groups", json!(128)),
         ("job.reload", json!("all")),
-        ("cluster.detection", json!("50s")),
+        ("job.scheduler", json!(scheduler)),
+        ("job.restart", json!("1.5s")),
+        ("cluster.detection", json!("47s")),
     ])
 }
 
@@ -100,7 +108,6 @@ fn continuous_job(scenario: &Scenario) -> Value {
         "until": "1h",
         "input_rate": threads * RATE / 2,
         "recovery_interval": "60s",
-        "restart": "20s",
         "operators": [{ "name": "count", "rate": RATE }],
     })
 }

@@ -147,7 +147,8 @@ fn a_small_map_shows_what_a_task_takes_with_no_data() {
         let mut history = History::new(3, 1);
         for (id, bytes, end) in [("m_0_0", 400, 31), ("m_1_0", 400, 31), ("m_2_0", small, 16)] {
             let counts = json!([{ "name": "HDFS_BYTES_READ", "value": bytes }]);
-            let ends = json!({ "finishTime": at(end), "counters": { "groups": [{ "counts": counts }] } });
+            let ends =
+                json!({ "finishTime": at(end), "counters": { "groups": [{ "counts": counts }] } });
             history.start(id, 5).step(id, "FINISHED", ends);
         }
         history.reduce("r_0_0", [31, 35, 60]).end("JOB_FINISHED", 60).import()
