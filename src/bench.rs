@@ -15,6 +15,11 @@ impl Prepared {
         sim::summarize(&self.0).map(|summary| summary.end.0)
     }
 
+    /// The same without the scheduler's short cuts.
+    pub fn summarize_the_long_way(&self) -> Result<u64, crate::Error> {
+        sim::summarize_the_long_way(&self.0).map(|summary| summary.end.0)
+    }
+
     /// One run with every attempt kept, as for a timeline.
     pub fn simulate(&self) -> Result<u64, crate::Error> {
         sim::simulate(&self.0).map(|run| run.summary.end.0)

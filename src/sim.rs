@@ -34,14 +34,13 @@ use crate::{
 #[derive(Clone, Copy)]
 struct Manner {
     keeps_all: bool,
-    /// Rounds that wait for their parts' homes are not offered every thread. Only a test has
-    /// reason to go without.
-    parks_rounds: bool,
+    /// The relay, and the parking of rounds. Only a test has reason to go without.
+    takes_short_cuts: bool,
 }
 
 /// The whole record of a run. An error is a limit that was met while running.
 pub(crate) fn simulate(scenario: &Scenario) -> Result<Run, Error> {
-    run(scenario, Manner { keeps_all: true, parks_rounds: true })
+    run(scenario, Manner { keeps_all: true, takes_short_cuts: true })
 }
 
 /// The same run's totals, with nothing else kept.
@@ -51,7 +50,13 @@ pub(crate) fn summarize(scenario: &Scenario) -> Result<Summary, Error> {
 
 /// The same run without its attempts, rounds and pins. Continuous jobs in a pool are kept whole.
 pub(crate) fn outline(scenario: &Scenario) -> Result<Run, Error> {
-    run(scenario, Manner { keeps_all: false, parks_rounds: true })
+    run(scenario, Manner { keeps_all: false, takes_short_cuts: true })
+}
+
+/// The same totals, by the whole loop at every instant.
+#[cfg(feature = "bench")]
+pub(crate) fn summarize_the_long_way(scenario: &Scenario) -> Result<Summary, Error> {
+    run(scenario, Manner { keeps_all: false, takes_short_cuts: false }).map(|run| run.summary)
 }
 
 fn run(scenario: &Scenario, manner: Manner) -> Result<Run, Error> {

@@ -55,10 +55,11 @@ impl Ledger {
     fn enter_one_thread(&mut self, attempt: &Attempt) {
         let length = attempt.length();
         match attempt.fate {
+            // No sum of attempts comes near 128 bits, so the usual case need not saturate.
             Fate::Useful => {
-                self.useful += length - attempt.overhead - attempt.rebuilding;
-                self.overhead += attempt.overhead;
-                self.lost.cached += attempt.rebuilding;
+                self.useful.0 += u128::from((length - attempt.overhead - attempt.rebuilding).0);
+                self.overhead.0 += u128::from(attempt.overhead.0);
+                self.lost.cached.0 += u128::from(attempt.rebuilding.0);
             }
             Fate::Redone => {
                 self.lost.held_output += length - attempt.rebuilding;

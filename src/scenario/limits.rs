@@ -13,6 +13,7 @@ impl Limit {
         Self { most, words }
     }
 
+    #[inline]
     pub fn check(&self, amount: u64, path: &str) -> Result<(), Error> {
         if amount <= self.most { Ok(()) } else { Err(self.refusal(path)) }
     }

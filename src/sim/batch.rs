@@ -1,9 +1,9 @@
 //! A finite job, batch or disk-to-disk, as the world steps it.
 //!
 //! The order of things at one instant is here. Its phases are in `attempts`, `departures`,
-//! `hand_out`, `slow_start`, `copies`, `scaling` and `closing`. Every other module is a mechanism,
-//! which owns its state and is never handed the job. `costs` gathers those that price an attempt,
-//! and `results` those that keep what it leaves.
+//! `hand_out`, `slow_start`, `copies`, `scaling` and `closing`, and `relay` passes over those that
+//! have nothing to do. Every other module is a mechanism, which owns its state and is never handed
+//! the job. `costs` gathers those that price an attempt, and `results` those that keep what it leaves.
 
 mod attempts;
 mod boundaries;
@@ -24,6 +24,7 @@ mod pins;
 mod placement;
 mod plan;
 mod progress;
+mod relay;
 mod results;
 mod rounds;
 mod scaling;
@@ -95,7 +96,7 @@ pub(super) struct BatchJob<'a> {
 }
 
 impl<'a> Job<'a> for BatchJob<'a> {
-    #[inline]
+    #[inline(always)]
     fn next_time(&self) -> Time {
         if self.progress.is_mid_instant || self.progress.has_ended() {
             return self.now;
@@ -103,7 +104,7 @@ impl<'a> Job<'a> for BatchJob<'a> {
         self.next_timer().min(self.running.next_time())
     }
 
-    #[inline]
+    #[inline(always)]
     fn catch_up(&mut self, now: Time) {
         self.now = now;
         self.end_attempts();
@@ -150,6 +151,9 @@ impl<'a> Job<'a> for BatchJob<'a> {
             self.autoscale();
             self.threads.freed.clear();
             self.observer.pieces_remain(self.now, self.pieces_remaining());
+            if let Some(round) = self.round_to_relay() {
+                self.relay(round, undisturbed_until)?;
+            }
 
             let next = self.next_time();
             if self.needs_the_world() || next >= undisturbed_until {

@@ -66,6 +66,7 @@ pub fn against_simcore(million: &Path, own_log: Option<&Path>) {
     let text = fs::read_to_string(imported(&large)).expect("it was just written");
     let job = Prepared::new(&text).expect("an import is valid");
     row("An imported job, as a sweep runs it", TASKS, &|| job.summarize().expect("it runs"));
+    row("The same, without the relay", TASKS, &|| job.summarize_the_long_way().expect("it runs"));
     if let Some(scenario) = own_log.map(imported) {
         let attempts = json(&["run", "--json"], &scenario)["attempts"].as_u64();
         let table = json(&["sweep", "--over", "workers", "--json"], &scenario)["rows"].take();
@@ -77,6 +78,9 @@ pub fn against_simcore(million: &Path, own_log: Option<&Path>) {
     row("`run` with a reclaim, the whole process", pieces, &|| printed(&["run"], million));
     let plain = Shape::MILLION.prepared();
     row("A plain job, as a sweep runs it", pieces, &|| plain.summarize().expect("it runs"));
+    row("The same, without the relay", pieces, &|| {
+        plain.summarize_the_long_way().expect("it runs")
+    });
     row("The same, keeping every attempt", pieces, &|| plain.simulate().expect("it runs"));
 
     let [small, large] =

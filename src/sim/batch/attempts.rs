@@ -59,8 +59,20 @@ impl BatchJob<'_> {
         worker: WorkerId,
         is_copy: bool,
     ) -> Result<Slot, Error> {
+        let taken = self.threads.occupy(worker, self.width(piece.round));
+        self.run_on(taken, piece, worker, is_copy).map(|()| taken.0)
+    }
+
+    /// The same, on threads that have been taken for it.
+    #[inline(always)]
+    pub(super) fn run_on(
+        &mut self,
+        (slot, thread): (Slot, u32),
+        piece: Piece,
+        worker: WorkerId,
+        is_copy: bool,
+    ) -> Result<(), Error> {
         let plan = &self.plan.rounds[piece.round];
-        let (slot, thread) = self.threads.occupy(worker, plan.width);
         let attempt = Attempt {
             round: piece.round.0,
             piece: piece.index,
@@ -104,7 +116,7 @@ impl BatchJob<'_> {
         } else {
             self.running.fix_end(slot, end);
         }
-        limits::ATTEMPTS.check(self.observer.run.summary.attempts, "").map(|()| slot)
+        limits::ATTEMPTS.check(self.observer.run.summary.attempts, "")
     }
 
     /// What the attempt asks of shared resources during its own work, or until it fails.
@@ -126,7 +138,8 @@ impl BatchJob<'_> {
     #[inline(always)]
     pub(super) fn end_attempts(&mut self) {
         let mut killed = Vec::new();
-        while let Some((slot, attempt)) = self.running.take_ended(self.now) {
+        while let Some(slot) = self.running.next_ended(self.now) {
+            let attempt = self.running.take(slot);
             self.retire(slot, &attempt);
             let has_twin = self.stragglers.is_some() && self.part_from_twin(slot, &attempt);
             let (piece, worker) = (Piece::of(&attempt), WorkerId(attempt.worker));
@@ -149,16 +162,22 @@ impl BatchJob<'_> {
         if attempt.further_threads > 0 {
             self.observer.next_also_took(self.threads.further_of(attempt));
         }
-        self.observer.attempt_ended(attempt);
+        self.book(attempt);
         self.threads.vacate(attempt);
-        self.costs.release(attempt);
         if !attempt.fate.is_completion() {
             self.results.pins.abandon_reading(slot);
         }
     }
 
+    /// Records an attempt that has ended, and frees its memory.
     #[inline(always)]
-    fn complete(&mut self, slot: Slot, attempt: &Attempt) {
+    pub(super) fn book(&mut self, attempt: &Attempt) {
+        self.observer.attempt_ended(attempt);
+        self.costs.release(attempt);
+    }
+
+    #[inline(always)]
+    pub(super) fn complete(&mut self, slot: Slot, attempt: &Attempt) {
         let (piece, worker) = (Piece::of(attempt), WorkerId(attempt.worker));
         if attempt.fate == Fate::Useful {
             self.progress.new_piece_finished();
@@ -167,7 +186,7 @@ impl BatchJob<'_> {
             self.send_if_warned(worker, Cargo::Output(piece));
         }
         self.costs.faults.succeeded(piece);
-        if !self.graph.pins.is_empty() {
+        if self.plan.rounds[piece.round].has_parts {
             self.keep_parts(slot, piece, worker);
         }
         if self.rounds.complete(piece) {

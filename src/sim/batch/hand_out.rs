@@ -168,7 +168,7 @@ impl BatchJob<'_> {
         }
         if self.locality_wait_ends(round) <= self.now {
             self.hand_out_anywhere(round, |it| it.rounds.first_waiting(round))?;
-        } else if self.observer.manner.parks_rounds
+        } else if self.observer.manner.takes_short_cuts
             && self.costs.faults.next_retry(Piece { round, index: 0 }).is_none()
         {
             self.rounds.park(round);

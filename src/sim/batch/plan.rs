@@ -23,11 +23,13 @@ use crate::{
 pub(super) struct RoundPlan {
     pub pieces: u32,
     pub fixed_by: FixedBy,
-    /// How many of a worker's threads each piece takes. This and the next three are kept here, beside
+    /// How many of a worker's threads each piece takes. This and the next four are kept here, beside
     /// the rest that every attempt needs.
     pub width: u32,
     pub is_together: bool,
     pub uses_pins: bool,
+    /// It uses a pin or makes one.
+    pub has_parts: bool,
     pub has_thread_share: bool,
     /// Each piece's own time, `piece_cost` included.
     pub work: Column<Time>,
@@ -122,6 +124,7 @@ impl<'a> Plan<'a> {
         plan.width = node.written.threads();
         plan.is_together = node.written.together == Some(true);
         plan.uses_pins = !node.uses.is_empty();
+        plan.has_parts = plan.uses_pins || !node.produces.is_empty();
         plan.has_thread_share = node.written.thread_share.is_some();
         plan.per_byte = memory.per_byte.unwrap_or(0.0);
         plan.spills = memory.spills.unwrap_or(true);

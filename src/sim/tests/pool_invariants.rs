@@ -125,7 +125,10 @@ fn every_generated_pool_has_its_report_its_remedies_and_all_its_plots() {
 fn check(scenario: &Scenario) -> Run {
     let run = sim::simulate(scenario).unwrap();
     assert_eq!(sim::summarize(scenario).unwrap(), run.summary);
-    assert_eq!(sim::run(scenario, Manner { keeps_all: true, parks_rounds: false }).unwrap(), run);
+    assert_eq!(
+        sim::run(scenario, Manner { keeps_all: true, takes_short_cuts: false }).unwrap(),
+        run
+    );
     let pool = run.pool.as_ref().unwrap();
     no_worker_serves_two_jobs(pool);
     no_group_is_taken_below_its_share(pool);

@@ -16,17 +16,17 @@ fn scenario(json: serde_json::Value) -> Scenario {
 }
 
 fn the_long_way(scenario: &Scenario) -> Result<Run, Error> {
-    sim::run(scenario, Manner { keeps_all: true, parks_rounds: false })
+    sim::run(scenario, Manner { keeps_all: true, takes_short_cuts: false })
 }
 
 #[test]
-fn a_plain_round_runs_as_it_would_with_a_mechanism_that_costs_nothing() {
+fn relaying_gives_the_run_that_the_whole_loop_gives() {
     for seed in 0..120_usize {
         let policy = ["never", "boundary", "warn", "immediate"][seed % 4];
         let round = |name, reads: &[&str], time| json!({"name": name, "reads": reads, "pieces": 60, "time": time, "spread": 0.5});
         // Times of a few microseconds bring ties and pieces of no length.
         let (time, unit) = if seed % 3 == 0 { (2e-6, 1e-6) } else { (2.0, 1.0) };
-        let plain = scenario(json!({
+        let relayed = scenario(json!({
             "version": 1, "seed": seed, "cluster": {"workers": 4 + seed % 3, "threads": 1 + seed % 2},
             "job": {"rounds": [round("a", &[], time), round("b", &[], time), round("c", &["a", "b"], time)]},
             "changes": [
@@ -34,9 +34,27 @@ fn a_plain_round_runs_as_it_would_with_a_mechanism_that_costs_nothing() {
                 {"at": 30.0 * unit, "add": 2},
             ],
         }));
-        let mut priced = plain.clone();
-        priced.job.piece_cost = Some(Time::ZERO);
-        assert_eq!(sim::simulate(&plain), sim::simulate(&priced), "seed {seed}");
+        // A mechanism that is on but costs nothing keeps a round from being plain.
+        let mut whole = relayed.clone();
+        whole.job.piece_cost = Some(Time::ZERO);
+        assert_eq!(sim::simulate(&relayed), the_long_way(&whole), "seed {seed}");
+    }
+}
+
+#[test]
+fn relaying_changes_nothing_under_any_mix_of_mechanisms() {
+    for seed in 0..400 {
+        let mut crowded = Document::from_text(&generated(seed)).unwrap().scenario().unwrap();
+        // A relay needs a queue of pieces that end at different times, and no pins in its round.
+        crowded.cluster.workers += 3;
+        for round in &mut crowded.job.rounds {
+            if round.times.is_none() {
+                (round.pieces, round.spread) = (Some(60), Some(0.5));
+            }
+            round.uses.truncate(seed as usize % 2);
+        }
+        crowded.job.pins.retain(|_| seed % 2 == 1);
+        assert_eq!(sim::simulate(&crowded), the_long_way(&crowded), "seed {seed}");
     }
 }
 

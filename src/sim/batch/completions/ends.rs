@@ -8,17 +8,22 @@ use crate::{
     units::Time,
 };
 
-const SLOT_BITS: u32 = limits::THREADS_EVER.most.ilog2() + 1;
-/// About a hundred days: what is left of 64 bits.
-const REACH: u64 = (1 << (64 - SLOT_BITS)) - 1;
+/// A key is one word: the time since `base`, then the slot, then [`TIED`].
+const TIME_SHIFT: u32 = limits::THREADS_EVER.most.ilog2() + 2;
+/// Another key beneath this node has the same time.
+const TIED: u64 = 1;
+/// About fifty days: what is left of 64 bits.
+const REACH: u64 = (1 << (64 - TIME_SHIFT)) - 1;
 const VACANT: u64 = u64::MAX;
 
 /// Of the slots that end at one time, the lowest comes first.
 pub(super) struct Ends {
     /// A tournament. The second half has a leaf for each slot, and node n holds the lesser of nodes
     /// 2n and 2n + 1. Unlike a heap's, its path is known beforehand, so nothing is mispredicted.
-    /// A key is the time since `base` above the slot, in one word.
     nodes: Vec<u64>,
+    /// The slot that was taken out last, while its key is still there. Its thread usually gets
+    /// another attempt at once, and one walk then does for both.
+    stale: Option<Slot>,
     base: Time,
     /// Ends out of reach of `base`.
     distant: BTreeSet<(Time, Slot)>,
@@ -26,69 +31,114 @@ pub(super) struct Ends {
 
 impl Default for Ends {
     fn default() -> Self {
-        Self { nodes: vec![VACANT; 2], base: Time::ZERO, distant: BTreeSet::new() }
+        Self { nodes: vec![VACANT; 2], stale: None, base: Time::ZERO, distant: BTreeSet::new() }
     }
 }
 
+#[inline(always)]
+fn winner(one: u64, other: u64) -> u64 {
+    one.min(other) | u64::from(one ^ other < 1 << TIME_SHIFT)
+}
+
 impl Ends {
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, end: Time, slot: Slot) {
         match self.key(end, slot) {
-            Some(key) => self.set(slot, key),
+            Some(key) => {
+                self.stale.take_if(|stale| *stale == slot);
+                self.set(slot, key);
+            }
             None => self.insert_distant(end, slot),
         }
     }
 
-    #[inline]
     pub fn remove(&mut self, end: Time, slot: Slot) {
         match self.key(end, slot) {
-            Some(_) => self.set(slot, VACANT),
+            Some(_) => self.vacate(slot),
             None => _ = self.distant.remove(&(end, slot)),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn first(&self) -> Option<(Time, Slot)> {
-        match self.nodes[1] {
-            VACANT => self.distant.first().copied(),
-            key => {
-                Some((Time(self.base.0 + (key >> SLOT_BITS)), Slot(key as u32 % (1 << SLOT_BITS))))
-            }
+        match self.stale.map_or(self.nodes[1], |stale| self.winner_without(stale)) {
+            VACANT => self.first_distant(),
+            key => Some(self.entry(key)),
         }
     }
 
     /// Takes out the first, if it has come by `now`.
     #[inline(always)]
     pub fn take_due(&mut self, now: Time) -> Option<Slot> {
+        if let Some(stale) = self.stale {
+            let root = self.nodes[1];
+            if root & TIED == 0 && self.entry(root) == (now, stale) {
+                return None;
+            }
+            self.stale = None;
+            self.vacate(stale);
+        }
         let (_, slot) = self.first().filter(|&(end, _)| end <= now)?;
         if self.nodes[1] == VACANT {
             self.rebase(now);
         }
-        self.set(slot, VACANT);
-        Some(slot)
+        self.stale = Some(slot);
+        self.stale
+    }
+
+    /// The first, where it is plain to see that no other has its time.
+    #[inline(always)]
+    pub fn first_alone(&self) -> Option<Slot> {
+        let root = self.nodes[1];
+        (root & TIED == 0 && self.stale.is_none()).then(|| self.entry(root).1)
+    }
+
+    /// Follows [`Self::first_alone`].
+    #[inline(always)]
+    pub fn take_alone(&mut self, slot: Slot) {
+        self.stale = Some(slot);
     }
 
     #[inline]
     fn key(&self, end: Time, slot: Slot) -> Option<u64> {
         let ahead = end.0 - self.base.0;
-        (ahead < REACH).then_some(ahead << SLOT_BITS | u64::from(slot.0))
+        (ahead < REACH).then_some(ahead << TIME_SHIFT | u64::from(slot.0) << 1)
     }
 
     #[inline]
+    fn entry(&self, key: u64) -> (Time, Slot) {
+        (Time(self.base.0 + (key >> TIME_SHIFT)), Slot((key as u32 % (1 << TIME_SHIFT)) >> 1))
+    }
+
+    #[inline(never)]
+    fn winner_without(&self, slot: Slot) -> u64 {
+        let leaf = self.nodes.len() / 2 + slot.place();
+        (0..leaf.ilog2()).map(|level| self.nodes[(leaf >> level) ^ 1]).min().unwrap_or(VACANT)
+    }
+
+    #[inline(never)]
+    fn first_distant(&self) -> Option<(Time, Slot)> {
+        self.distant.first().copied()
+    }
+
+    #[inline(never)]
+    fn vacate(&mut self, slot: Slot) {
+        self.set(slot, VACANT);
+    }
+
+    #[inline(always)]
     fn set(&mut self, slot: Slot, mut key: u64) {
         if slot.place() >= self.nodes.len() / 2 {
             self.grow_to_hold(slot);
         }
+        let mut node = self.nodes.len() / 2 + slot.place();
         let nodes = self.nodes.as_mut_slice();
-        // Masking changes no index, and lets the compiler see that each is in bounds.
-        let mask = nodes.len().checked_sub(1).expect("there is a root");
-        let mut node = nodes.len() / 2 + slot.place();
         while node > 1 {
-            nodes[node & mask] = key;
-            key = key.min(nodes[(node ^ 1) & mask]);
+            nodes[node] = key;
+            key = winner(key, nodes[node ^ 1]);
             node /= 2;
         }
-        nodes[1 & mask] = key;
+        nodes[1] = key;
     }
 
     #[cold]
@@ -97,7 +147,7 @@ impl Ends {
         let mut nodes = vec![VACANT; 2 * leaves];
         nodes[leaves..leaves + old].copy_from_slice(&self.nodes[old..]);
         for node in (1..leaves).rev() {
-            nodes[node] = nodes[2 * node].min(nodes[2 * node + 1]);
+            nodes[node] = winner(nodes[2 * node], nodes[2 * node + 1]);
         }
         self.nodes = nodes;
     }
@@ -150,6 +200,10 @@ mod tests {
                 }
             }
             assert_eq!(ends.first(), plain.first().copied());
+            if let Some(alone) = ends.first_alone() {
+                let first = plain.first().unwrap();
+                assert!(first.1 == alone && plain.iter().nth(1).is_none_or(|it| it.0 > first.0));
+            }
         }
         assert!(now > Time(10 * REACH));
     }
