@@ -6,12 +6,18 @@ use crate::error::Error;
 /// False only in that module. Code that is reached only when this holds is dropped from it.
 pub(crate) const IS_WHOLE: bool = !cfg!(all(target_arch = "wasm32", feature = "page-opening"));
 
+/// Unlike an `Error`, it lets the compiler see that what follows a sure refusal is never reached.
+pub(crate) struct BeyondTheModule;
+
 /// The page knows this refusal by its path.
-pub(crate) fn beyond_the_module() -> Error {
-    Error::at("module", "leaves this out")
+impl From<BeyondTheModule> for Error {
+    fn from(_: BeyondTheModule) -> Self {
+        Self::at("module", "leaves this out")
+    }
 }
 
 /// Refuses in that module, unless this is work that it has.
-pub(crate) fn require_whole_unless(is_included: bool) -> Result<(), Error> {
-    if IS_WHOLE || is_included { Ok(()) } else { Err(beyond_the_module()) }
+#[inline(always)]
+pub(crate) fn require_whole_unless(is_included: bool) -> Result<(), BeyondTheModule> {
+    if IS_WHOLE || is_included { Ok(()) } else { Err(BeyondTheModule) }
 }

@@ -19,6 +19,7 @@ pub(crate) struct Pair {
     /// The places of the same stage in each side.
     pub matches: Vec<(usize, usize)>,
     pub differences: Vec<Difference>,
+    pub is_mapreduce: bool,
 }
 
 pub(crate) struct Side {

@@ -25,10 +25,12 @@ impl Document {
         let is_blank = |byte: &&u8| byte.is_ascii_whitespace() || b"\0\xfe\xff".contains(byte);
         match (Self::decode(bytes), bytes.iter().find(|byte| !is_blank(byte))) {
             (Some(text), _) if !text.contains('\0') => Self::from_text(&text),
-            (_, Some(&first)) if OPENINGS.contains(char::from(first)) => Err(Error::new(
-                "this is neither a Spark event log nor UTF-8 text; save a scenario as UTF-8",
+            (_, Some(&first)) if OPENINGS.contains(char::from(first)) => {
+                Err(Error::new("this is neither a log nor UTF-8 text; save a scenario as UTF-8"))
+            }
+            _ => Err(Error::new(
+                "this file is neither a scenario nor a Spark event log or .jhist file",
             )),
-            _ => Err(Error::new("this file is neither a scenario nor a Spark event log")),
         }
     }
 
@@ -50,7 +52,7 @@ impl Document {
         let content = text.trim_start_matches('\u{feff}').trim_start();
         let refusal = |scenario: &str| {
             Error::new(format!(
-                "this is neither a scenario, which {scenario}, nor a Spark event log. A driver's \
+                "this is neither a scenario, which {scenario}, nor a Spark event log or .jhist file. A driver's \
                  text log will not do: with spark.eventLog.enabled=true, Spark writes event logs \
                  to spark.eventLog.dir"
             ))
@@ -115,6 +117,7 @@ impl Document {
             is_one_job
                 && !is_from_log
                 && scenario.job.engine != Engine::Continuous
+                && scenario.job.slow_start.is_none()
                 && !scenario.cluster.has_rates(),
         )?;
         let has_work = scenario.is_pool() || self.0.get("job").is_some();

@@ -46,6 +46,7 @@ use super::{
     observer::Observer,
 };
 use crate::{
+    edition::IS_WHOLE,
     error::Error,
     run::{Attempt, Run},
     scenario::{Scenario, graph::Graph, limits},
@@ -104,7 +105,7 @@ impl<'a> Job<'a> for BatchJob<'a> {
         self.next_timer().min(self.running.next_time())
     }
 
-    #[inline(always)]
+    #[inline]
     fn catch_up(&mut self, now: Time) {
         self.now = now;
         self.end_attempts();
@@ -140,7 +141,7 @@ impl<'a> Job<'a> for BatchJob<'a> {
                 self.let_workers_leave();
                 self.ring_timers()?;
             }
-            if self.slow_start.is_some() {
+            if IS_WHOLE && self.slow_start.is_some() {
                 self.hand_out_with_slow_start()?;
             } else {
                 self.hand_out()?;

@@ -48,7 +48,8 @@ pub(crate) fn pair(before: &Recording, after: &Recording, scope: Scope) -> Resul
             percent(most)
         )));
     }
-    Ok(Pair { sides, matches, differences: differences([before, after], &runs) })
+    let differences = differences([before, after], &runs);
+    Ok(Pair { sides, matches, differences, is_mapreduce: after.history.is_some() })
 }
 
 fn side(log: &Recording, run: &Measurements) -> Side {

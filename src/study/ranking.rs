@@ -183,7 +183,7 @@ pub(crate) fn ranked(all: &[Entry]) -> Figure {
         title: "Runs by what they wasted".into(),
         finding: sentences.join(" "),
         note: format!(
-            "Waste is executors' time spent idle, starting or on work that was lost, and all of a \
+            "Waste is paid time spent idle, starting or on work that was lost, and all of a \
              run that failed. It counts from a run's first job to its last.{}",
             if is_priced { "" } else { " With no rates given, amounts are core-hours." }
         ),

@@ -23,7 +23,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Kind, Twin, odds, pool::Measures, vocabulary::Vocabulary};
-use crate::edition::{IS_WHOLE, beyond_the_module, require_whole_unless};
+use crate::edition::{BeyondTheModule, IS_WHOLE, require_whole_unless};
 use crate::error::Error;
 use crate::figure::Figure;
 use crate::run::Run;
@@ -78,7 +78,7 @@ impl Sweep {
             Kind::Remaining if !continuous => {
                 Box::new(remaining::Grants::new(scenario, run, options)?)
             }
-            _ if !IS_WHOLE => return Err(beyond_the_module()),
+            _ if !IS_WHOLE => return Err(BeyondTheModule.into()),
             Kind::Pieces if !continuous => Box::new(pieces::Counts::new(scenario, run, options)?),
             Kind::Interval if continuous => Box::new(interval::Intervals::new(scenario, run)),
             Kind::Risk if kind.suits(scenario) => {

@@ -7,7 +7,7 @@ mod tests;
 use causes::{CAUSES, Cause, Seconds};
 use serde_json::{Value, json};
 
-use super::bars;
+use super::{Vocabulary, bars};
 use crate::{
     figure::{Axis, Cell, Figure, Key, Paint, Spot, Table, Tone, Unit},
     import::{Pair, Side, StageFacts},
@@ -260,5 +260,5 @@ pub(crate) fn side_by_side(pair: &Pair) -> (Figure, Value) {
         "before": before, "after": after, "causes": Value::Object(causes.collect()),
         "differences": differences.collect::<Value>(),
     });
-    (figure, fields)
+    (Vocabulary::of_logs(pair.is_mapreduce).figure(figure), fields)
 }

@@ -58,9 +58,9 @@ impl<'a> Vocabulary<'a> {
         vocabulary
     }
 
-    /// For what is said of MapReduce's histories without a scenario.
-    pub fn hadoops() -> Self {
-        Self { is_sparks: false, is_hadoops: true, kept: Vec::new() }
+    /// For what is said of logs without a scenario, which is in Spark's nouns to begin with.
+    pub fn of_logs(is_hadoops: bool) -> Self {
+        Self { is_sparks: false, is_hadoops, kept: Vec::new() }
     }
 
     fn nouns(&self) -> Nouns {
@@ -142,7 +142,7 @@ mod tests {
     #[test]
     fn our_nouns_and_sparks_become_hadoops() {
         assert_eq!(
-            Vocabulary::hadoops().say("An executor waits for a driver. Stages have 2 workers."),
+            Vocabulary::of_logs(true).say("An executor waits for a driver. Stages have 2 workers."),
             "A container waits for an application master. Phases have 2 containers."
         );
     }

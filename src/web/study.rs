@@ -7,7 +7,7 @@ use web_sys::Blob;
 
 use super::{blob::first_bytes, from_json, to_js, to_json};
 use crate::{
-    edition::{beyond_the_module, require_whole_unless},
+    edition::{BeyondTheModule, require_whole_unless},
     error::Error,
     run::Run,
     scenario::{Document, Original, Patch, Scenario, Variations, fields::differences, limits},
@@ -78,8 +78,8 @@ impl Source {
             true => self.original.scenario(&[from_json(patches)?, point].concat()),
             false => self.variations(patches).and_then(|it| it.with(&point)),
         };
-        if scenario.as_ref().is_err_and(|refusal| *refusal == beyond_the_module()) {
-            return Err(beyond_the_module());
+        if scenario.as_ref().is_err_and(|refusal| *refusal == BeyondTheModule.into()) {
+            return Err(BeyondTheModule.into());
         }
         Ok(to_json(&Measures::of(scenario.map(|scenario| Scenario { seed, ..scenario }))))
     }

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { press, setControl, addressAfter } from "./support/actions.js";
+import { addressAfter, press, setControl } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
 import { chain, reclaimed } from "./support/scenarios.js";
-import { visit, opened, reportWith } from "./support/site.js";
+import { reportWith, visit } from "./support/site.js";
 
 const opening = JSON.parse(await readFile("www/element/example.json", "utf8"));
 
@@ -69,4 +69,3 @@ test("a link that cannot be opened says why, and gives the opening example", asy
   await open("/#/nowhere");
   await page.getByRole("heading", { name: "There is no such page" }).waitFor();
 });
-

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { press, enter, openFile, downloaded } from "./support/actions.js";
-import { ONLY_CHROMIUM, visit, reportWith } from "./support/site.js";
+import { downloaded, enter, openFile, press } from "./support/actions.js";
+import { ONLY_CHROMIUM, reportWith, visit } from "./support/site.js";
 
 /** A query whose shuffle has two partitions, on eight cores. */
 const NARROW = "tests/fixtures/advised/narrow.jsonl.zst";

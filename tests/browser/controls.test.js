@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { control, unfold, setControl } from "./support/actions.js";
+import { control, setControl, unfold } from "./support/actions.js";
 import { chain, reclaimed } from "./support/scenarios.js";
-import { ONLY_CHROMIUM, visit, embed, explorer, reportWith, settled } from "./support/site.js";
+import { embed, explorer, ONLY_CHROMIUM, reportWith, settled, visit } from "./support/site.js";
 
 async function choose(page, path, label) {
   const select = (await unfold(page, path)).getByRole("combobox");

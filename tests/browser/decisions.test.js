@@ -1,7 +1,7 @@
 // The plots of risk, of growth and of several logs.
 
 import { test } from "node:test";
-import { press, openFile } from "./support/actions.js";
+import { openFile, press } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
 import { logOf } from "./support/scenarios.js";
 import { visit } from "./support/site.js";

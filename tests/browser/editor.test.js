@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { press, enter, setControl, addressAfter, downloaded } from "./support/actions.js";
+import { addressAfter, downloaded, enter, press, setControl } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
 import { chain } from "./support/scenarios.js";
-import { visit, opened, reportWith, settled } from "./support/site.js";
+import { opened, reportWith, settled, visit } from "./support/site.js";
 
 async function edit(t, scenario) {
   const page = await opened(t, scenario);

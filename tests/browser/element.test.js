@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { chain } from "./support/scenarios.js";
-import { COMMAND, serve, embed, explorer, reportWith, settled } from "./support/site.js";
+import { COMMAND, embed, explorer, reportWith, serve, settled } from "./support/site.js";
 
 test("an embed is one figure with only the controls named", async (t) => {
   serve("/jobs/chain.json", JSON.stringify(chain));

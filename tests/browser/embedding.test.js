@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
+import { clipping, enter, press, setControl } from "./support/actions.js";
 import { host, hostPage } from "./support/host.js";
-import { press, enter, setControl, clipping } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
 import { chain, reclaimed } from "./support/scenarios.js";
-import { visit, embed, explorer, reportWith, settled } from "./support/site.js";
+import { embed, explorer, reportWith, settled, visit } from "./support/site.js";
 
 const documentedPolicy = (await readFile("docs/embedding.md", "utf8")).match(
   /^Content-Security-Policy: (.*)$/m,
@@ -100,14 +100,4 @@ test("a child scenario is found when the host has dropped its type", async (t) =
   const markup = explorer(chain, 'view="timeline"').replace(' type="application/json"', "");
   const page = await embed(t, markup, { expectedError: /inline script/ });
   await reportWith(page, { elapsed: 60 });
-});
-
-// The released files are one job: the three rounds of `reclaimed`, which take 120 s.
-
-test("the released scenario still opens", async (t) => {
-  const docs = await host(t, { folder: RELEASED });
-  docs.files["/piecework.js"] = await readFile("dist/piecework.js");
-  docs.files["/index.html"] = hostPage(`<script src="piecework.js"></script>
-    <piecework-explorer src="scenario.json" view="timeline"></piecework-explorer>`);
-  await reportWith(await visit(t, docs.address, { origins: [docs.origin] }), { elapsed: 120 });
 });

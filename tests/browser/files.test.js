@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { control } from "./support/actions.js";
-import { chain, RECORDED, logOf } from "./support/scenarios.js";
-import { ONLY_CHROMIUM, embed, explorer, reportWith, settled } from "./support/site.js";
+import { gunzipSync } from "node:zlib";
+import { control, setControl } from "./support/actions.js";
+import { chain, logOf, RECORDED } from "./support/scenarios.js";
+import { embed, explorer, ONLY_CHROMIUM, reportWith, settled } from "./support/site.js";
 
 const runs = JSON.parse(readFileSync(`${RECORDED}/runs.json`));
 const measured = (name) => runs.find((run) => run.name === name).measured;
@@ -164,4 +165,19 @@ test("reading can be cancelled, which keeps what was open", async (t) => {
   assert.equal(await page.getByRole("alert").textContent(), "");
   await control(page, "cluster.workers").getByRole("slider").press("ArrowLeft");
   await reportWith(page, { elapsed: 90 });
+});
+
+test("a MapReduce history opens in Hadoop's words, and takes another number of reducers", async (t) => {
+  const page = await embedded(t);
+  await drop(page, [
+    "job.jhist",
+    gunzipSync(readFileSync("tests/fixtures/mapreduce/binary.jhist.gz")),
+  ]);
+  await page.locator(".answer").getByText("3 min 1 s on 8 containers").waitFor();
+  await settled(page);
+  assert.doesNotMatch(await page.locator(".answer").innerText(), /executor|worker/);
+  await setControl(page, "job.piece_count.default", "1");
+  await page.locator(".eyebrow").getByText("What-if").waitFor();
+  const { rounds, recorded } = await reportWith(page);
+  assert.deepEqual([rounds[0].pieces, rounds[1].pieces, recorded.elapsed], [24, 1, 181]);
 });

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { openFile, press, setControl } from "./support/actions.js";
 import { host } from "./support/host.js";
-import { press, setControl, openFile } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
-import { chain, reclaimed, logOf } from "./support/scenarios.js";
-import { ONLY_CHROMIUM, visit, reportWith, settled } from "./support/site.js";
+import { chain, logOf, reclaimed } from "./support/scenarios.js";
+import { ONLY_CHROMIUM, reportWith, settled, visit } from "./support/site.js";
 
 const LAPTOP = { viewport: { width: 1440, height: 900 } };
 const PHONE = { viewport: { width: 390, height: 740 }, hasTouch: true, isMobile: true };
@@ -39,7 +41,7 @@ test("a laptop's first screen has the answer, the three plots, the controls and 
   ]) {
     await assertInSight(page, page.locator(part));
   }
-  await assertInSight(page, page.getByText("Drop a Spark event log"));
+  await assertInSight(page, page.getByText("Drop a Spark log"));
   await press(page, "Show work destroyed");
   await page.getByText("Wait saved").waitFor();
 });
@@ -147,3 +149,12 @@ test(
     assert.doesNotMatch(await page.locator(".leading").innerText(), /cannot be run/);
   },
 );
+
+test("the first view is within 500 kB, gzipped", ONLY_CHROMIUM, async (t) => {
+  const site = await host(t, { folder: "dist" });
+  await settled(await visit(t, site.address, { origins: [site.origin], serviceWorkers: "block" }));
+  const size = async (path) => gzipSync(await readFile(`dist${path}`)).length;
+  const sizes = await Promise.all([...new Set(site.requests)].map(size));
+  const total = sizes.reduce((sum, bytes) => sum + bytes);
+  assert.ok(total <= 500_000, `${total} bytes`);
+});

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { visit, embed, reportWith, settled } from "./support/site.js";
+import { embed, reportWith, settled, visit } from "./support/site.js";
 
 const press = (page, name) => page.getByRole("button", { name, exact: true }).press("Enter");
 const filled = (page) => page.locator(".quoted[aria-busy]").first().waitFor({ state: "detached" });

@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { deflateSync } from "node:zlib";
 import { build } from "esbuild";
 import { packed } from "./support/links.js";
+import { reclaimed } from "./support/scenarios.js";
 
 const bundled = await build({ entryPoints: ["www/site/link.ts"], format: "esm", write: false });
 const { pack, unpack, LinkError } = await import(

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { chromium } from "playwright-core";
+import { setControl } from "./support/actions.js";
 import { chromiumPath } from "./support/chromium.js";
 import { host, hostPage } from "./support/host.js";
-import { setControl } from "./support/actions.js";
 import { chain } from "./support/scenarios.js";
 import { explorer, settled } from "./support/site.js";
 

@@ -4,11 +4,18 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
+import {
+  addressAfter,
+  clipping,
+  downloaded,
+  openFile,
+  press,
+  setControl,
+} from "./support/actions.js";
 import { host, hostPage } from "./support/host.js";
-import { press, setControl, addressAfter, openFile, downloaded, clipping } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
 import { chain, logOf } from "./support/scenarios.js";
-import { visit, reportWith } from "./support/site.js";
+import { reportWith, visit } from "./support/site.js";
 
 const LOG = resolve(logOf("chain-w4"));
 const CHAIN = linkTo(chain).slice(1);

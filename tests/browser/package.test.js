@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { build } from "esbuild";
 import { host, hostPage } from "./support/host.js";
-import { visit, reportWith } from "./support/site.js";
+import { reportWith, visit } from "./support/site.js";
 
 test("the package, installed elsewhere, gives a page the element and its types", async (t) => {
   const cwd = await mkdtemp(join(tmpdir(), "piecework-"));

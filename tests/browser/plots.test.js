@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
-import { setControl, downloaded } from "./support/actions.js";
+import { downloaded, setControl } from "./support/actions.js";
 import { chain, reclaimed } from "./support/scenarios.js";
 import { COMMAND, embed, explorer, reportWith, settled } from "./support/site.js";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { press, enter, openFile, clipping } from "./support/actions.js";
+import { clipping, enter, openFile, press } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
 import { logOf } from "./support/scenarios.js";
-import { visit, reportWith, settled } from "./support/site.js";
+import { reportWith, settled, visit } from "./support/site.js";
 
 const scan = (pieces, time) => ({ rounds: [{ name: "scan", pieces, time }] });
 /** A nightly job has borrowed the whole pool when a query comes for its half. */

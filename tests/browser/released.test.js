@@ -4,9 +4,15 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { control } from "./support/actions.js";
-import { visit, embed, reportWith } from "./support/site.js";
+import { embed, reportWith, serve, visit } from "./support/site.js";
 
 const released = async (name) => (await readFile(`tests/fixtures/released/${name}`, "utf8")).trim();
+
+test("the first release's scenario still opens", async (t) => {
+  serve("/released.json", await released("v1/scenario.json"));
+  const element = '<piecework-explorer src="/released.json" view="timeline"></piecework-explorer>';
+  await reportWith(await embed(t, element), { elapsed: 120 });
+});
 
 test("the first release's link still opens, with its change, its plot and its baseline", async (t) => {
   const page = await visit(t, `/${await released("v1/link.txt")}`);

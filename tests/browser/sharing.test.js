@@ -1,9 +1,18 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { press, enter, setControl, addressAfter, openFile, savedBy, downloaded, clipping } from "./support/actions.js";
-import { linkTo, contentOf } from "./support/links.js";
-import { chain, reclaimed, asFile, logOf } from "./support/scenarios.js";
-import { visit, opened, reportWith } from "./support/site.js";
+import {
+  addressAfter,
+  clipping,
+  downloaded,
+  enter,
+  openFile,
+  press,
+  savedBy,
+  setControl,
+} from "./support/actions.js";
+import { contentOf, linkTo } from "./support/links.js";
+import { asFile, chain, logOf, reclaimed } from "./support/scenarios.js";
+import { opened, reportWith, visit } from "./support/site.js";
 
 test("a job too large for a link is offered as a file, and outlives a reload", async (t) => {
   // 8,000 pieces that do not compress, side by side: the longest takes 2,000 s.

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
-import { press, enter, addressAfter, clipping } from "./support/actions.js";
+import { addressAfter, clipping, enter, press } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
 import { reclaimed } from "./support/scenarios.js";
-import { visit, explorer, reportWith, settled } from "./support/site.js";
+import { reportWith, settled, visit } from "./support/site.js";
 
 const PHONE = { viewport: { width: 320, height: 640 }, hasTouch: true, isMobile: true };
 

@@ -1,7 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { press, enter, setControl, addressAfter, openFile, savedBy, downloaded } from "./support/actions.js";
-import { chain, reclaimed, asFile, logOf } from "./support/scenarios.js";
+import {
+  addressAfter,
+  downloaded,
+  enter,
+  openFile,
+  press,
+  savedBy,
+  setControl,
+} from "./support/actions.js";
+import { asFile, chain, logOf, reclaimed } from "./support/scenarios.js";
 import { ONLY_CHROMIUM, opened, reportWith, settled } from "./support/site.js";
 
 test("Undo takes back a file, an example, a new job, Reset and an edit, in turn", async (t) => {

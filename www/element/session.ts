@@ -2,14 +2,7 @@
 //
 // This is also how the site reads, sets and observes an element: see `sessionOf`.
 
-import type {
-  Job,
-  LogChoice,
-  LogFile,
-  Overview,
-  Patch,
-  Problem,
-} from "../worker/protocol.ts";
+import type { Job, LogChoice, LogFile, Overview, Patch, Problem } from "../worker/protocol.ts";
 import type { Reader } from "../worker/reader.ts";
 import { History } from "./history.ts";
 import { loadReader } from "./module.ts";

@@ -29,9 +29,13 @@ export class ExplorePage {
     part("#explore-link").setAttribute("href", hash),
   );
   readonly #keep = this.#resultButton("Keep as baseline", ({ state }) => this.#keepBaseline(state));
-  readonly #edit = button("Edit the job", () => this.#showEditor(this.#edit.ariaExpanded !== "true"), {
-    "aria-expanded": "false",
-  });
+  readonly #edit = button(
+    "Edit the job",
+    () => this.#showEditor(this.#edit.ariaExpanded !== "true"),
+    {
+      "aria-expanded": "false",
+    },
+  );
   readonly #examples = EXAMPLES.map(({ label, name, text }) => ({
     name,
     button: button(label, () => this.#session.open(text)),
@@ -150,7 +154,10 @@ export class ExplorePage {
         this.#keep,
       ),
       group(
-handOut("Save", "save"), handOut("Share", "showSharing"), handOut("Embed this", "showEmbedding")      ),
+        handOut("Save", "save"),
+        handOut("Share", "showSharing"),
+        handOut("Embed this", "showEmbedding"),
+      ),
     );
   }
 

@@ -72,7 +72,10 @@ export const sharedWithTheSite = {
     const names = Object.values(metafile.outputs).flatMap((output) => output.exports);
     const contents = `export const { ${names} } = document.currentScript.shared;`;
     const path = "www/site/shared.ts";
-    bundler.onResolve({ filter: /^#wasm$|\/element\/.*\.ts$/ }, () => ({ path, namespace: "site" }));
+    bundler.onResolve({ filter: /^#wasm$|\/element\/.*\.ts$/ }, () => ({
+      path,
+      namespace: "site",
+    }));
     bundler.onLoad({ filter: /./, namespace: "site" }, () => ({ contents }));
   },
 };
@@ -93,5 +96,7 @@ export function part(expression) {
  * @returns {Promise<string>}
  */
 export async function modulePart(entry, plugins = []) {
-  return part(`(() => { ${await script(entry, {}, plugins, { globalName: "part" })} return part; })()`);
+  return part(
+    `(() => { ${await script(entry, {}, plugins, { globalName: "part" })} return part; })()`,
+  );
 }

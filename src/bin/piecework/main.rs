@@ -22,7 +22,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Refusal = Box<dyn std::error::Error>;
 
-/// Simulates a distributed data job, from a scenario or a Spark event log.
+/// Simulates a distributed data job, from a scenario, a Spark event log or a MapReduce job history.
 #[derive(Parser)]
 #[command(name = "piecework", version)]
 enum Command {
@@ -37,7 +37,7 @@ enum Command {
         #[arg(long)]
         remedies: bool,
     },
-    /// Search Spark's settings, and say what each option would take and cost
+    /// Search the engine's settings, and say what each option would take and cost
     Advise {
         #[command(flatten)]
         input: Input,
@@ -68,7 +68,7 @@ enum Command {
     Compare(many::Compare),
     /// Rank a folder of logs by the money that each wasted
     Rank(many::Rank),
-    /// Print the scenario that a Spark event log becomes
+    /// Print the scenario that a log becomes
     Import {
         #[command(flatten)]
         input: Input,

@@ -17,7 +17,7 @@ use crate::{
 impl BatchJob<'_> {
     /// Starts the piece, unless a part that it misses needs output that is gone: its round then
     /// waits for that.
-    #[inline(always)]
+    #[cfg_attr(not(target_arch = "wasm32"), inline(always))]
     pub(super) fn start_attempt(&mut self, piece: Piece, worker: WorkerId) -> Result<(), Error> {
         if self.plan.rounds[piece.round].uses_pins && !self.can_get_parts(piece, worker)? {
             return Ok(());
@@ -135,7 +135,7 @@ impl BatchJob<'_> {
         Some(Use { slot, machine, from, length, loads })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_arch = "wasm32"), inline(always))]
     pub(super) fn end_attempts(&mut self) {
         let mut killed = Vec::new();
         while let Some(slot) = self.running.next_ended(self.now) {

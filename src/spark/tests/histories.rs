@@ -133,6 +133,24 @@ fn the_range_widens_with_the_change_in_reducers() {
 }
 
 #[test]
+fn and_with_the_change_in_maps() {
+    let mut scenario = plain().import().scenario;
+    scenario.job.rounds[0].recut = Some(2);
+    let likely = Likely::of(&scenario, 2, elapsed(&scenario)).unwrap();
+    assert!(likely.reasons().iter().any(|it| it.contains("of a map's time is a fixed cost")));
+}
+
+#[test]
+fn two_runs_are_compared_in_hadoops_words() {
+    let one = maps(1).reduce("r_0_0", [25, 29, 67]).end("JOB_FINISHED", 67);
+    let [first, second] = [plain(), one].map(|it| from_bytes(it.text()).unwrap().remove(0));
+    let pair = spark::pair(&first, &second, Scope::Application).unwrap();
+    let (figure, _) = crate::study::two_runs::side_by_side(&pair);
+    assert_eq!(figure.title, "Two runs, phase by phase");
+    assert_eq!(figure.note, "What differs: reducers 2 → 1.");
+}
+
+#[test]
 fn a_long_shuffle_is_fetching_where_the_maps_show_a_shorter_launch() {
     let mut history = History::new(1, 1);
     let ends = json!({ "finishTime": at(15), "clockSplits": [2000, 700] });

@@ -27,7 +27,7 @@ pub(super) fn parts(scenario: &Scenario, run: &Run, stretches: &[Stretch]) -> Ve
     let paused: f64 = pauses.map(|stretch| stretch.ready * stretch.seconds()).sum();
     let driver = paused.min(ledger.idle.seconds());
     let parts = [
-        ("useful", "useful work", (ledger.useful + ledger.overhead).seconds()),
+        ("useful", "useful work and its overhead", (ledger.useful + ledger.overhead).seconds()),
         ("driver", "coordinator time", driver),
         ("idle", "idle workers", ledger.idle.seconds() - driver),
         ("starting", "starting", ledger.starting.seconds()),

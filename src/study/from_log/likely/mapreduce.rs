@@ -1,4 +1,4 @@
-//! The doubts of a what-if that changes a MapReduce job's reducers, or when they start.
+//! The doubts of a what-if that changes a MapReduce job's tasks, or when its reducers start.
 
 use super::Doubt;
 use crate::{
@@ -16,23 +16,52 @@ const MOST_HELD: f64 = 0.5;
 const UNSEEN_FETCHING: f64 = 0.25;
 
 pub(super) fn doubts(scenario: &Scenario, workers: u32, elapsed: f64) -> Vec<Doubt> {
-    let recorded = scenario.provenance().and_then(|log| log.mapreduce.as_ref());
-    let reduce = in_hadoop::reduce_round(scenario);
-    let Some((recorded, reduce)) = recorded.filter(|it| it.reducers > 0).zip(reduce) else {
+    let Some(recorded) = scenario.provenance().and_then(|log| log.mapreduce.as_ref()) else {
+        return Vec::new();
+    };
+    let slots = f64::from(workers.max(1)) * f64::from(scenario.cluster.threads);
+    let maps = of_maps(scenario, slots, elapsed);
+    maps.into_iter().chain(of_reducers(scenario, recorded, slots, elapsed)).collect()
+}
+
+fn doubt(below: f64, above: f64, reason: &str) -> Doubt {
+    Doubt { below, above, reason: reason.into(), question: None }
+}
+
+fn share_of(elapsed: f64, seconds: f64) -> f64 {
+    libm::log1p(seconds.max(0.0) / elapsed.max(1e-3))
+}
+
+/// The seconds in doubt when each task has `growth` times the data that it had.
+fn fixed_cost_in_doubt(scenario: &Scenario, waves: f64, growth: f64) -> f64 {
+    let fixed = [scenario.cluster.place_launch, scenario.job.piece_cost];
+    let fixed: f64 = fixed.iter().flatten().map(|it| it.seconds()).sum();
+    FIXED_COST * fixed * waves * (growth - 1.0).abs()
+}
+
+fn of_maps(scenario: &Scenario, slots: f64, elapsed: f64) -> Option<Doubt> {
+    let (map, scale) = (scenario.job.rounds.first()?, scenario.job.scale());
+    let before = map.times.as_ref()?.len() as f64;
+    let split = scenario.job.piece_count.as_ref().map(|count| count.split.0.max(1));
+    let splits = map.sizing.as_ref().zip(split);
+    let splits = splits.map(|(sizing, split)| sizing.volume.scaled(scale).0.div_ceil(split).max(1));
+    let now = map.recut.map(f64::from).or(splits.map(|it| it as f64)).unwrap_or(before);
+    let seconds = fixed_cost_in_doubt(scenario, (now / slots).ceil(), scale * before / now);
+    let reason = "One history shows only roughly how much of a map's time is a fixed cost, which is \
+                  what larger splits save.";
+    Some(doubt(share_of(elapsed, seconds), share_of(elapsed, seconds), reason))
+}
+
+fn of_reducers(scenario: &Scenario, recorded: &MapReduce, slots: f64, elapsed: f64) -> Vec<Doubt> {
+    let Some(reduce) = in_hadoop::reduce_round(scenario).filter(|_| recorded.reducers > 0) else {
         return Vec::new();
     };
     let MapReduce { map_time, unseen_fetching, .. } = *recorded;
     let count = in_hadoop::reducers(scenario);
     let (before, now) = (f64::from(recorded.reducers), f64::from(count.unwrap_or(1).max(1)));
-    let slots = f64::from(workers.max(1)) * f64::from(scenario.cluster.threads);
     let (waves, growth) = ((now / slots).ceil(), scenario.job.scale() * before / now);
-    let width = |seconds: f64| libm::log1p(seconds.max(0.0) / elapsed.max(1e-3));
-    let doubt =
-        |below, above, reason: &str| Doubt { below, above, reason: reason.into(), question: None };
-
-    let fixed = [scenario.cluster.place_launch, scenario.job.piece_cost];
-    let fixed: f64 = fixed.iter().flatten().map(|it| it.seconds()).sum();
-    let fixed = width(FIXED_COST * fixed * waves * (growth - 1.0).abs());
+    let width = |seconds: f64| share_of(elapsed, seconds);
+    let fixed = width(fixed_cost_in_doubt(scenario, waves, growth));
     let times = reduce.times.iter().flat_map(|times| times.iter());
     let work = times.map(|it| it.seconds()).sum::<f64>() / before * growth * waves;
     let merging = MERGING * work * libm::log2(growth);
