@@ -46,6 +46,8 @@ pub(crate) struct StageFacts {
     /// Of all attempts, and of each task's first success.
     pub task_time: f64,
     pub useful_time: f64,
+    /// The part of `useful_time` that came before their input was whole.
+    pub early_time: f64,
     pub collection: f64,
     pub read: f64,
     pub largest_read: f64,
@@ -68,5 +70,7 @@ pub(crate) enum Bearing {
     Size,
     Memory,
     Counts,
+    /// Whether reducers start beside the maps.
+    Overlap,
     Other,
 }

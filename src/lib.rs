@@ -1,4 +1,5 @@
-//! Piecework simulates distributed data jobs. Start from a [`Scenario`] or a Spark event [`Log`].
+//! Piecework simulates distributed data jobs. Start from a [`Scenario`] or from the [`Log`] of a
+//! real Spark or MapReduce job.
 
 // Only the page's full module uses everything, so that is the build which finds dead code.
 #![cfg_attr(not(feature = "page-logs"), allow(dead_code))]

@@ -116,6 +116,8 @@ pub(crate) struct RoundRecord {
     /// Its pieces' own work, done once: the sum over threads, and the longest.
     pub work: TimeSum,
     pub longest_piece: Time,
+    /// Only where pieces went out before their input was whole: when it was.
+    pub input_whole: Option<Time>,
     /// The share of a piece's work that could be done before its input was whole.
     pub fetched_early: f64,
     /// The shared things that its pieces can queue for, in words.
@@ -171,6 +173,19 @@ impl Run {
             let own = further.split_off(..count).unwrap_or_default().iter().map(|it| it.1);
             own.chain([attempt.thread]).map(move |thread| (place, thread))
         })
+    }
+
+    /// How long an attempt held its place before its input was whole.
+    pub fn wait_for_input(&self, attempt: &Attempt) -> Time {
+        let whole = self.rounds[attempt.round as usize].input_whole.unwrap_or_default();
+        whole.clamp(attempt.start, attempt.end) - attempt.start
+    }
+
+    /// The part of the ledger's overhead in which pieces only held their places.
+    pub fn held_waiting(&self) -> TimeSum {
+        let completed = self.attempts.iter().filter(|it| it.fate == Fate::Useful);
+        let held = |it: &Attempt| self.wait_for_input(it).min(it.overhead);
+        completed.map(|it| TimeSum::from(held(it)).times(it.threads())).sum()
     }
 
     /// Whether making it again is over sooner than it could be handed to another worker.

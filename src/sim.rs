@@ -30,6 +30,9 @@ use crate::{
     units::Time,
 };
 
+/// Keeps a count that is whole but for rounding from becoming its neighbour.
+const ROUNDING: f64 = 1e-9;
+
 /// How a run is made. Neither choice changes what happens in it.
 #[derive(Clone, Copy)]
 struct Manner {

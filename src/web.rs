@@ -20,7 +20,6 @@ use crate::{
     error::Error,
     scenario::assignment,
     study::{Kind, Options},
-    units::Time,
     wire::{Problem, View},
     wording,
 };
@@ -49,9 +48,7 @@ pub fn say_bytes(bytes: f64) -> String {
 /// A deadline in seconds, from a time written as in a scenario.
 #[wasm_bindgen(js_name = readDeadline)]
 pub fn read_deadline(text: &str) -> Result<f64, Error> {
-    let time = Time::deserialize(serde_json::Value::from(text));
-    let deadline = time.map_err(|error| Error::at("deadline", error.to_string()))?.seconds();
-    Options { deadline: Some(deadline), round: None, group: None }.check().map(|()| deadline)
+    Options::read_deadline(text)
 }
 
 /// The patches that the `set` attribute stands for.

@@ -2,22 +2,13 @@
 
 use std::borrow::Cow;
 
-use serde::Deserialize;
-
 use super::Scenario;
 use crate::{
-    error::{Error, require},
+    error::Error,
     run::Run,
     sim,
-    study::{Advice, Search, Stages},
-    units::Time,
+    study::{Advice, Options, Search, Stages},
 };
-
-fn read_deadline(text: &str) -> Result<f64, Error> {
-    let time = Time::deserialize(serde_json::Value::from(text));
-    let time = time.map_err(|error| Error::at("deadline", error.to_string()))?;
-    require(time > Time::ZERO, "deadline", "must be more than 0").map(|()| time.seconds())
-}
 
 impl Scenario {
     /// Where the time and the money went: in the recorded run, for a log that was not changed.
@@ -26,7 +17,7 @@ impl Scenario {
         Stages::of(&scenario, &*self.described_run(&scenario)?, self.recorded_run())
     }
 
-    /// Searches Spark's settings by simulating them. `deadline` is a time as a scenario writes it,
+    /// Searches the engine's settings by simulating them. `deadline` is a time as a scenario writes it,
     /// and `on_progress` is told the share of the search that is done.
     pub fn advise(
         &self,
@@ -34,7 +25,7 @@ impl Scenario {
         on_progress: impl Fn(f64),
     ) -> Result<Advice, Error> {
         let scenario = self.document.scenario()?;
-        let mut search = Search::new(&scenario, deadline.map(read_deadline).transpose()?)?;
+        let mut search = Search::new(&scenario, deadline.map(Options::read_deadline).transpose()?)?;
         let run = self.described_run(&scenario)?;
         search.complete(&on_progress);
         search.advice(&run, self.recorded_run())

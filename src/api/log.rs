@@ -36,7 +36,7 @@ impl LogFile {
     }
 }
 
-/// One attempt of one Spark application. It displays as its name.
+/// One attempt of one Spark application, or one MapReduce job. It displays as its name.
 pub struct Log(pub(super) Recording);
 
 impl Log {

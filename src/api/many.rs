@@ -22,14 +22,18 @@ impl Log {
 
 impl LogFile {
     /// What the files of one rolled log have in common, or for any other file its own name.
+    #[doc(hidden)]
     pub fn family(name: &str) -> String {
         spark::family_name(name)
     }
 
     /// Whether it is one of the files that lie beside logs and hold no events, such as a checksum.
+    #[doc(hidden)]
     pub fn is_litter(name: &str) -> bool {
         let file = name.rsplit('/').next().unwrap_or(name);
-        spark::is_litter(name) || file.starts_with("appstatus_")
+        let is_of_a_history =
+            file.starts_with("job_") && (file.ends_with("_conf.xml") || file.ends_with(".summary"));
+        spark::is_litter(name) || file.starts_with("appstatus_") || is_of_a_history
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::Scenario;
@@ -10,7 +10,6 @@ use crate::chart::{self, Theme};
 use crate::error::{Error, require};
 use crate::figure::Figure;
 use crate::study::{Kind, Options, Sweep, Viewport, Views};
-use crate::units::Time;
 use crate::{sim, study, wording};
 
 /// What narrows a sweep.
@@ -93,12 +92,8 @@ impl SweepOptions {
         require(self.group.is_none() || kind == Kind::Share, "group", "goes with share")?;
         let takes_round = matches!(kind, Kind::Remaining | Kind::Pieces);
         require(self.round.is_none() || takes_round, "round", "goes with remaining or pieces")?;
-        let deadline =
-            self.deadline.as_deref().map(|text| Time::deserialize(serde_json::Value::from(text)));
-        let deadline =
-            deadline.transpose().map_err(|error| Error::at("deadline", error.to_string()))?;
         Ok(Options {
-            deadline: deadline.map(Time::seconds),
+            deadline: self.deadline.as_deref().map(Options::read_deadline).transpose()?,
             round: self.round.clone(),
             group: self.group.clone(),
         })

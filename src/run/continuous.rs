@@ -23,6 +23,8 @@ pub(crate) struct ContinuousRun {
     pub behind: Vec<(Time, Time)>,
     /// The fewest that it would run on at the end.
     pub threads_needed: u32,
+    /// It ends waiting to rescale onto more threads, so its last capacity does not decide its fate.
+    pub is_about_to_widen: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

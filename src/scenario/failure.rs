@@ -31,6 +31,8 @@ choice! {
         Disk,
         Crash,
         Exception,
+        /// A piece reported no progress for too long.
+        Timeout,
         LostExecutors,
         Cancelled,
         Unknown,
@@ -48,12 +50,13 @@ impl FailureCause {
     pub fn in_words(self) -> &'static str {
         match self {
             Self::Heap => "an executor ran out of heap",
-            Self::ContainerMemory => "an executor outgrew its container, outside the heap",
+            Self::ContainerMemory => "an executor outgrew its memory limit, outside the heap",
             Self::GpuMemory => "a GPU ran out of memory",
             Self::DriverMemory => "more was sent to the driver than it may hold",
             Self::Disk => "a disk was full",
             Self::Crash => "a process crashed",
             Self::Exception => "its code threw an exception",
+            Self::Timeout => "a task reported no progress for too long",
             Self::LostExecutors => "executors kept being lost",
             Self::Cancelled => "it was cancelled",
             Self::Unknown => "of something that the log does not name",
@@ -97,6 +100,7 @@ impl FailureCause {
                 "The executor's own log may say why; no change to the cluster is known to cure it."
             }
             Self::Exception => "It lies in the code or its input, and not in the cluster.",
+            Self::Timeout => "It hung, or spent too long on one record; its own log may say which.",
             Self::LostExecutors => {
                 "Steadier machines, or output kept off them, bear on it; the log cannot show \
                  whether that would do."

@@ -1,7 +1,7 @@
 //! A short name for all that decides how a scenario runs.
 //!
-//! Fields that are absent, false, zero or empty count for nothing, so that a later release's new
-//! fields leave the fingerprint of a saved scenario as it was. Nor do names, which a link may
+//! Fields that are absent or empty count for nothing, so a later release must leave its new fields
+//! out by default, or saved imports would become what-ifs. Nor do names count, which a link may
 //! replace: a round or a pin is known by its place.
 
 use std::collections::HashMap;
@@ -61,7 +61,8 @@ impl Hash {
             }
             Value::Array(items) => items.iter().for_each(|item| self.value(item)),
             Value::String(text) => text.bytes().for_each(|byte| self.word(byte.into())),
-            number => self.word(number.as_f64().unwrap_or(1.0).to_bits()),
+            Value::Bool(holds) => self.word((*holds).into()),
+            number => self.word(number.as_f64().unwrap_or_default().to_bits()),
         }
         self.word(u64::MAX);
     }
@@ -92,8 +93,5 @@ fn number_names(job: &mut Job) {
 }
 
 fn is_nothing(value: &Value) -> bool {
-    value.is_null()
-        || *value == false
-        || *value == 0.0
-        || value.as_array().is_some_and(Vec::is_empty)
+    value.is_null() || value.as_array().is_some_and(Vec::is_empty)
 }

@@ -141,6 +141,14 @@ choice! {
 }
 
 impl Job {
+    /// As written: each loop is followed by the rounds in it, once.
+    pub fn all_rounds(&self) -> Vec<&Round> {
+        fn within(rounds: &[Round]) -> Vec<&Round> {
+            rounds.iter().flat_map(|it| [it].into_iter().chain(within(&it.rounds))).collect()
+        }
+        within(&self.rounds)
+    }
+
     pub fn output(&self) -> Output {
         self.output.unwrap_or(match self.engine {
             Engine::DiskToDisk => Output::Durable,

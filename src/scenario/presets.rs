@@ -2,22 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Engine, Patch, Scenario, Scheduler, fields::Action};
+use super::{Engine, Patch, Scenario, Scheduler, continuous::rules::unsimulated, fields::Action};
 use crate::units::Bytes;
-
-/// The cluster's fields that a continuous job refuses.
-const FINITE_ONLY: [&str; 10] = [
-    "autoscale.keep_holders",
-    "memory",
-    "faults",
-    "contention",
-    "cold_start",
-    "cold_crowding",
-    "cold_read",
-    "move_rate",
-    "network_rate",
-    "place_launch",
-];
 
 pub(crate) fn offered(scenario: &Scenario) -> Vec<Action> {
     if scenario.job.engine == Engine::Continuous {
@@ -27,7 +13,7 @@ pub(crate) fn offered(scenario: &Scenario) -> Vec<Action> {
         ];
     }
     let mut instead = vec![("job".into(), continuous_job(scenario))];
-    instead.extend(FINITE_ONLY.map(|field| (format!("cluster.{field}"), Value::Null)));
+    instead.extend(unsimulated(&scenario.cluster).map(|(path, _)| (path.into(), Value::Null)));
     instead.extend(flink(Scheduler::FLINK_DEFAULT));
     vec![
         Action { label: "Spark", patches: spark(scenario) },

@@ -76,6 +76,8 @@ section! {
         pub map_time: Time,
         /// The longest that fetching can have taken a reducer, where the history does not show it.
         pub unseen_fetching: Time,
+        /// Its tasks ran one by one inside its application master.
+        pub is_uber: bool,
     }
 
     pub(crate) struct RecordedFailure {
@@ -190,8 +192,12 @@ impl Scenario {
         self.provenance()?.setup.as_ref()
     }
 
+    pub fn history(&self) -> Option<&MapReduce> {
+        self.provenance()?.mapreduce.as_ref()
+    }
+
     pub fn is_from_mapreduce(&self) -> bool {
-        self.provenance().is_some_and(|log| log.mapreduce.is_some())
+        self.history().is_some()
     }
 
     /// Whether its work is only what a log held before it stopped.

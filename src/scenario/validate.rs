@@ -32,9 +32,9 @@ impl Scenario {
         }
         require(self.share.is_none(), "share", "is for a pool; write jobs in place of job")?;
         if self.job.engine == Engine::Continuous {
-            return super::continuous::validate(&self.job, &self.cluster);
+            return super::continuous::rules::validate(&self.job, &self.cluster);
         }
-        super::continuous::absent_from(&self.job)?;
+        super::continuous::rules::absent_from(&self.job)?;
         finite_job(&self.job).map_err(|error| error.within("job"))?;
         let written = || rounds_and_pins(&self.job).map_err(|error| error.within("job"));
         let graph = self.job.graph_checked_by(written, turns_have_their_own_names)?;

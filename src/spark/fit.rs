@@ -80,11 +80,11 @@ pub(super) fn fit(run: &Measurements, others: &[Measurements]) -> Result<Fit, Er
     let prices: Vec<_> = their_parts.iter().map(|other| other.cache.prices).collect();
     let (parts, others) = (Parts::of(run, &prices, others), their_parts);
     limits::THREADS.check(parts.fleet.threads_at_peak(), "cluster")?;
-    let twins = learn::twins(&parts, &others)?;
-    let contention = contention::fit(&parts, &twins);
-    let lessons = learn::fit(&parts, &twins, &contention);
+    let counterparts = learn::counterparts(&parts, &others)?;
+    let contention = contention::fit(&parts, &counterparts);
+    let lessons = learn::fit(&parts, &counterparts, &contention);
     let own = parts.own.less(&contention.charged).less(&lessons.charged);
-    let counts = counts::fit(run, &parts.fleet, &twins);
+    let counts = counts::fit(run, &parts.fleet, &counterparts);
     let losses = losses::fit(run, &parts.fleet);
     let failure = failure::fit(&parts);
     let waits = waits::fit(run, &parts.fleet);

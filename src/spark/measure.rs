@@ -31,7 +31,7 @@ pub(super) fn measure(log: &Recording, scope: Scope) -> Result<Measurements<'_>,
     };
     let runs = stages::that_ran(log, scope, start);
     if runs.is_empty() {
-        return Err(scope.without_tasks());
+        return Err(scope.without_tasks(&jobs));
     }
     let (rules, slots) = (Rules::of(log), Slots::of(log));
     let lanes = Lanes::of(log, &slots);

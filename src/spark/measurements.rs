@@ -195,6 +195,12 @@ pub(super) struct Failure {
 }
 
 impl Measurements<'_> {
+    /// For reducers that started before the maps ended: when those did.
+    pub fn input_whole(&self, stage: &Stage) -> Option<Millis> {
+        let maps = &self.stages[*stage.reads.first()?];
+        (self.history.is_some() && stage.started < maps.finished).then_some(maps.finished)
+    }
+
     pub fn since_start(&self, moment: Millis) -> Time {
         time(moment.saturating_sub(self.start) as f64)
     }

@@ -112,6 +112,7 @@ impl Observer<'_> {
             due: Some(self.measured.since_start(stage.submitted)),
             started: Some(self.measured.since_start(stage.started)),
             finished: is_done.then(|| self.measured.since_start(stage.finished)),
+            input_whole: self.measured.input_whole(stage).map(|at| self.measured.since_start(at)),
             work: own().sum(),
             longest_piece: own().max().unwrap_or_default(),
             limited_by: self.fit.scenario.cluster.limiting(round.demand.as_ref()),

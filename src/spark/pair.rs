@@ -94,6 +94,8 @@ fn facts(run: &Measurements, stage: &Stage, time: f64) -> StageFacts {
         left.saturating_sub(executor.added.max(from)) as f64 * f64::from(executor.slots)
     });
     let misses = stage.pieces.iter().filter(|piece| piece.cache == Some(CacheRead::Miss));
+    let whole = run.input_whole(stage).unwrap_or(0);
+    let early = |it: &Attempt| whole.min(it.end).saturating_sub(it.task.launched) as f64;
     StageFacts {
         id: stage.id,
         name: stage.name.clone(),
@@ -106,6 +108,7 @@ fn facts(run: &Measurements, stage: &Stage, time: f64) -> StageFacts {
             / f64::from(stage.slots_a_task.max(1)),
         task_time: seconds(stage.attempts.iter().map(|attempt| attempt.length()).sum()),
         useful_time: seconds(done().map(|piece| stage.attempt(piece).length()).sum()),
+        early_time: seconds(done().map(|piece| early(stage.attempt(piece))).sum()),
         collection: seconds(stage.total(|it| it.garbage_collection_millis.into()) as f64),
         read: done().map(read).sum::<u64>() as f64,
         largest_read: done().map(read).max().unwrap_or(0) as f64,
@@ -129,11 +132,15 @@ fn differences(logs: [&Recording; 2], runs: &[Measurements; 2]) -> Vec<Differenc
         wording::count(reducers.map_or(0, |it| it.planned.into()))
     };
     add("reducers".into(), Bearing::Counts, of_runs(reducers));
-    let first_reducer = |run: &Measurements| match (run.history, &run.stages[..]) {
-        (Some(_), [maps, reducers]) if reducers.started < maps.finished => "beside the maps".into(),
-        _ => "after the maps".into(),
-    };
-    add("reducers started".into(), Bearing::Counts, of_runs(first_reducer));
+    let first_reducer =
+        |run: &Measurements| match run.stages.iter().find_map(|it| run.input_whole(it)) {
+            Some(_) => "beside the maps".into(),
+            None => "after the maps".into(),
+        };
+    add("reducers started".into(), Bearing::Overlap, of_runs(first_reducer));
+    let masters =
+        |run: &Measurements| wording::count(run.history.map_or(0, |it| it.masters.into()));
+    add("application masters".into(), Bearing::Other, of_runs(masters));
     let cores = |run: &Measurements| {
         plural(run.executors.iter().map(|it| it.cores).max().unwrap_or(0).into(), "core")
     };

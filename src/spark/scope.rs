@@ -36,9 +36,13 @@ impl Scope {
         Error::new(format!("this log has no {}{advice}", self.id()))
     }
 
-    pub(super) fn without_tasks(self) -> Error {
+    pub(super) fn without_tasks(self, jobs: &[&Job]) -> Error {
         let whose = if self == Self::Application { "the log".into() } else { self.id() };
-        Error::new(format!("no task of {whose} had started, so there is nothing to simulate"))
+        let mut messages = jobs.iter().filter_map(|job| Some(&job.failure.as_ref()?.message));
+        let said = messages.find(|it| !it.is_empty()).map_or(String::new(), |message| {
+            format!("; the log says \"{}\"", wording::printable(message))
+        });
+        Error::new(format!("no task of {whose} had started, so there is nothing to simulate{said}"))
     }
 
     /// A statement covers the jobs of its child executions.

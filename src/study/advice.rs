@@ -1,4 +1,4 @@
-//! Which settings to give Spark, found by simulating them. `docs/advice.md` states the rules.
+//! Which settings to give Spark or Hadoop, found by simulating them. `docs/advice.md` states the rules.
 
 mod choice;
 mod goal;
@@ -31,7 +31,7 @@ use crate::{
 /// So many fit beside the options on one screen.
 const MOST_CODE_CHANGES: usize = 3;
 
-/// Settings for Spark, each with what it would do. It displays as text for people and serializes
+/// Settings for Spark or Hadoop, each with what it would do. It displays as text for people and serializes
 /// as the fields that the manual lists.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -205,6 +205,7 @@ fn code_changes(scenario: &Scenario, run: &Run) -> Vec<CodeChange> {
     let found = findings(run).into_iter().filter(|finding| finding.lies_in_the_code());
     let changes = found.filter_map(|finding| {
         let remedy = remedies::best_change_of_code(scenario, run, &finding);
+        let remedy = remedy.filter(|it| !it.in_spark.steps.is_empty());
         let finding = finding.in_words_of(&vocabulary);
         let (change, patches) = match remedy {
             Some(it) => (format!("{} {}", it.in_spark.steps.join(" "), it.note), it.patches),
@@ -230,8 +231,9 @@ impl fmt::Display for Advice {
             let mark = if place == 0 { " (recommended)" } else { "" };
             let effect = self.now.elapsed.map_or(String::new(), |_| format!(": {}", option.effect));
             writeln!(out, "\n{}{mark}{effect}\n  {}.", option.label, option.figures.summary)?;
-            writeln!(out, "    {}", option.arguments.join(" \\\n    "))?;
-
+            if !option.arguments.is_empty() {
+                writeln!(out, "    {}", option.arguments.join(" \\\n    "))?;
+            }
             option
                 .in_spark
                 .steps

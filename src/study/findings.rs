@@ -2,12 +2,13 @@
 //! simulated run and a recorded one. `docs/findings.md` states each test.
 
 mod bad_machine;
-mod capacity;
 mod contention;
 mod evidence;
 mod fixes;
 mod idle;
+mod idle_grant;
 mod long_piece;
+mod lost_work;
 mod memory;
 mod oversized_piece;
 mod piece_count;
@@ -147,9 +148,9 @@ pub(crate) fn findings(run: &Run) -> Vec<Finding> {
         piece_count::too_few,
         piece_count::too_many,
         long_piece::long_piece,
-        capacity::idle_grant,
-        capacity::costly_reclaim,
-        capacity::lost_workers,
+        idle_grant::idle_grant,
+        lost_work::costly_reclaim,
+        lost_work::lost_workers,
         idle::idle_workers,
         idle::unused_workers,
         memory::spill,
@@ -241,7 +242,7 @@ impl Finding {
         }
         if IS_WHOLE && vocabulary.is_hadoops {
             self.fix = super::in_hadoop::fix(&self);
-            self.subject.failure.inspect(|&it| self.explanation = vocabulary.advice(it).into());
+            self.subject.failure.inspect(|&it| self.explanation = vocabulary.advice(it));
         }
         self
     }

@@ -34,10 +34,13 @@ pub(super) fn between(before: &Scenario, after: &Scenario) -> InSpark {
             set("mapreduce.job.running.map.limit", fewer.to_string());
             set("mapreduce.job.running.reduce.limit", fewer.to_string());
         }
-        Some(more) => terms.steps.push(format!(
-            "The job's queue needs room for {} at once.",
-            plural(more.into(), "container")
-        )),
+        Some(more) => {
+            if before.history().is_some_and(|it| it.is_uber) {
+                set("mapreduce.job.ubertask.enable", "false".into());
+            }
+            let containers = plural(more.into(), "container");
+            terms.steps.push(format!("The job's queue needs room for {containers} at once."));
+        }
         None => {}
     }
     if let Some(maps) = changed(before, after, |it| it.job.rounds.first()?.recut) {
@@ -97,23 +100,28 @@ pub(super) fn fix(finding: &Finding) -> Option<String> {
     Some(capitalized(&text) + ".")
 }
 
-/// What bears on a failure.
-pub(super) fn advice(cause: FailureCause) -> &'static str {
+/// What bears on a failure of a `task`, which is "map" or "reduce".
+pub(super) fn advice(cause: FailureCause, task: &str) -> String {
+    let smaller = if task == "map" { "smaller splits" } else { "more reducers" };
     match cause {
-        FailureCause::Heap => {
-            "A larger -Xmx in mapreduce.map.java.opts or mapreduce.reduce.java.opts bears on it, \
-             in a container large enough for that; more containers do not."
-        }
-        FailureCause::ContainerMemory => {
-            "A larger mapreduce.map.memory.mb or mapreduce.reduce.memory.mb bears on it; more \
-             containers do not."
-        }
+        FailureCause::Heap => format!(
+            "A larger -Xmx in mapreduce.{task}.java.opts bears on it, in a container large enough \
+             for that. So do {smaller}, if a task's memory grows with its input."
+        ),
+        FailureCause::ContainerMemory => format!(
+            "A larger mapreduce.{task}.memory.mb bears on it, and if the limit was on virtual \
+             memory, so does yarn.nodemanager.vmem-pmem-ratio."
+        ),
+        FailureCause::Timeout => "Unless it hung, a longer mapreduce.task.timeout bears on it, as \
+                                  does reporting progress from the code."
+            .into(),
         FailureCause::Crash => {
             "The attempt's own log may say why; no change to the cluster is known to cure it."
+                .into()
         }
         FailureCause::Unknown | FailureCause::DriverMemory => {
-            "The application master's own log may say why."
+            "The application master's own log may say why.".into()
         }
-        neutral => neutral.advice(),
+        neutral => neutral.advice().into(),
     }
 }

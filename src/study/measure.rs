@@ -129,6 +129,7 @@ impl Measure {
         let input = flow.input.last().map_or(0.0, |step| step.1);
         let threads = run.workers.iter().filter(|life| life.left == end).map(|life| life.threads);
         match last.filter(|stint| stint.to == end) {
+            _ if flow.is_about_to_widen => self.status = Status::Late,
             // Rates that are equal on paper may differ in their last digits.
             Some(running) if running.sustained > input * (1.0 + 1e-9) => {
                 let backlog = flow.backlog.last().map_or(0.0, |corner| corner.1);

@@ -46,7 +46,7 @@ pub(crate) struct Waste {
 impl Waste {
     pub fn of(application: String, started: Option<u64>, scenario: &Scenario, run: &Run) -> Self {
         let (summary, bill) = (&run.summary, Bill::of(scenario, run));
-        let used = (summary.ledger.useful + summary.ledger.overhead).seconds();
+        let used = (summary.ledger.useful + summary.ledger.overhead - run.held_waiting()).seconds();
         let unused = 1.0 - (used / summary.paid.seconds()).min(1.0);
         // A coordinator is needed however well its workers are used.
         let of_workers = bill.total.map_or(1.0, |total| 1.0 - (bill.coordinator / total).min(1.0));

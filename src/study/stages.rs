@@ -21,6 +21,8 @@ use crate::{
     wording::{duration, plural, printable},
 };
 
+/// The share of the elapsed time above which a pause is named.
+const NOTABLE_PAUSE: f64 = 0.1;
 /// The rows that fill a screen.
 const SHOWN: usize = 15;
 /// Those that are shown beside something else, with only their main columns.
@@ -32,6 +34,8 @@ pub(crate) const BRIEF: usize = 3;
 pub struct Stages {
     is_recorded: bool,
     elapsed: f64,
+    /// The time in which no piece ran, where that is free and so has no part in the bar.
+    unpaid_pause: f64,
     /// "stage" or "round".
     noun: String,
     pub(crate) spending: Vec<Part>,
@@ -50,7 +54,10 @@ impl Stages {
     ) -> Result<Self, Error> {
         require_one_finite_job(scenario, "a table of stages")?;
         let (stretches, vocabulary) = (stretches(run, Time::NEVER), Vocabulary::of(scenario));
+        let working = stretches.iter().filter(|it| it.running > 0.0).map(|it| it.seconds());
+        let pause = run.summary.end.seconds() - working.sum::<f64>();
         Ok(Self {
+            unpaid_pause: if run.bills_only_busy_time { pause } else { 0.0 },
             is_recorded: run.is_recorded,
             elapsed: run.summary.end.seconds(),
             noun: vocabulary.say("round"),
@@ -80,7 +87,14 @@ impl Stages {
 
     pub(crate) fn heading(&self) -> String {
         let source = if self.is_recorded { "recorded" } else { "simulated" };
-        format!("Where the {source} {} went", duration(self.elapsed))
+        let heading = format!("Where the {source} {} went", duration(self.elapsed));
+        match self.unpaid_pause > NOTABLE_PAUSE * self.elapsed {
+            true => format!(
+                "{heading}, apart from {} with nothing running",
+                duration(self.unpaid_pause)
+            ),
+            false => heading,
+        }
     }
 
     /// The headings and the costliest rows in words, without the columns that none of them fills.

@@ -161,6 +161,7 @@ fn finding(pair: &Pair, rows: &[Row]) -> String {
     });
     sentences.push(format!("Of the difference, {}.", wording::list(&named.collect::<Vec<_>>())));
     let most = rows.iter().find(|row| row.stages.iter().any(Option::is_some));
+    let most = most.filter(|row| row.change().abs() >= WORTH_NAMING * largest);
     sentences.extend(most.map(|row| {
         let site = row.call_site().map(|site| format!(" ({site})")).unwrap_or_default();
         format!("The largest change, {}, is in {}{site}.", signed(row.change()), row.name())

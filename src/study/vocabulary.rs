@@ -3,7 +3,7 @@
 use super::in_hadoop;
 use crate::edition::IS_WHOLE;
 use crate::figure::Figure;
-use crate::scenario::{FailureCause, Round, Scenario};
+use crate::scenario::{FailureCause, Scenario};
 use crate::wording::capitalized;
 
 /// Each of our nouns, and Spark's. A thread is a slot and not a core, since a task may take several.
@@ -30,28 +30,29 @@ const HADOOP: [(&str, &str); 8] = [
 
 type Nouns = &'static [(&'static str, &'static str)];
 
+#[derive(Default)]
 pub(crate) struct Vocabulary<'a> {
     /// At most one of these holds.
     pub is_sparks: bool,
     pub is_hadoops: bool,
+    /// For a MapReduce job that failed: whether it did so in a reducer.
+    has_failed_reducer: bool,
     /// The user's own names and descriptions that hold one of our nouns, and must stay as written.
     kept: Vec<&'a str>,
 }
 
 impl<'a> Vocabulary<'a> {
     pub fn of(scenario: &'a Scenario) -> Self {
-        fn add_names<'a>(rounds: &'a [Round], names: &mut Vec<&'a str>) {
-            for round in rounds {
-                names.extend([Some(&*round.name), round.description.as_deref()].iter().flatten());
-                add_names(&round.rounds, names);
-            }
-        }
         let is_hadoops = scenario.is_from_mapreduce();
         let is_sparks = scenario.recorded.is_some() && !is_hadoops;
-        let mut vocabulary = Self { is_sparks, is_hadoops, kept: Vec::new() };
+        let failure = scenario.provenance().and_then(|log| log.failure.as_ref());
+        let has_failed_reducer = failure.is_some_and(|it| it.stage > Some(0));
+        let mut vocabulary = Self { is_sparks, is_hadoops, has_failed_reducer, kept: Vec::new() };
         let (nouns, kept) = (vocabulary.nouns(), &mut vocabulary.kept);
         if !nouns.is_empty() {
-            add_names(&scenario.job.rounds, kept);
+            for round in scenario.job.all_rounds() {
+                kept.extend([Some(&*round.name), round.description.as_deref()].iter().flatten());
+            }
             kept.extend(scenario.job.pins.iter().map(|pin| &*pin.name));
             kept.retain(|name| name.split(is_between_words).any(|it| theirs(nouns, it).is_some()));
         }
@@ -60,7 +61,7 @@ impl<'a> Vocabulary<'a> {
 
     /// For what is said of logs without a scenario, which is in Spark's nouns to begin with.
     pub fn of_logs(is_hadoops: bool) -> Self {
-        Self { is_sparks: false, is_hadoops, kept: Vec::new() }
+        Self { is_hadoops, ..Self::default() }
     }
 
     fn nouns(&self) -> Nouns {
@@ -72,8 +73,13 @@ impl<'a> Vocabulary<'a> {
     }
 
     /// What bears on a recorded failure.
-    pub fn advice(&self, cause: FailureCause) -> &'static str {
-        if self.is_hadoops { in_hadoop::advice(cause) } else { cause.advice() }
+    pub fn advice(&self, cause: FailureCause) -> String {
+        let task = if self.has_failed_reducer { "reduce" } else { "map" };
+        if IS_WHOLE && self.is_hadoops {
+            in_hadoop::advice(cause, task)
+        } else {
+            cause.advice().into()
+        }
     }
 
     pub fn figure(&self, mut figure: Figure) -> Figure {
@@ -130,7 +136,8 @@ mod tests {
 
     #[test]
     fn nouns_become_sparks_but_paths_and_the_users_names_stay() {
-        let spark = Vocabulary { is_sparks: true, is_hadoops: false, kept: vec!["round trips"] };
+        let spark =
+            Vocabulary { is_sparks: true, kept: vec!["round trips"], ..Vocabulary::default() };
         assert_eq!(
             spark.say("A worker runs 3 pieces of round trips. Pieces cost 2 worker-minutes."),
             "An executor runs 3 tasks of round trips. Tasks cost 2 executor-minutes."

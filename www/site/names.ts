@@ -21,7 +21,7 @@ const DECLARATIONS = new Map<string, Kind>([
   ["jobs", "job"],
   ["groups", "group"],
 ]);
-const IMPORTED_NAME = /^(stage|rdd) [\d.]+$/;
+const IMPORTED_NAME = /^((stage|rdd) [\d.]+|map|reduce)$/;
 const FREE_TEXT = ["name", "description", "$schema"];
 
 /** Calls back for each field of each object, with the object and the name of the list it is in. */

@@ -19,7 +19,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Compare {
-    /// The earlier run's event log: a file, a folder or an archive
+    /// The earlier run's event log or history: a file, a folder or an archive
     before: PathBuf,
     /// The run to judge against it
     after: PathBuf,
@@ -46,7 +46,7 @@ fn one_log(path: &Path) -> Result<Log, Refusal> {
 
 #[derive(clap::Args)]
 pub struct Rank {
-    /// Event logs, or folders of them
+    /// Event logs or histories, or folders of them
     #[arg(value_name = "FOLDER", required = true)]
     paths: Vec<PathBuf>,
     /// Give a rate, as in cluster.billing.core_hour=0.04; may be repeated

@@ -11,7 +11,7 @@ use crate::{
         fleet::{Message, Use},
         ids::{Id, RoundId, Slot, WorkerId},
     },
-    units::{Bytes, Time},
+    units::Time,
 };
 
 impl BatchJob<'_> {
@@ -106,7 +106,7 @@ impl BatchJob<'_> {
         let end = attempt.end;
         limits::CLOCK.check(end.0, "")?;
         if let Some(stragglers) = self.stragglers.as_mut().filter(|_| !is_copy) {
-            stragglers.watch(slot, attempt, plan);
+            stragglers.watch(self.now, slot, attempt, plan);
         }
         if self.scenario.cluster.contention.is_some()
             && let Some(written) = own_work.and_then(|it| self.use_of(slot, it))
@@ -246,13 +246,6 @@ impl BatchJob<'_> {
             let reason =
                 format!("piece {} of round {round} used up its {attempts}: {how}", piece.index);
             self.progress.fail(reason);
-        }
-    }
-
-    pub(super) fn cargo_size(&self, cargo: Cargo) -> Bytes {
-        match cargo {
-            Cargo::Output(piece) => self.plan.rounds[piece.round].output.get(piece.index as usize),
-            Cargo::Part(part) => self.results.pins.size(part),
         }
     }
 }

@@ -50,6 +50,7 @@ impl BatchJob<'_> {
             delay: node.written.delay.unwrap_or_default(),
             due: moments.due,
             started: first_hold.or(moments.started),
+            input_whole: first_hold.and(moments.started),
             fetched_early: first_hold.and(node.written.fetching).unwrap_or(0.0),
             finished: moments.finished,
             work: work().sum::<TimeSum>().times(self.width(round)),

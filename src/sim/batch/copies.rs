@@ -54,7 +54,7 @@ impl BatchJob<'_> {
         }
         match twin {
             Some(twin) if ended.fate.is_completion() => _ = self.abandon(twin),
-            Some(twin) => stragglers.watch(twin, &self.running.get(twin), plan),
+            Some(twin) => stragglers.watch(self.now, twin, &self.running.get(twin), plan),
             None => {}
         }
         twin.is_some()

@@ -8,7 +8,7 @@ use crate::{
         fleet::Message,
         ids::{Slot, WorkerId},
     },
-    units::Time,
+    units::{Bytes, Time},
 };
 
 impl BatchJob<'_> {
@@ -56,6 +56,13 @@ impl BatchJob<'_> {
             && !is_safe
         {
             moves.send(self.now, worker, cargo, size);
+        }
+    }
+
+    fn cargo_size(&self, cargo: Cargo) -> Bytes {
+        match cargo {
+            Cargo::Output(piece) => self.plan.rounds[piece.round].output.get(piece.index as usize),
+            Cargo::Part(part) => self.results.pins.size(part),
         }
     }
 

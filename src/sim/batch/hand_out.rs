@@ -18,6 +18,13 @@ use crate::{
 const RETRIES_PASSED_OVER: usize = 8;
 
 impl BatchJob<'_> {
+    /// How many of the round's pieces its `thread_share` lets run together.
+    pub(super) fn most_at_once(&self, round: RoundId) -> u32 {
+        let Some(share) = self.graph.rounds[round].written.thread_share else { return u32::MAX };
+        let threads = (share * f64::from(self.threads.ready_threads())).round() as u32;
+        (threads / self.width(round)).max(1)
+    }
+
     #[inline(always)]
     pub(super) fn hand_out(&mut self) -> Result<(), Error> {
         let mut least = RoundId(0);

@@ -4,7 +4,7 @@ use super::{BatchJob, stragglers::Stragglers};
 use crate::{
     run::{Departure, Origin},
     scenario::{Cluster, Output, graph::Graph},
-    sim::{fleet::Autoscaler, ids::RoundId},
+    sim::{ROUNDING, fleet::Autoscaler, ids::RoundId},
     units::Time,
 };
 
@@ -63,8 +63,6 @@ impl BatchJob<'_> {
 
     /// Enough for the attempts that run and wait, or none while nothing waits.
     fn workers_wanted(&self) -> u32 {
-        /// Keeps a count that is whole but for rounding from rising to the one above.
-        const ROUNDING: f64 = 1e-9;
         let copies = self.stragglers.as_ref().map_or(0, Stragglers::copies_wanted);
         let backlog = self.rounds.backlog() + copies;
         let Some(scaling) = self.scaling.as_ref().filter(|_| backlog > 0) else { return 0 };

@@ -14,15 +14,16 @@ use crate::{
     error::Error,
     run::{Attempt, Fate},
     scenario::{Job, graph::Graph, limits},
-    sim::ids::{Id, RoundId, WorkerId},
+    sim::{
+        ROUNDING,
+        ids::{Id, RoundId, WorkerId},
+    },
     units::Time,
 };
 
 /// Hadoop's `reduce.rampup.limit` and `reduce.preemption.limit`: the share of the threads that
 /// early pieces may take from pieces that wait, and may lose to them at once.
 const MOST_OF_THE_THREADS: f64 = 0.5;
-/// Keeps a count that is whole but for rounding from moving to the next.
-const ROUNDING: f64 = 1e-9;
 
 pub(super) struct SlowStart {
     /// The share of a round that must be done before its readers go out.
@@ -227,12 +228,5 @@ impl BatchJob<'_> {
             self.observer.attempt_ended(&Attempt { end: self.now, fate: Fate::Abandoned, ..hold });
             self.threads.vacate(&hold);
         }
-    }
-
-    /// How many of the round's pieces its `thread_share` lets run together.
-    pub(super) fn most_at_once(&self, round: RoundId) -> u32 {
-        let Some(share) = self.graph.rounds[round].written.thread_share else { return u32::MAX };
-        let threads = (share * f64::from(self.threads.ready_threads())).round() as u32;
-        (threads / self.width(round)).max(1)
     }
 }

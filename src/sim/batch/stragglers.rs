@@ -46,6 +46,8 @@ impl Median {
 struct Watch {
     /// Completions before any attempt is judged.
     quorum: usize,
+    /// When its first attempt had its input. One that went out earlier is timed from here.
+    opened: Time,
     lengths: Median,
     /// Summed over the completions.
     volume: f64,
@@ -56,6 +58,12 @@ struct Watch {
     /// Those found old but not slow.
     large: BTreeSet<(Time, Slot)>,
     due: Option<Time>,
+}
+
+impl Watch {
+    fn start_of(&self, attempt: &Attempt) -> Time {
+        attempt.start.max(self.opened)
+    }
 }
 
 pub(super) struct Stragglers<'a> {
@@ -88,11 +96,12 @@ impl<'a> Stragglers<'a> {
     }
 
     /// For an attempt that is its piece's only one.
-    pub fn watch(&mut self, slot: Slot, attempt: &Attempt, plan: &RoundPlan) {
+    pub fn watch(&mut self, now: Time, slot: Slot, attempt: &Attempt, plan: &RoundPlan) {
         let round = RoundId(attempt.round);
-        let watch = self.watches.entry(round).or_default();
+        let watch = self.watches.entry(round).or_insert(Watch { opened: now, ..Watch::default() });
         watch.quorum = ((self.written.quantile * f64::from(plan.pieces)) as usize).max(1);
-        watch.young.insert((attempt.start, slot), (volume(plan, attempt.piece), attempt.length()));
+        let start = watch.start_of(attempt);
+        watch.young.insert((start, slot), (volume(plan, attempt.piece), attempt.end - start));
         self.schedule(round);
     }
 
@@ -100,8 +109,9 @@ impl<'a> Stragglers<'a> {
     pub fn forget(&mut self, slot: Slot, attempt: &Attempt) -> Option<Slot> {
         let round = RoundId(attempt.round);
         let watch = self.watches.get_mut(&round)?;
-        watch.young.remove(&(attempt.start, slot));
-        watch.large.remove(&(attempt.start, slot));
+        let start = watch.start_of(attempt);
+        watch.young.remove(&(start, slot));
+        watch.large.remove(&(start, slot));
         self.wanted.remove(&(round, slot));
         self.schedule(round);
         let twin = self.twins.remove(&slot)?;
@@ -112,9 +122,10 @@ impl<'a> Stragglers<'a> {
     pub fn count_completion(&mut self, attempt: &Attempt, plan: &RoundPlan) {
         let Piece { round, index } = Piece::of(attempt);
         let watch = self.watches.entry(round).or_default();
-        watch.lengths.add(attempt.length());
+        let length = attempt.end - watch.start_of(attempt);
+        watch.lengths.add(length);
         watch.volume += volume(plan, index);
-        watch.seconds += attempt.length().seconds();
+        watch.seconds += length.seconds();
         self.schedule(round);
     }
 

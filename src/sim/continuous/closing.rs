@@ -29,6 +29,7 @@ impl ContinuousJob<'_> {
         if let Some(mut record) = self.record.take() {
             record.behind.extend(self.flow.behind_since.map(|since| (since, self.now)));
             record.threads_needed = self.script.threads_needed();
+            record.is_about_to_widen = self.is_about_to_widen();
             run.rounds = self.operator_records(&record);
             run.continuous = Some(record);
         }
@@ -63,6 +64,7 @@ impl ContinuousJob<'_> {
                     "{behind}, and needs about {} more to catch up",
                     wording::duration(self.flow.backlog / surplus)
                 ),
+                _ if self.is_about_to_widen() => format!("{behind}, and is waiting to rescale"),
                 _ => format!(
                     "{behind}, and cannot catch up: {} arrive a second, and it can process {}",
                     wording::number(input),
@@ -70,6 +72,11 @@ impl ContinuousJob<'_> {
                 ),
             },
         })
+    }
+
+    fn is_about_to_widen(&self) -> bool {
+        let (Some(_), Some(deployment)) = (self.rescale, &self.deployment) else { return false };
+        self.widths().iter().zip(&deployment.layout.widths).any(|(next, now)| next > now)
     }
 
     /// Whether a worker is owed that the job would not give up however long it were followed.

@@ -49,7 +49,7 @@ impl ContinuousJob<'_> {
         self.ready_threads < self.script.threads_needed()
     }
 
-    fn widths(&self) -> Vec<u32> {
+    pub(super) fn widths(&self) -> Vec<u32> {
         self.script.widths(self.ready_threads)
     }
 

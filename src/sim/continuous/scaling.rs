@@ -2,11 +2,9 @@
 
 use crate::{
     scenario::{Autoscale, Scenario},
+    sim::ROUNDING,
     units::Time,
 };
-
-/// Keeps a count that is whole but for rounding from becoming its neighbour.
-const ROUNDING: f64 = 1e-9;
 
 pub(super) struct Scaler<'a> {
     written: &'a Autoscale,

@@ -5,6 +5,7 @@ use crate::{
     run::{Departure, Origin, StopCause},
     scenario::Policy,
     sim::ids::WorkerId,
+    units::Time,
 };
 
 impl ContinuousJob<'_> {
@@ -66,6 +67,8 @@ impl ContinuousJob<'_> {
         }
         // Operators side by side can use more threads than would widen any of them.
         let kept = scaler.workers_wanted(input, needed, self.script.subtasks()) as usize;
+        self.reconsider_release(kept);
+        let Some(scaler) = &mut self.scaler else { return };
         let is_calm = matches!(self.phase, Phase::Running | Phase::Saving { .. })
             && self.flow.behind_since.is_none()
             && self.leaving.is_empty()
@@ -76,6 +79,22 @@ impl ContinuousJob<'_> {
             unused.into_iter().for_each(|worker| self.depart(worker));
             self.rescale = (!used.is_empty()).then_some(StopCause::Release);
             self.spare = used;
+        }
+    }
+
+    /// While the scheduler holds a release back, the job may come to need those workers again.
+    fn reconsider_release(&mut self, kept: usize) {
+        let is_held_back = self.rescale == Some(StopCause::Release)
+            && self.phase == Phase::Running
+            && self.queued_recovery_point == Time::NEVER
+            && self.last_saved != self.now;
+        if is_held_back {
+            let extra = self.ready.len().saturating_sub(kept);
+            self.spare.drain(..self.spare.len().saturating_sub(extra));
+            if self.spare.is_empty() {
+                // Workers may have come meanwhile. If none has, no width changes and this lapses.
+                self.rescale = Some(StopCause::Grant);
+            }
         }
     }
 }

@@ -90,3 +90,17 @@ fn a_round_keeps_within_its_share_of_the_threads() {
     let one = job(0.05).with("job.rounds[1].thread_share", 0.25);
     assert_eq!(reducers_starts(&one), [10.0, 50.0, 70.0, 90.0]);
 }
+
+#[test]
+fn a_wait_for_the_maps_does_not_make_a_reducer_a_straggler() {
+    // Reducer 0 goes out at 10 s and the others at 100 s, from when all take about 20 s.
+    let maps = json!({ "name": "map", "times": [100, 100, 100, 10] });
+    let reducers = json!({ "name": "reduce", "times": [22, 20, 20] });
+    let case = Case::new(json!({ "workers": 4 }), json!([maps, reducers]))
+        .with("job.slow_start", 0.05)
+        .with("job.speculation", json!({ "quantile": 0.5, "multiplier": 1.5 }));
+    let run = case.run();
+    assert_eq!(run.rounds[1].input_whole.unwrap().seconds(), 100.0);
+    assert_eq!(run.held_waiting().seconds(), 90.0);
+    assert!(run.attempts.iter().all(|it| !it.is_copy));
+}

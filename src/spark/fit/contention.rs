@@ -5,7 +5,7 @@
 
 use super::{
     Parts, Times,
-    learn::{Twin, Twins},
+    learn::{Counterpart, Counterparts},
 };
 use crate::{
     scenario::{self, Assumption, Demand},
@@ -60,24 +60,27 @@ struct Pace {
     tasks: usize,
 }
 
-pub(super) fn fit(parts: &Parts, twins: &Twins) -> Contention {
+pub(super) fn fit(parts: &Parts, counterparts: &Counterparts) -> Contention {
     let stages = &parts.run.stages;
     let paces: Vec<_> = (0..stages.len()).map(|index| pace(parts, index)).collect();
     let varying = paces.iter().enumerate().filter_map(|(index, pace)| {
         Some(parts.own.sum(index) * (1.0 - 1.0 / pace.as_ref()?.slowdown))
     });
     let unexplained = varying.sum::<f64>() / parts.own.all().sum::<f64>().max(1.0);
-    let limits = stages.iter().zip(&paces).zip(twins).filter_map(|((stage, pace), twins)| {
-        let pace = pace.as_ref().filter(|_| reads_shared_storage(stage))?;
-        let theirs: Vec<_> =
-            twins.iter().filter_map(|it: &Twin| self::pace(it.parts, it.index)).collect();
-        let is_limited =
-            match theirs.iter().find(|it| apart(it.concurrency, pace.concurrency) > QUEUEING) {
-                Some(other) => pace.is_flat_with(other),
-                None => pace.shows_queueing(),
-            };
-        is_limited.then_some((pace.throughput, stage.name.clone()))
-    });
+    let limits =
+        stages.iter().zip(&paces).zip(counterparts).filter_map(|((stage, pace), counterparts)| {
+            let pace = pace.as_ref().filter(|_| reads_shared_storage(stage))?;
+            let theirs: Vec<_> = counterparts
+                .iter()
+                .filter_map(|it: &Counterpart| self::pace(it.parts, it.index))
+                .collect();
+            let is_limited =
+                match theirs.iter().find(|it| apart(it.concurrency, pace.concurrency) > QUEUEING) {
+                    Some(other) => pace.is_flat_with(other),
+                    None => pace.shows_queueing(),
+                };
+            is_limited.then_some((pace.throughput, stage.name.clone()))
+        });
     let Some((rate, shown_by)) = limits.max_by(|a, b| a.0.total_cmp(&b.0)) else {
         return Contention { unexplained, ..Contention::default() };
     };

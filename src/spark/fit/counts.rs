@@ -8,7 +8,7 @@
 use super::{
     Fleet,
     fleet::Size,
-    learn::{Twin, Twins},
+    learn::{Counterpart, Counterparts},
 };
 use crate::{
     scenario::{Assumption, FixedBy, PieceCount, Revise, Sizing, Switch},
@@ -57,16 +57,17 @@ struct Cutting {
     largest: Bytes,
 }
 
-pub(super) fn fit(run: &Measurements, fleet: &Fleet, twins: &Twins) -> Counts {
+pub(super) fn fit(run: &Measurements, fleet: &Fleet, counterparts: &Counterparts) -> Counts {
     if run.history.is_some() {
         return of_mapreduce(run);
     }
     let rules = &run.rules.counting;
     let was_revised = |it: &Stage| matches!(it.input, Input::Shuffle { was_revised: true, .. });
     let revises = run.stages.iter().any(was_revised);
-    let stages = run.stages.iter().zip(twins);
-    let all: Vec<_> =
-        stages.map(|(stage, twins)| count(run, fleet, stage, twins, revises)).collect();
+    let stages = run.stages.iter().zip(counterparts);
+    let all: Vec<_> = stages
+        .map(|(stage, counterparts)| count(run, fleet, stage, counterparts, revises))
+        .collect();
     let has = |fixed_by| all.iter().any(|it| it.fixed_by == fixed_by && it.sizing.is_some());
     let follows = |it: &Count| it.fixed_by == FixedBy::Default || it.per_thread.is_some();
     let usual = PieceCount::default();
@@ -108,7 +109,13 @@ fn of_mapreduce(run: &Measurements) -> Counts {
     Counts { all: run.stages.iter().map(of_stage).collect(), rules: Some(rules) }
 }
 
-fn count(run: &Measurements, fleet: &Fleet, stage: &Stage, twins: &[Twin], revises: bool) -> Count {
+fn count(
+    run: &Measurements,
+    fleet: &Fleet,
+    stage: &Stage,
+    counterparts: &[Counterpart],
+    revises: bool,
+) -> Count {
     let (rules, pieces) = (&run.rules.counting, stage.pieces.len() as u32);
     let size = fleet.size_at(stage.submitted);
     // Under dynamic allocation the simulated cores at that moment need not be the recorded ones.
@@ -165,7 +172,7 @@ fn count(run: &Measurements, fleet: &Fleet, stage: &Stage, twins: &[Twin], revis
             )
         }
         _ => {
-            let (follows, is_assumed) = follows_cluster(run, stage, size, twins);
+            let (follows, is_assumed) = follows_cluster(run, stage, size, counterparts);
             let slots = slots.filter(|_| follows && is_complete && !stage.is_barrier);
             let per_thread = slots.map(|slots| f64::from(pieces) / f64::from(slots));
             Count { per_thread, is_assumed: is_assumed && slots.is_some(), ..Count::default() }
@@ -175,13 +182,21 @@ fn count(run: &Measurements, fleet: &Fleet, stage: &Stage, twins: &[Twin], revis
 
 /// Whether the author's count follows the cluster, and whether that is only assumed. Spark's default
 /// parallelism is the number of cores unless it is set, and authors often go by the executors.
-fn follows_cluster(run: &Measurements, stage: &Stage, size: Size, twins: &[Twin]) -> (bool, bool) {
+fn follows_cluster(
+    run: &Measurements,
+    stage: &Stage,
+    size: Size,
+    counterparts: &[Counterpart],
+) -> (bool, bool) {
     let pieces = stage.pieces.len() as u32;
     if run.datasets.iter().any(|dataset| run.stages[dataset.producer].id == stage.id) {
         return (false, false);
     }
-    if let Some(twin) = twins.iter().find(|twin| twin.size().slots != size.slots) {
-        let (theirs, slots) = (twin.stage().pieces.len() as u64, u64::from(twin.size().slots));
+    if let Some(counterpart) =
+        counterparts.iter().find(|counterpart| counterpart.size().slots != size.slots)
+    {
+        let (theirs, slots) =
+            (counterpart.stage().pieces.len() as u64, u64::from(counterpart.size().slots));
         return (theirs * u64::from(size.slots) == u64::from(pieces) * slots, false);
     }
     let is_set = run.rules.counting.parallelism == Some(pieces);

@@ -23,13 +23,13 @@ const FAR_ENOUGH: f64 = 1.2;
 const MOST_FIXED: f64 = 0.9;
 
 /// The same stage in another run.
-pub(super) struct Twin<'a> {
+pub(super) struct Counterpart<'a> {
     pub parts: &'a Parts<'a>,
     pub index: usize,
 }
 
 /// By stage.
-pub(super) type Twins<'a> = [Vec<Twin<'a>>];
+pub(super) type Counterparts<'a> = [Vec<Counterpart<'a>>];
 
 #[derive(Default)]
 pub(super) struct Lessons {
@@ -39,7 +39,7 @@ pub(super) struct Lessons {
     taught: u64,
 }
 
-impl Twin<'_> {
+impl Counterpart<'_> {
     pub fn stage(&self) -> &Stage<'_> {
         &self.parts.run.stages[self.index]
     }
@@ -52,7 +52,7 @@ impl Twin<'_> {
     /// or follows the cluster.
     fn may_be(&self, other: &Self) -> bool {
         let counts = self.stage().planned.cmp(&other.stage().planned);
-        let parallelism = |twin: &Self| twin.parts.run.rules.counting.parallelism;
+        let parallelism = |counterpart: &Self| counterpart.parts.run.rules.counting.parallelism;
         self.parts.containers.is_some()
             || !matches!(self.stage().input, Input::Other | Input::Shuffle { of_sql: false, .. })
             || parallelism(self) != parallelism(other)
@@ -103,22 +103,25 @@ pub(in crate::spark) fn matching_stages(
     pairs.collect()
 }
 
-pub(super) fn twins<'a>(parts: &Parts, others: &'a [Parts]) -> Result<Vec<Vec<Twin<'a>>>, Error> {
-    let mut twins: Vec<_> = parts.run.stages.iter().map(|_| Vec::new()).collect();
+pub(super) fn counterparts<'a>(
+    parts: &Parts,
+    others: &'a [Parts],
+) -> Result<Vec<Vec<Counterpart<'a>>>, Error> {
+    let mut counterparts: Vec<_> = parts.run.stages.iter().map(|_| Vec::new()).collect();
     for other in others {
         let mut pairs = matching_stages(parts.run, other.run, |whole| whole);
         if (data_ratio(other.run, parts.run) - 1.0).abs() < SAME_DATA {
             pairs.retain(|&(own, index)| {
-                Twin { parts, index: own }.may_be(&Twin { parts: other, index })
+                Counterpart { parts, index: own }.may_be(&Counterpart { parts: other, index })
             });
         }
         let (ours, theirs): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
         require_same_job((parts, &ours), (other, &theirs))?;
         for (own, index) in ours.into_iter().zip(theirs) {
-            twins[own].push(Twin { parts: other, index });
+            counterparts[own].push(Counterpart { parts: other, index });
         }
     }
-    Ok(twins)
+    Ok(counterparts)
 }
 
 fn require_same_job(first: (&Parts, &[usize]), second: (&Parts, &[usize])) -> Result<(), Error> {
@@ -145,19 +148,20 @@ fn require_same_job(first: (&Parts, &[usize]), second: (&Parts, &[usize])) -> Re
     Ok(())
 }
 
-pub(super) fn fit(parts: &Parts, twins: &Twins, contention: &Contention) -> Lessons {
-    let of_stage = |(index, twins): (usize, &Vec<Twin>)| {
-        let own = Twin { parts, index };
-        let is_plain = |twin: &&Twin| {
-            let stage = twin.stage();
+pub(super) fn fit(parts: &Parts, counterparts: &Counterparts, contention: &Contention) -> Lessons {
+    let of_stage = |(index, counterparts): (usize, &Vec<Counterpart>)| {
+        let own = Counterpart { parts, index };
+        let is_plain = |counterpart: &&Counterpart| {
+            let stage = counterpart.stage();
             stage.pieces.iter().all(|piece| piece.read_plainly() && stage.succeeded(piece))
         };
         // What MapReduce's runs teach is in the launch of every task.
         parts.containers.is_none().then_some(())?;
-        (!twins.is_empty() && is_plain(&&own) && !contention.is_limited(index)).then_some(())?;
+        (!counterparts.is_empty() && is_plain(&&own) && !contention.is_limited(index))
+            .then_some(())?;
         let seen: Vec<_> = [&own]
             .into_iter()
-            .chain(twins)
+            .chain(counterparts)
             .filter(is_plain)
             .map(|it| it.observation(parts))
             .collect();
@@ -167,7 +171,7 @@ pub(super) fn fit(parts: &Parts, twins: &Twins, contention: &Contention) -> Less
         let further = cost_for_each_slot(&seen)?.clamp(0.0, most) - cold;
         Some((further, vec![further * slots / times.len() as f64; times.len()]))
     };
-    let lessons: Vec<_> = twins.iter().enumerate().map(of_stage).collect();
+    let lessons: Vec<_> = counterparts.iter().enumerate().map(of_stage).collect();
     Lessons {
         taught: lessons.iter().flatten().count() as u64,
         further_cost: lessons.iter().map(|it| it.as_ref().map_or(0.0, |it| it.0)).collect(),

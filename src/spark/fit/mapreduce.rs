@@ -223,6 +223,7 @@ impl Containers {
             slow_start: self.slow_start,
             map_time: time(span(MAP) as f64),
             unseen_fetching: time(unseen.unwrap_or(0.0)),
+            is_uber: history.is_uber,
         }
     }
 
@@ -234,7 +235,7 @@ impl Containers {
             plural(fleet.peak.into(), "container"),
         );
         let launch = format!(
-            "Every task is taken to spend {} on its launch, however little data it has. One \
+            "Every task is taken to spend {} on its launch, however little data it has. A \
              history shows that only roughly.",
             duration(self.launch / 1000.0),
         );
@@ -243,8 +244,10 @@ impl Containers {
              reducer started.",
             self.slow_start,
         );
-        let unseen = "Every reducer started before the maps ended, so the history cannot show how \
-                      long fetching takes. It is taken to take no time.";
+        let unseen = "No reducer that succeeded started after the maps, so the history cannot show \
+                      how long fetching takes. It is taken to take no time.";
+        let uber = "Its tasks needed no containers of their own. With more containers each would \
+                    wait for one and start a process, which takes seconds that are not simulated.";
         let shares = run.stages.iter().zip(&self.thread_shares).filter_map(|(stage, share)| {
             let text = format!(
                 "The {} tasks had only {} of the containers while they queued, as when theirs are \
@@ -257,6 +260,7 @@ impl Containers {
         let texts = [
             (true, containers),
             (true, launch),
+            (run.history.is_some_and(|it| it.is_uber), uber.into()),
             (has_reducers, slow_start),
             (has_reducers && self.fetching.is_none(), unseen.into()),
         ];

@@ -10,7 +10,7 @@ use crate::spark::recording::Millis;
 
 const LONGEST_TEXT: usize = 300;
 /// In the year 2109.
-const LATEST_TIME: f64 = (1_u64 << 42) as f64;
+pub(super) const LATEST_TIME: f64 = (1_u64 << 42) as f64;
 /// The years 2001 to 2109 in seconds. In milliseconds, some weeks of early 1970.
 pub(super) const EPOCH_SECONDS: Range<Millis> = 1_000_000_000..LATEST_TIME as u64 / 1000;
 /// 2 TiB, which can be summed over the most tasks that a log may hold.

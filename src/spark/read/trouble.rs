@@ -1,4 +1,4 @@
-//! What Spark's messages say went wrong. Only their first lines are kept, so each is judged here,
+//! What a log's messages say went wrong. Only their first lines are kept, so each is judged here,
 //! while the whole of it is at hand.
 
 use super::lenient::short;
@@ -105,7 +105,10 @@ pub(super) fn of_attempt(error: &str) -> Cause {
         () if words.say(&["running beyond", "memory limit"]) => Cause::ContainerMemory,
         () if words.say(&["lost* node", "too many fetch"]) => Cause::LostExecutors,
         () if words.say(&["exception from container-launch"]) => Cause::Crash,
-        () if words.say(&["timed out after"]) || words.0.trim().is_empty() => Cause::Unknown,
+        () if words.0.starts_with("attemptid:") && words.say(&["timed out after"]) => {
+            Cause::Timeout
+        }
+        () if words.0.trim().is_empty() => Cause::Unknown,
         () => thrown(error),
     }
 }

@@ -5,7 +5,11 @@ use std::io::Cursor;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{run::Outcome, scenario::FailureCause, study::Likely};
+use crate::{
+    run::Outcome,
+    scenario::FailureCause,
+    study::{Likely, Report, Stages, Twin},
+};
 
 const SUBMITTED: u64 = 1_700_000_000_000;
 const WRITTEN_BY_HADOOP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/mapreduce");
@@ -186,11 +190,42 @@ fn a_second_run_shows_what_more_reducers_do_not_divide() {
     assert!(import(&own, Scope::Application, &[&another_job]).is_err());
 }
 
-#[test]
-fn an_early_reducers_wait_is_not_its_work() {
+/// A reducer holds one of the two containers from 15 s, and has its input at 35 s.
+fn early() -> History {
     let mut history = History::new(4, 1);
     history.map("m_0_0", 5, 15).map("m_1_0", 5, 15).map("m_2_0", 15, 25).map("m_3_0", 25, 35);
-    let import = history.reduce("r_0_0", [15, 35, 55]).end("JOB_FINISHED", 55).import();
+    history.reduce("r_0_0", [15, 35, 55]).end("JOB_FINISHED", 55)
+}
+
+#[test]
+fn an_early_reducers_wait_is_paid_for_as_idle_time() {
+    let import = early().import();
+    let stages = Stages::of(&import.scenario, &import.run, None).unwrap();
+    let idle = stages.spending.iter().find(|it| it.part == "idle").unwrap();
+    assert_eq!(idle.share, 20.0 / 80.0);
+}
+
+#[test]
+fn a_comparison_lays_an_early_start_to_the_settings() {
+    let late = maps(1).reduce("r_0_0", [25, 25, 45]).end("JOB_FINISHED", 45);
+    let [first, second] = [late, early()].map(|it| from_bytes(it.text()).unwrap().remove(0));
+    let pair = spark::pair(&first, &second, Scope::Application).unwrap();
+    let (_, fields) = crate::study::two_runs::side_by_side(&pair);
+    assert!((fields["causes"]["settings"].as_f64().unwrap() - 10.0).abs() < 1e-6, "{fields}");
+}
+
+#[test]
+fn a_field_that_is_set_to_zero_makes_a_what_if() {
+    let mut scenario = plain().import().scenario;
+    scenario.job.slow_start = None;
+    let without = scenario.fingerprint();
+    scenario.job.slow_start = Some(0.0);
+    assert_ne!(scenario.fingerprint(), without);
+}
+
+#[test]
+fn an_early_reducers_wait_is_not_its_work() {
+    let import = early().import();
     assert_eq!(import.scenario.job.slow_start, Some(0.05));
     assert_eq!(elapsed(&import.scenario), 55.0);
     let mut late = import.scenario.clone();
@@ -273,6 +308,36 @@ fn a_job_fails_of_what_its_task_failed_of() {
     let simulated = sim::summarize(&import.scenario).unwrap();
     assert_eq!((simulated.cause, simulated.end.seconds()), (Some(FailureCause::Heap), 45.0));
     assert_eq!(import.message.unwrap(), "Error: Java heap space");
+}
+
+fn answer(scenario: &Scenario) -> String {
+    let run = sim::simulate(scenario).unwrap();
+    Report::of(scenario, &run, &Twin::default(), None).answer().into()
+}
+
+#[test]
+fn more_reducers_are_not_said_to_leave_a_want_of_heap_uncured() {
+    let import = failed().import();
+    assert!(answer(&with_workers(&import.scenario, 4)).starts_with("The job still fails"));
+    let said = answer(&with_reducers(&import, 100));
+    assert!(said.contains("the log cannot show whether") && said.contains("reduce.java.opts"));
+}
+
+#[test]
+fn a_task_that_times_out_is_named_with_its_setting() {
+    let mut history = maps(1);
+    let error = "AttemptID:attempt_1_0001_r_0_0 Timed out after 600 secs";
+    let import = history.stop("r_0_0", "FAILED", [25, 625], error).end("JOB_FAILED", 625).import();
+    assert!(answer(&import.scenario).contains("mapreduce.task.timeout"));
+    assert_eq!(import.message.unwrap(), error);
+}
+
+#[test]
+fn a_job_that_ends_before_its_first_task_is_refused_in_its_own_words() {
+    let mut history = History::new(4, 1);
+    history.event("JOB_KILLED", json!({ "finishTime": at(9), "diagnostics": "Too much memory" }));
+    let refusal = import(&from_bytes(history.text()).unwrap()[0], Scope::Application, &[]);
+    assert!(refusal.err().unwrap().to_string().ends_with("the log says \"Too much memory\""));
 }
 
 fn killed() -> History {

@@ -1,4 +1,4 @@
-//! Which of Spark's settings this job would heed, how far each may safely go, and the patches that
+//! Which of its engine's settings this job would heed, how far each may safely go, and the patches that
 //! a choice of them comes to.
 
 use crate::{
@@ -84,10 +84,6 @@ impl Plan {
     }
 }
 
-fn all_rounds(rounds: &[Round]) -> Vec<&Round> {
-    rounds.iter().flat_map(|round| [round].into_iter().chain(all_rounds(&round.rounds))).collect()
-}
-
 fn bytes_read(round: &Round) -> Bytes {
     let pieces = round.times.as_ref().map_or(0, |times| times.len());
     round.bytes.iter().flat_map(|column| (0..pieces).map(|piece| column.get(piece))).sum()
@@ -101,7 +97,7 @@ impl Levers {
     pub fn of(scenario: &Scenario) -> Self {
         let (cluster, job, counts) = (&scenario.cluster, &scenario.job, counts(scenario));
         let (setup, log) = (scenario.setup().cloned().unwrap_or_default(), scenario.provenance());
-        let (rounds, is_hadoops) = (all_rounds(&job.rounds), scenario.is_from_mapreduce());
+        let (rounds, is_hadoops) = (job.all_rounds(), scenario.is_from_mapreduce());
         let free = || rounds.iter().filter(|it| it.recut.is_none());
         let is_data = |round: &Round, of_files: bool| {
             round.pieces.is_none()

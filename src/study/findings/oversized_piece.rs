@@ -62,7 +62,7 @@ pub(super) fn oversized_piece(survey: &Survey) -> Option<Finding> {
         "It ran out of memory on every attempt ({} on {}), while {} of its round finished. {}",
         plural(failures.len() as u64, "attempt"),
         plural(workers, "worker"),
-        plural(finished, "other piece"),
+        if finished == 0 { "no other piece".into() } else { plural(finished, "other piece") },
         oversized_account(cause),
     );
     let mut evidence = vec![

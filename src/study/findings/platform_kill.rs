@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Evidence, Finding, FindingId, Subject,
-    capacity::lost_with,
+    lost_work::lost_with,
     notes,
     survey::{Survey, is_memory_failure},
 };

@@ -72,8 +72,7 @@ impl FromLog<'_> {
 /// An import writes these fields only where a round follows them.
 fn ignored(scenario: &Scenario) -> Vec<&'static str> {
     let Some(written) = &scenario.job.piece_count else { return Vec::new() };
-    let (usual, history) =
-        (PieceCount::default(), scenario.provenance().and_then(|it| it.mapreduce.as_ref()));
+    let (usual, history) = (PieceCount::default(), scenario.history());
     let any = |follows: &dyn Fn(&Round) -> bool| {
         scenario.job.rounds.iter().any(|round| round.data.is_some() || follows(round))
     };

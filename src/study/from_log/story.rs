@@ -4,7 +4,7 @@
 use super::{FromLog, Likely, cautions, check, recorded_time};
 use crate::{
     run::{Outcome, Run},
-    scenario::{LogOutcome, Provenance, RecordedFailure, Scenario},
+    scenario::{FailureCause, LogOutcome, Provenance, RecordedFailure, Scenario},
     study::Vocabulary,
     wording::{count, duration, percent, plural, printable},
 };
@@ -54,8 +54,7 @@ pub(crate) fn recorded_answer(scenario: &Scenario, message: Option<&str>) -> Str
     let mut sentences = vec![format!("The recorded run {}.", fate(scenario, log))];
     let message = message.map(|it| it.trim_end_matches('.')).filter(|it| !it.is_empty());
     sentences.extend(message.map(|message| format!("The log says: \"{}\".", printable(message))));
-    sentences
-        .extend(log.failure.as_ref().map(|it| Vocabulary::of(scenario).advice(it.cause).into()));
+    sentences.extend(log.failure.as_ref().map(|it| Vocabulary::of(scenario).advice(it.cause)));
     sentences.extend(log.events.iter().cloned());
     let miss = check::miss(scenario);
     let agreement = match (log.outcome, miss.abs() < 0.01) {
@@ -134,12 +133,29 @@ impl FromLog<'_> {
                  work that was still to come.",
                 plural(self.log.totals.task_attempts as u64, "task"),
             )),
-            (_, Some(cause)) if cause == failure.cause => Some(format!(
-                "The job still fails, because {}. {}",
-                vocabulary.say(cause.in_words()),
-                vocabulary.advice(cause)
-            )),
+            (_, Some(cause)) if cause == failure.cause => {
+                let (because, advice) =
+                    (vocabulary.say(cause.in_words()), vocabulary.advice(cause));
+                Some(match self.may_be_cured_unseen() {
+                    true => format!(
+                        "Smaller tasks may get the job past its failure, but the log cannot show \
+                         whether they would. The simulation still stops where {because}. {advice}"
+                    ),
+                    false => format!("The job still fails, because {because}. {advice}"),
+                })
+            }
             _ => None,
         }
+    }
+
+    /// Whether the failed round was cut finer, and what its piece ran out of is not simulated.
+    fn may_be_cured_unseen(&self) -> bool {
+        use FailureCause::{ContainerMemory, Disk, GpuMemory, Heap};
+        self.scenario.job.rounds.iter().zip(&self.run.rounds).any(|(written, ran)| {
+            let failure = written.failure.as_ref().filter(|it| it.needs.is_none());
+            let recorded = written.times.as_ref().map_or(usize::MAX, |times| times.len());
+            failure.is_some_and(|it| matches!(it.cause, Heap | ContainerMemory | GpuMemory | Disk))
+                && ran.pieces as usize > recorded
+        })
     }
 }

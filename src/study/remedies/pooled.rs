@@ -32,8 +32,13 @@ pub(super) fn remedies(scenario: &Scenario, run: &Run, finding: &Finding) -> Opt
     let before = trial(scenario, run)?;
     let own = candidates::list(&alone, &run.pool.as_ref()?.jobs[place].run, finding);
     let own = own.into_iter().map(|candidate| {
+        let is_more = |(path, count): &Patch| {
+            path == "cluster.workers" && count.as_u64() > Some(alone.cluster.workers.into())
+        };
+        let whence =
+            if candidate.patches.iter().any(is_more) { ", from the same pool" } else { "" };
         let patches = candidate.patches.into_iter().map(|it| in_the_pool(scenario, place, it));
-        Candidate { patches: patches.collect(), ..candidate }
+        Candidate { label: candidate.label + whence, patches: patches.collect(), ..candidate }
     });
     let tried =
         gentler_policies(scenario, finding).into_iter().chain(own).filter_map(|candidate| {

@@ -102,10 +102,10 @@ fn critical_path(run: &Run) -> Vec<Time> {
     times
 }
 
-/// The longest completed piece over the median one.
-fn skew(attempts: &[&Attempt]) -> Option<f64> {
+/// The longest completed piece over the median one, each from when it had its input.
+fn skew(run: &Run, attempts: &[&Attempt]) -> Option<f64> {
     let completed = attempts.iter().filter(|attempt| attempt.fate == Fate::Useful);
-    let mut lengths: Vec<Time> = completed.map(|attempt| attempt.length()).collect();
+    let mut lengths: Vec<Time> = completed.map(|it| it.length() - run.wait_for_input(it)).collect();
     lengths.sort_unstable();
     let median = lengths.get(lengths.len().checked_sub(1)? / 2)?;
     Some(lengths.last()?.seconds() / median.seconds())
@@ -139,7 +139,7 @@ pub(super) fn of(run: &Run, recorded: Option<&Run>, stretches: &[Stretch]) -> Ve
             on_path[round].seconds().into(),
             attempts.iter().map(|attempt| attempt.length()).sum::<Time>().seconds().into(),
             f64::from(record.pieces).into(),
-            skew(attempts).into(),
+            skew(run, attempts).into(),
             size(Some(completed.map(|attempt| attempt.usage.bytes).sum())),
             size(record.logged.map(|it| it.input)),
             size(record.logged.map(|it| it.shuffle_read)),

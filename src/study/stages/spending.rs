@@ -26,10 +26,13 @@ pub(super) fn parts(scenario: &Scenario, run: &Run, stretches: &[Stretch]) -> Ve
     let pauses = stretches.iter().filter(|stretch| stretch.running == 0.0);
     let paused: f64 = pauses.map(|stretch| stretch.ready * stretch.seconds()).sum();
     let driver = paused.min(ledger.idle.seconds());
+    let held = run.held_waiting();
+    let idle = if held.0 > 0 { "workers idle or waiting for input" } else { "idle workers" };
+    let useful = ledger.useful + ledger.overhead - held;
     let parts = [
-        ("useful", "useful work and its overhead", (ledger.useful + ledger.overhead).seconds()),
+        ("useful", "useful work and its overhead", useful.seconds()),
         ("driver", "coordinator time", driver),
-        ("idle", "idle workers", ledger.idle.seconds() - driver),
+        ("idle", idle, (ledger.idle + held).seconds() - driver),
         ("starting", "starting", ledger.starting.seconds()),
         ("lost", "lost work", ledger.lost.total().seconds()),
     ];

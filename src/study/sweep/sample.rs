@@ -9,6 +9,7 @@ use crate::run::Run;
 use crate::scenario::{Patch, Scenario, Variations};
 use crate::study::measure::{Measure, Status};
 use crate::study::pool::Measures;
+use crate::units::Time;
 
 /// The settings that belong to a sweep and not to the scenario.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +25,13 @@ pub(crate) struct Options {
 }
 
 impl Options {
+    /// In seconds, from a time written as in a scenario.
+    pub fn read_deadline(text: &str) -> Result<f64, Error> {
+        let time = Time::deserialize(serde_json::Value::from(text));
+        let deadline = time.map_err(|error| Error::at("deadline", error.to_string()))?.seconds();
+        Self { deadline: Some(deadline), round: None, group: None }.check().map(|()| deadline)
+    }
+
     pub fn check(&self) -> Result<(), Error> {
         let is_time = |deadline: f64| deadline > 0.0 && deadline.is_finite();
         require(self.deadline.is_none_or(is_time), "deadline", "must be more than 0")

@@ -90,6 +90,12 @@ pub(super) fn divide(before: &StageFacts, after: &StageFacts, settings: &[Differ
         terms.push((cause, part));
         *term -= part;
     };
+    if differs(Bearing::Overlap) {
+        // Early reducers take longer by their wait, and leave the maps fewer slots meanwhile.
+        let (waiting, crowding) = (work - of(&|it| it.useful_time - it.early_time), evenness);
+        lay(&mut speed, Cause::Settings, waiting);
+        lay(&mut evenness, Cause::Settings, crowding);
+    }
     let (all_speed, toward) = (speed, |fact: fn(&StageFacts) -> f64| fact(after) - fact(before));
     let is_memory = toward(|it| it.spill / it.read.max(1.0)) * speed > 0.0
         && (before.spill.min(after.spill) == 0.0 || (of(&|it| it.spill) - data).abs() > SAME)

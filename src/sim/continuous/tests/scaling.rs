@@ -57,3 +57,14 @@ fn it_keeps_the_workers_that_operators_side_by_side_need() {
     let run = autoscaled(&[&format!("job.operators={chain}"), "job.input_rate=900"]);
     assert_eq!((run.story().stops.len(), run.caught_up()), (0, Some(0.0)));
 }
+
+#[test]
+fn a_release_that_is_held_back_lapses_when_the_input_returns() {
+    // The release is wanted at 2,100 s and allowed at 2,650 s. The input is back at 2,200 s.
+    let steps = [(0, 2000), (1800, 1000), (2200, 2000)];
+    let input = json!(steps.map(|(at, rate)| json!({ "at": at, "rate": rate })));
+    let start = r#"cluster.autoscale={"initial":8,"backlog":30,"idle":300}"#;
+    let run =
+        autoscaled(&[&format!("job.input_rate={input}"), start, "job.scheduler.cooldown=2650"]);
+    assert_eq!((widths(&run), run.story().stops.len()), (vec![8], 0));
+}

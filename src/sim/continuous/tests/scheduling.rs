@@ -103,3 +103,10 @@ fn a_warning_that_is_shorter_than_that_wait_saves_nothing() {
     let run = run(&[OVERLOADED[0], OVERLOADED[1], warned]);
     assert_eq!((run.only_stop().at.seconds(), run.only_stop().rolled_back), (105.0, 70_000.0));
 }
+
+#[test]
+fn a_job_that_ends_waiting_to_widen_is_not_said_to_be_past_catching_up() {
+    let run = grant(2, &[OVERLOADED[0], "job.scheduler.rescale_wait=60", "job.until=100"]);
+    assert!(run.stall().ends_with("and is waiting to rescale"));
+    assert!(run.story().is_about_to_widen);
+}

@@ -8,6 +8,8 @@ use crate::spark::recording::{Executor, Loss, MAP, Millis, Removal, Task};
 
 /// The application master asks YARN for containers this often.
 const HEARTBEAT: Millis = 1000;
+/// Each new application master numbers a task's attempts from the next multiple of this.
+const ATTEMPTS_FOR_EACH_MASTER: u16 = 1000;
 
 #[derive(Default)]
 struct Containers {
@@ -34,7 +36,7 @@ pub(super) fn number(tasks: &mut [Task], submitted: Millis, restarts: &[Millis])
             }
         }
         // A map waits for its container from the start. Other attempts are not asked for so soon.
-        let came_late = task.stage == MAP && task.attempt % 1000 == 0;
+        let came_late = task.stage == MAP && task.attempt % ATTEMPTS_FOR_EACH_MASTER == 0;
         let added = if came_late && now > first_launch + HEARTBEAT { now } else { there_from };
         task.executor = containers.take(now, host).unwrap_or_else(|| containers.open(host, added));
         containers.busy.insert((task.finished, host, task.executor));

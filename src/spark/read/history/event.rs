@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use crate::spark::read::lenient::Number;
+use crate::spark::read::lenient::{LATEST_TIME, Number};
 use crate::spark::recording::{Millis, TaskMetrics};
 
 /// Enough of an error for the exceptions that caused it.
@@ -63,7 +63,7 @@ impl Event {
 
 /// None for a time that is absent, or that is not one of the years 1970 to 2109 in milliseconds.
 pub(super) fn moment(time: Number) -> Option<Millis> {
-    time.id().filter(|time| (1..1 << 42).contains(time))
+    time.id().filter(|time| (1..LATEST_TIME as Millis).contains(time))
 }
 
 impl Place {

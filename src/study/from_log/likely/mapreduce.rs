@@ -16,7 +16,7 @@ const MOST_HELD: f64 = 0.5;
 const UNSEEN_FETCHING: f64 = 0.25;
 
 pub(super) fn doubts(scenario: &Scenario, workers: u32, elapsed: f64) -> Vec<Doubt> {
-    let Some(recorded) = scenario.provenance().and_then(|log| log.mapreduce.as_ref()) else {
+    let Some(recorded) = scenario.history() else {
         return Vec::new();
     };
     let slots = f64::from(workers.max(1)) * f64::from(scenario.cluster.threads);
@@ -47,7 +47,7 @@ fn of_maps(scenario: &Scenario, slots: f64, elapsed: f64) -> Option<Doubt> {
     let splits = splits.map(|(sizing, split)| sizing.volume.scaled(scale).0.div_ceil(split).max(1));
     let now = map.recut.map(f64::from).or(splits.map(|it| it as f64)).unwrap_or(before);
     let seconds = fixed_cost_in_doubt(scenario, (now / slots).ceil(), scale * before / now);
-    let reason = "One history shows only roughly how much of a map's time is a fixed cost, which is \
+    let reason = "A history shows only roughly how much of a map's time is a fixed cost, which is \
                   what larger splits save.";
     Some(doubt(share_of(elapsed, seconds), share_of(elapsed, seconds), reason))
 }
@@ -72,13 +72,16 @@ fn of_reducers(scenario: &Scenario, recorded: &MapReduce, slots: f64, elapsed: f
     let crowding = MOST_HELD * taken * map_time.seconds();
     let exposed = (slow_start - recorded.slow_start).max(0.0) + f64::from(now != before) / 2.0;
     let fetching = UNSEEN_FETCHING * exposed.min(1.0) * unseen_fetching.seconds() * growth * waves;
+    let is_alone = scenario.provenance().is_some_and(|log| log.evidence.runs.is_empty());
+    let reason = match is_alone {
+        true => {
+            "One history shows only roughly how much of a reducer's time is a fixed cost. One \
+             with another number of reducers shows more."
+        }
+        false => "Even several histories show only roughly how much of a reducer's time is fixed.",
+    };
     vec![
-        doubt(
-            fixed,
-            fixed,
-            "One history shows only roughly how much of a reducer's time is a fixed cost. One with \
-             another number of reducers shows more.",
-        ),
+        doubt(fixed, fixed, reason),
         doubt(
             width(-merging),
             width(merging),
