@@ -10,7 +10,13 @@ use serde_json::{Value, json};
 const OF_THE_JOB: [&str; 6] =
     ["AM_STARTED", "JOB_INITED", "JOB_FINISHED", "JOB_FAILED", "JOB_KILLED", "JOB_SUBMITTED"];
 const STEPS: [&str; 6] = ["STARTED", "FINISHED", "STARTED", "FINISHED", "FAILED", "KILLED"];
-const ERRORS: [&str; 4] = ["", "Java heap space", "running beyond", "Container on a *lost* node"];
+const ERRORS: [&str; 5] = [
+    "",
+    "Java heap space",
+    "running beyond",
+    "Container on a *lost* node",
+    "AttemptID:a Timed out after 600 secs",
+];
 
 /// It has every field, since a reader takes those that it needs.
 fn event(&[kind, task, time, size]: &[u8; 4]) -> Value {
@@ -23,7 +29,7 @@ fn event(&[kind, task, time, size]: &[u8; 4]) -> Value {
         .map(|name| json!({ "name": name, "value": size << (size % 32) }));
     let fields = json!({
         "attemptId": format!("attempt_1_1_m_{}_{}", task % 16, task / 64),
-        "trackerName": format!("host{}", task / 16 % 4), "error": ERRORS[size as usize % 4],
+        "trackerName": format!("host{}", task / 16 % 4), "error": ERRORS[size as usize % ERRORS.len()],
         "startTime": time, "launchTime": time, "finishTime": time, "clockSplits": [size * 40],
         "shuffleFinishTime": time - size * 100, "totalMaps": task % 16, "totalReduces": task / 16,
         "counters": { "groups": [{ "counts": counters }] },
