@@ -77,6 +77,7 @@ fn a_folder_is_ranked_by_waste_and_an_unreadable_log_stops_nothing() {
     fs::copy(log("skew-w8"), format!("{folder}/copy")).unwrap();
     fs::write(format!("{folder}/broken"), "no events").unwrap();
     fs::write(format!("{folder}/.a.crc"), "crc").unwrap();
+    fs::write(format!("{folder}/job_1_0001_conf.xml"), "<configuration/>").unwrap();
     let rate = "cluster.billing.core_hour=3600";
     let ranked: Value =
         serde_json::from_str(&printed(&["rank", &folder, "--set", rate, "--json"])).unwrap();

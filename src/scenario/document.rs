@@ -57,6 +57,12 @@ impl Document {
                  to spark.eventLog.dir"
             ))
         };
+        if content.starts_with("<?xml") {
+            let advice = "for a MapReduce job, open the .jhist file beside its _conf.xml";
+            return Err(Error::new(format!(
+                "this is XML, and neither a scenario nor a log; {advice}"
+            )));
+        }
         if content.starts_with(|start| !OPENINGS.contains(start)) {
             return Err(refusal("starts with {"));
         }

@@ -10,10 +10,6 @@ use crate::error::{Error, quoted};
 
 pub(super) fn parse(text: &str) -> Result<Value, Error> {
     let mut json = text.trim_start_matches('\u{feff}').to_owned();
-    if json.trim_start().starts_with("<?xml") {
-        let advice = "for a MapReduce job, open the .jhist file that lies beside its _conf.xml";
-        return Err(Error::new(format!("this is XML, and a scenario is JSON; {advice}")));
-    }
     json_strip_comments::strip(&mut json).map_err(|_| {
         Error::new("not valid JSON: a / must start a comment, and each /* needs a */")
     })?;

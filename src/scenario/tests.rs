@@ -126,6 +126,7 @@ fn broken_text_is_refused_with_its_cause() {
         (CLEAN[..40].into(), "not valid JSON"),
         (format!("{{\"job\":{}", "[".repeat(100_000)), "recursion limit"),
         (String::new(), "is empty"),
+        ("<?xml version=\"1.0\"?><configuration/>".into(), "open the .jhist file"),
         ("24/01/05 INFO SparkContext: Running".into(), "driver's text log"),
     ] {
         let message = read(text).unwrap_err();

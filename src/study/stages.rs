@@ -98,14 +98,18 @@ impl Stages {
     }
 
     /// The headings and the costliest rows in words, without the columns that none of them fills.
-    /// The first two columns are names, and the others figures.
+    /// The first two columns are names and always there, and the others figures.
     pub(crate) fn worded(&self, most: usize) -> Vec<Vec<String>> {
         let shown = &self.rows[..most.min(self.rows.len())];
         let columns = if most <= BRIEF { &rows::BRIEFLY[..] } else { &rows::IN_FULL };
         let columns = columns.iter().copied().enumerate();
         let filled = columns.filter(|&(at, it)| at < 2 || shown.iter().any(|row| row.has(it)));
         let filled: Vec<_> = filled.map(|(_, column)| column).collect();
-        let headings = filled.iter().map(|&column| self.headings[column].clone()).collect();
+        let heading = |&column: &usize| match shown.iter().any(|row| row.has(column)) {
+            true => self.headings[column].clone(),
+            false => String::new(),
+        };
+        let headings = filled.iter().map(heading).collect();
         let rows = shown.iter().map(|row| filled.iter().map(|&column| row.say(column)).collect());
         std::iter::once(headings).chain(rows).collect()
     }
@@ -121,10 +125,7 @@ impl Stages {
     /// The bar and the first `most` rows, for a terminal.
     pub(crate) fn text(&self, most: usize) -> String {
         let mut text = format!("{}\n{}\n", self.heading(), spending::bar(&self.spending));
-        let mut lines = self.worded(most);
-        if lines.iter().skip(1).all(|line| line[1].is_empty()) {
-            lines.iter_mut().for_each(|line| line[1].clear());
-        }
+        let lines = self.worded(most);
         let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max();
         let widths: Vec<_> = (0..lines[0].len()).filter_map(width).collect();
         for line in &lines {

@@ -45,8 +45,10 @@ async function embedded(attributes) {
 async function moves(page) {
   const all = [];
   for (let turn = 0; turn < 5; turn += 1) all.push(await page.evaluate(moveControl));
-  const names = Object.keys(all[0]);
-  return Object.fromEntries(names.map((name) => [name, median(all.map((times) => times[name]))]));
+  const timed = all.filter((times) => times.complete !== undefined);
+  if (timed.length < all.length) console.error(`${all.length - timed.length} moves had no result.`);
+  const names = Object.keys(timed[0] ?? {});
+  return Object.fromEntries(names.map((name) => [name, median(timed.map((it) => it[name]))]));
 }
 
 async function firstView() {
@@ -99,7 +101,9 @@ async function lessons() {
       [amongAll, 'view="all"'],
     ]) {
       const page = await embedded(`lesson="${id}" ${view}`);
-      times.push({ id, ...(await moves(page)) });
+      const moved = await moves(page);
+      if (moved.complete === undefined) console.error(`The lesson ${id} is left out.`);
+      else times.push({ id, ...moved });
       await page.close();
     }
   }

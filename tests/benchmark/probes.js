@@ -26,6 +26,8 @@ export async function moveControl() {
     let hasResult = false;
     const look = () => {
       const now = performance.now() - began;
+      // The result's event waits for a job's risk, which may come after its figures.
+      hasResult ||= figures.some((figure) => figure.classList.contains("stale"));
       const isDrawn = (figure) => hasResult && !figure.classList.contains("stale");
       for (const figure of figures.filter(isDrawn)) times[figure.dataset.view] ??= now;
       if (figures.every(isDrawn)) times.drawn ??= now;
@@ -34,6 +36,8 @@ export async function moveControl() {
     new MutationObserver(look).observe(root, { attributes: true, subtree: true });
     const onResult = () => queueMicrotask(() => (hasResult = true));
     document.addEventListener("piecework-result", onResult, { once: true });
+    // A move that is refused brings no result, and has no time.
+    setTimeout(() => hasResult || resolve(undefined), 5000);
   });
   if (control.type === "range") {
     const [value, least, most] = [control.value, control.min, control.max].map(Number);

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { addressAfter, downloaded, enter, press, setControl } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
 import { chain } from "./support/scenarios.js";
-import { opened, reportWith, settled, visit } from "./support/site.js";
+import { opened, reportWith, visit } from "./support/site.js";
 
 async function edit(t, scenario) {
   const page = await opened(t, scenario);
@@ -95,7 +95,7 @@ test("an adopted piece count is the one in the table, and editing it keeps the w
   const job = { rounds: [{ name: "scan", pieces: 2, time: "40s" }] };
   const page = await edit(t, { ...chain, job });
   await press(page, "Piece count");
-  await settled(page);
+  await page.locator("[data-view=pieces][aria-busy=false]").waitFor();
   const canvas = page.locator("[data-view=pieces] canvas");
   for (const key of ["Home", "ArrowRight", "ArrowRight", "Enter"]) await canvas.press(key);
   await reportWith(page, { elapsed: 20 });

@@ -173,7 +173,7 @@ test("a MapReduce history opens in Hadoop's words, and takes another number of r
     "job.jhist",
     gunzipSync(readFileSync("tests/fixtures/mapreduce/binary.jhist.gz")),
   ]);
-  await page.locator(".answer").getByText("3 min 1 s on 8 containers").waitFor();
+  await page.locator(".answer").getByText("3 min 1 s on up to 8 containers").waitFor();
   await settled(page);
   assert.doesNotMatch(await page.locator(".answer").innerText(), /executor|worker/);
   await setControl(page, "job.piece_count.default", "1");

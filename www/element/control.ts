@@ -63,7 +63,6 @@ export class ControlRow {
     setText(this.#label, control.label);
     setText(this.#unit, control.unit);
     setText(this.#setting, control.setting);
-    this.#setting.title = control.setting;
     this.element.dataset.input = input.type;
     if (input.type === "slider" || input.type === "stops") {
       this.#box.show(control.text, this.#isRefused);

@@ -21,10 +21,16 @@ impl Panel {
             ("cluster.startup", "Startup"),
             ("job.output", ""),
         ];
+        let of_a_history = [
+            ("job.piece_count.default", "Reducers"),
+            ("job.slow_start", ""),
+            ("job.piece_count.split", ""),
+        ];
+        let others = if scenario.is_from_mapreduce() { &of_a_history[..] } else { &others };
         let mut wanted = vec![("cluster.workers".to_owned(), "")];
         wanted.extend(of_first(|change| change.reclaim.is_some(), &reclaim));
         wanted.extend(of_first(|change| change.add.is_some(), &[("at", "Grant at"), ("add", "")]));
-        wanted.extend(others.map(|(path, label)| (path.to_owned(), label)));
+        wanted.extend(others.iter().map(|&(path, label)| (path.to_owned(), label)));
         let take = |(path, label): (String, &str)| {
             let mut control = self.topics.iter_mut().find_map(|topic| {
                 let place = topic.controls.iter().position(|control| control.path == path)?;
