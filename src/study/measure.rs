@@ -129,13 +129,13 @@ impl Measure {
         let input = flow.input.last().map_or(0.0, |step| step.1);
         let threads = run.workers.iter().filter(|life| life.left == end).map(|life| life.threads);
         match last.filter(|stint| stint.to == end) {
-            _ if flow.is_about_to_widen => self.status = Status::Late,
             // Rates that are equal on paper may differ in their last digits.
             Some(running) if running.sustained > input * (1.0 + 1e-9) => {
                 let backlog = flow.backlog.last().map_or(0.0, |corner| corner.1);
                 self.would_catch_up = Some(end.seconds() + backlog / (running.sustained - input));
                 self.status = Status::Late;
             }
+            _ if flow.is_about_to_widen => self.status = Status::Late,
             None if threads.sum::<u32>() >= flow.threads_needed => self.status = Status::Late,
             _ => {}
         }
@@ -191,5 +191,30 @@ impl From<&Summary> for Measure {
             owed_wait_sum: summary.owed_wait_sum.map(TimeSum::seconds),
             ..Self::default()
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scenario::Document;
+
+    /// Four threads of 500 records a second, with two more that the job will not use before 130 s.
+    fn waiting_to_widen(input_rate: &str) -> Measure {
+        let text = r#"{"version": 1, "cluster": {"workers": 4}, "changes": [{"at": 70, "add": 2}],
+            "job": {"engine": "continuous", "until": 100, "input_rate": INPUT, "key_groups": 120,
+                "scheduler": {"rescale_wait": 60},
+                "operators": [{"name": "count", "rate": 500, "width": 8}]}}"#;
+        Measure::of(Document::from_text(&text.replace("INPUT", input_rate)).unwrap().scenario())
+    }
+
+    #[test]
+    fn a_job_that_waits_to_widen_is_late_and_has_an_estimate_if_it_is_gaining() {
+        let losing = waiting_to_widen("2500");
+        assert_eq!((losing.status, losing.would_catch_up), (Status::Late, None));
+        // It is 45,000 behind at 90 s, and then gains 1,000 a second.
+        let gaining = waiting_to_widen(r#"[{"at": 0, "rate": 2500}, {"at": 90, "rate": 1000}]"#);
+        assert_eq!(gaining.status, Status::Late);
+        assert!((gaining.would_catch_up.unwrap() - 135.0).abs() < 1e-6);
     }
 }
