@@ -1,6 +1,6 @@
 //! Spark's event logs and MapReduce's histories: bytes are read into a recording, which is measured,
 //! and a scenario is fitted to the measurements. A history is recorded in Spark's terms, as one
-//! job of two stages. Nothing here runs the simulator.
+//! job of two stages.
 
 mod fit;
 mod measure;

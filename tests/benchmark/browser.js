@@ -45,10 +45,8 @@ async function embedded(attributes) {
 async function moves(page) {
   const all = [];
   for (let turn = 0; turn < 5; turn += 1) all.push(await page.evaluate(moveControl));
-  const timed = all.filter((times) => times.complete !== undefined);
-  if (timed.length < all.length) console.error(`${all.length - timed.length} moves had no result.`);
-  const names = Object.keys(timed[0] ?? {});
-  return Object.fromEntries(names.map((name) => [name, median(timed.map((it) => it[name]))]));
+  const names = Object.keys(all[0]);
+  return Object.fromEntries(names.map((name) => [name, median(all.map((times) => times[name]))]));
 }
 
 async function firstView() {
@@ -101,9 +99,7 @@ async function lessons() {
       [amongAll, 'view="all"'],
     ]) {
       const page = await embedded(`lesson="${id}" ${view}`);
-      const moved = await moves(page);
-      if (moved.complete === undefined) console.error(`The lesson ${id} is left out.`);
-      else times.push({ id, ...moved });
+      times.push({ id, ...(await moves(page)) });
       await page.close();
     }
   }

@@ -36,8 +36,6 @@ export async function moveControl() {
     new MutationObserver(look).observe(root, { attributes: true, subtree: true });
     const onResult = () => queueMicrotask(() => (hasResult = true));
     document.addEventListener("piecework-result", onResult, { once: true });
-    // A move that is refused brings no result, and has no time.
-    setTimeout(() => hasResult || resolve(undefined), 5000);
   });
   if (control.type === "range") {
     const [value, least, most] = [control.value, control.min, control.max].map(Number);
