@@ -41,7 +41,7 @@ fn refusal(arguments: &str, input: &str) -> String {
 
 #[test]
 fn every_worked_case_comes_out_exactly() {
-    let cases: Vec<Value> = serde_json::from_str(include_str!("fixtures/cases.json")).unwrap();
+    let cases: Vec<Value> = serde_json::from_str(include_str!("../fixtures/cases.json")).unwrap();
     for case in cases {
         let report = report("-", case["scenario"].to_string());
         for (field, expected) in case["expect"].as_object().unwrap() {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::{json_of, piecework};
+use super::{json_of, piecework};
 
 pub type Names = BTreeSet<String>;
 
@@ -43,7 +43,7 @@ fn add_allowed(schema: &Value, part: &Value, path: &str, names: &mut Names) {
 
 pub fn of_the_scenario_format() -> Names {
     let (schema, mut names) =
-        (json_of(include_str!("../../docs/scenario.schema.json")), Names::new());
+        (json_of(include_str!("../../../docs/scenario.schema.json")), Names::new());
     add_allowed(&schema, &schema, "scenario", &mut names);
     names
 }
@@ -51,7 +51,7 @@ pub fn of_the_scenario_format() -> Names {
 /// With those in what these commands print. Each is asked for JSON.
 pub fn in_use(commands: &[String]) -> Names {
     let mut names = of_the_scenario_format();
-    let types = json_of(include_str!("../../www/worker/wire.schema.json"));
+    let types = json_of(include_str!("../../../www/worker/wire.schema.json"));
     add_allowed(&json!({ "definitions": types }), &types["Report"], "report", &mut names);
     for subcommand in SUBCOMMANDS {
         let help = piecework(&format!("{subcommand} --help"));

@@ -36,7 +36,8 @@ fn holds(found: &Value, wanted: &Value) -> bool {
 
 #[test]
 fn every_hard_log_is_answered_rightly() {
-    let cases: Vec<Value> = serde_json::from_str(include_str!("fixtures/hard/cases.json")).unwrap();
+    let cases: Vec<Value> =
+        serde_json::from_str(include_str!("../fixtures/hard/cases.json")).unwrap();
     let mut wrong = Vec::new();
     for case in &cases {
         let file = case["file"].as_str().unwrap();

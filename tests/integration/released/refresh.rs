@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::{FOLDER, RELEASES, json_of, lines_of, names, piecework, saved, saved_scenarios};
+use super::{FOLDER, RELEASES, json_of, lines_of, names, piecework, saved, saved_scenarios};
 
 /// A type that the format has in several places need be saved in only one: each other, and that one.
 const SAME_TYPES: [(&str, &str); 4] = [

@@ -6,7 +6,7 @@ use piecework::Scenario;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use crate::claim::Reports;
+use super::claim::Reports;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/www/lessons");
 

@@ -80,7 +80,7 @@ fn ids_are_distinct_and_fit_in_an_address() {
 #[test]
 fn no_published_id_has_gone() {
     let lessons = lessons();
-    for id in include_str!("published.txt").lines() {
+    for id in include_str!("lessons/published.txt").lines() {
         assert!(lessons.iter().any(|lesson| lesson.id == id), "links to {id} would break");
     }
 }
@@ -108,7 +108,7 @@ fn the_manuals_table_of_words_is_the_glossary() {
     if std::env::var_os("UPDATE_SCHEMA").is_some() {
         return std::fs::write(path, format!("{introduction}{HEADING}{rows}")).unwrap();
     }
-    assert!(listed == rows, "run UPDATE_SCHEMA=1 cargo test --test lessons");
+    assert!(listed == rows, "run UPDATE_SCHEMA=1 cargo test lessons");
 }
 
 #[test]

@@ -1,0 +1,10 @@
+//! The command and the public functions, from outside. They are one program, since each costs a link.
+
+mod command_line;
+mod guides;
+mod hard_logs;
+mod lessons;
+mod many_logs;
+mod released;
+mod risk;
+mod sweep;
