@@ -1,23 +1,26 @@
 //! What programs may call. Whatever is public here stays so in every later release.
 
 mod advice;
+mod joining;
 mod log;
 mod many;
 mod plot;
 
 use std::{fmt, sync::Arc};
 
+pub(crate) use joining::joined;
 pub use log::{Log, LogFile};
 pub use many::{RankedRun, Ranking};
 pub use plot::{Plot, SvgOptions, SweepOptions};
 
 use crate::{
     error::Error,
-    import::Import,
+    logs::import::Import,
     parallel,
+    report::{Report, Stages},
     scenario::Document,
     sim,
-    study::{self, Report, Stages, Twin},
+    trial::Twin,
 };
 
 /// A job, its cluster and what happens to that cluster. It displays as its JSON text.
@@ -51,7 +54,7 @@ impl Scenario {
     /// Puts the other scenario's job on this one's pool, in a group of its own, as the last of
     /// `jobs`. A scenario of one job first becomes a pool of its workers.
     pub fn add_job(&mut self, other: &Self) -> Result<(), Error> {
-        let pool = crate::study::joined(&self.document.scenario()?, &other.document.scenario()?)?;
+        let pool = crate::api::joined(&self.document.scenario()?, &other.document.scenario()?)?;
         *self = Self { document: Document::of(&pool), log: None };
         Ok(())
     }
@@ -83,7 +86,7 @@ impl Scenario {
     }
 
     fn unchanged_log(&self, scenario: &crate::scenario::Scenario) -> Option<&Import> {
-        self.log.as_deref().filter(|_| !study::is_what_if(scenario))
+        self.log.as_deref().filter(|_| !crate::trial::is_what_if(scenario))
     }
 }
 

@@ -9,17 +9,24 @@ mod api;
 #[doc(hidden)]
 pub mod bench;
 mod chart;
-mod edition;
+#[cfg(any(test, target_arch = "wasm32"))]
+mod controls;
+mod diagnose;
+mod dialect;
 mod error;
 mod figure;
-mod import;
+#[cfg(test)]
+mod fixture;
+mod improve;
+mod logs;
 mod order;
 mod parallel;
+mod plots;
+mod report;
 mod run;
 mod scenario;
 mod sim;
-mod spark;
-mod study;
+mod trial;
 mod units;
 #[cfg(target_arch = "wasm32")]
 mod web;
@@ -29,5 +36,6 @@ mod wording;
 
 pub use api::{Log, LogFile, Plot, RankedRun, Ranking, Scenario, SvgOptions, SweepOptions};
 pub use error::Error;
-pub use spark::Scope;
-pub use study::{Advice, Report, Stages};
+pub use improve::Advice;
+pub use logs::Scope;
+pub use report::{Report, Stages};

@@ -6,6 +6,7 @@ mod continuous;
 mod ledger;
 mod pin;
 mod pool;
+mod reason;
 mod worker;
 
 pub(crate) use attempt::*;
@@ -13,11 +14,12 @@ pub(crate) use continuous::*;
 pub(crate) use ledger::*;
 pub(crate) use pin::*;
 pub(crate) use pool::*;
+pub(crate) use reason::*;
 use serde::{Deserialize, Serialize};
 pub(crate) use worker::*;
 
 use crate::{
-    scenario::{FailureCause, FixedBy},
+    scenario::{FailureCause, FixedBy, Resource},
     units::{Bytes, Time, TimeSum},
 };
 
@@ -37,10 +39,7 @@ pub(crate) enum Outcome {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Summary {
     pub outcome: Outcome,
-    /// Why it failed or stalled, as a sentence.
-    pub reason: Option<String>,
-    /// Where it failed as a recorded run did.
-    pub cause: Option<FailureCause>,
+    pub reason: Option<Reason>,
     /// None when stalled, or past all that is known of the job. For a continuous job, when it last caught up.
     pub elapsed: Option<Time>,
     /// When the clock stopped, and the workers still present left.
@@ -64,6 +63,14 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
+    /// Where it failed as a recorded run did.
+    pub fn cause(&self) -> Option<FailureCause> {
+        match self.reason {
+            Some(Reason::Recorded(cause)) => Some(cause),
+            _ => None,
+        }
+    }
+
     pub fn worker_seconds(&self) -> f64 {
         self.paid.seconds() / f64::from(self.threads.max(1))
     }
@@ -120,8 +127,8 @@ pub(crate) struct RoundRecord {
     pub input_whole: Option<Time>,
     /// The share of a piece's work that could be done before its input was whole.
     pub fetched_early: f64,
-    /// The shared things that its pieces can queue for, in words.
-    pub limited_by: Vec<&'static str>,
+    /// The shared things that its pieces can queue for.
+    pub limited_by: Vec<Resource>,
     /// Time that its attempts stood still for garbage collection. Only a log knows it.
     pub collection: TimeSum,
     pub logged: Option<LoggedRound>,

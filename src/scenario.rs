@@ -25,11 +25,9 @@ pub(crate) mod assignment;
 mod change;
 mod cluster;
 mod column;
-mod continuous;
+pub(crate) mod continuous;
 mod document;
 mod failure;
-#[cfg(any(test, target_arch = "wasm32"))]
-pub(crate) mod fields;
 mod fingerprint;
 pub(crate) mod graph;
 mod job;
@@ -39,8 +37,6 @@ mod original;
 mod path;
 mod pin;
 mod pool;
-#[cfg(any(test, target_arch = "wasm32"))]
-pub(crate) mod presets;
 mod reader;
 mod recorded;
 mod round;

@@ -23,7 +23,6 @@ use job::Job;
 use world::{Arrival, World};
 
 use crate::{
-    edition::require_whole_unless,
     error::Error,
     run::{Run, Summary},
     scenario::{Engine, Scenario, graph::Graph},
@@ -85,7 +84,6 @@ fn start<'a>(
     manner: Manner,
 ) -> Result<(Box<dyn Job<'a> + 'a>, u32), Error> {
     let Some(graph) = graph else {
-        require_whole_unless(false)?;
         return Ok((Box::new(ContinuousJob::new(scenario, manner.keeps_all)), 0));
     };
     let job = BatchJob::new(scenario, graph, manner)?;

@@ -3,7 +3,6 @@
 //! Its exports serve the scripts in `www/` alone, and are no public interface. Whatever a user
 //! wrote arrives as JSON text, and a refusal is thrown as a plain `{ path, message }`.
 
-#[cfg(feature = "page-logs")]
 mod advice;
 mod blob;
 #[cfg(feature = "page-logs")]
@@ -18,8 +17,8 @@ use wasm_bindgen::prelude::*;
 
 use crate::{
     error::Error,
+    plots::{Kind, Options},
     scenario::assignment,
-    study::{Kind, Options},
     wire::{Problem, View},
     wording,
 };

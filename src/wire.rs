@@ -1,7 +1,6 @@
 //! What the page is told, as plain data. Its TypeScript types are generated from these.
 
 mod account;
-#[cfg(any(test, feature = "page-logs"))]
 mod advice;
 mod comparison;
 #[cfg(any(test, feature = "page-logs"))]
@@ -18,7 +17,6 @@ use serde::Serialize;
 pub(crate) use account::Account;
 #[cfg(target_arch = "wasm32")]
 pub(crate) use account::View;
-#[cfg(any(test, feature = "page-logs"))]
 pub(crate) use advice::{AdviceStep, StageTable};
 pub(crate) use comparison::Comparison;
 #[cfg(any(test, feature = "page-logs"))]

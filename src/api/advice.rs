@@ -5,9 +5,11 @@ use std::borrow::Cow;
 use super::Scenario;
 use crate::{
     error::Error,
+    improve::{Advice, Search},
+    plots::Options,
+    report::Stages,
     run::Run,
     sim,
-    study::{Advice, Options, Search, Stages},
 };
 
 impl Scenario {

@@ -8,9 +8,8 @@ use std::{
 use super::Scenario;
 use crate::{
     error::Error,
+    logs::{self, Scope, Source, recording::Recording},
     scenario::Document,
-    spark::{self, Scope, Source, recording::Recording},
-    study,
 };
 
 /// A log, a part of one, or an archive of them.
@@ -18,7 +17,7 @@ pub struct LogFile(Source);
 
 impl LogFile {
     /// How much of a file's start [`Self::is_log`] needs.
-    pub const START_BYTES: usize = spark::SNIFF_BYTES;
+    pub const START_BYTES: usize = logs::SNIFF_BYTES;
 
     /// `name` is a relative path with `/`, which groups the parts of a rolled log. The file is
     /// opened only when its turn comes.
@@ -32,7 +31,7 @@ impl LogFile {
 
     /// Tells a log or an archive from a scenario, by the file's start.
     pub fn is_log(start: &[u8]) -> bool {
-        spark::looks_like_log(start)
+        logs::looks_like_log(start)
     }
 }
 
@@ -52,7 +51,7 @@ impl Log {
     ) -> Result<Vec<Self>, Error> {
         let sources = files.into_iter().map(|file| file.0).collect();
         let recordings =
-            spark::read(sources, &mut |done, all| on_progress(done as f64 / all.max(1) as f64));
+            logs::read(sources, &mut |done, all| on_progress(done as f64 / all.max(1) as f64));
         Ok(recordings
             .map_err(|error| Error::new(error.to_string()))?
             .into_iter()
@@ -69,7 +68,7 @@ impl Log {
     /// refused.
     pub fn scenario_learning_from(&self, scope: Scope, others: &[Self]) -> Result<Scenario, Error> {
         let others: Vec<_> = others.iter().map(|other| &other.0).collect();
-        let import = study::check_itself(spark::import(&self.0, scope, &others)?)?;
+        let import = crate::logs::check_itself(logs::import(&self.0, scope, &others)?)?;
         Ok(Scenario { document: Document::of(&import.scenario), log: Some(import.into()) })
     }
 }

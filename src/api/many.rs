@@ -3,9 +3,9 @@
 use super::{Log, LogFile, Plot};
 use crate::{
     error::{Error, require},
+    logs::{self, Scope, recording::Gap},
+    plots::{ranking, two_runs},
     scenario::{Cluster, Document},
-    spark::{self, Scope, recording::Gap},
-    study::{ranking, two_runs},
 };
 
 /// The rows that fill a screen, and two screens.
@@ -15,7 +15,7 @@ const RUNS_SHOWN: usize = 40;
 impl Log {
     /// This run and a later one of the same job, stage by stage. Logs of different jobs are refused.
     pub fn compare(&self, later: &Self, scope: Scope) -> Result<Plot, Error> {
-        let (figure, fields) = two_runs::side_by_side(&spark::pair(&self.0, &later.0, scope)?);
+        let (figure, fields) = two_runs::side_by_side(&logs::pair(&self.0, &later.0, scope)?);
         Ok(Plot::of_logs(figure, fields, &two_runs::MAIN_COLUMNS, STAGES_SHOWN))
     }
 }
@@ -24,7 +24,7 @@ impl LogFile {
     /// What the files of one rolled log have in common, or for any other file its own name.
     #[doc(hidden)]
     pub fn family(name: &str) -> String {
-        spark::family_name(name)
+        logs::family_name(name)
     }
 
     /// Whether it is one of the files that lie beside logs and hold no events, such as a checksum.
@@ -33,7 +33,7 @@ impl LogFile {
         let file = name.rsplit('/').next().unwrap_or(name);
         let is_of_a_history =
             file.starts_with("job_") && (file.ends_with("_conf.xml") || file.ends_with(".summary"));
-        spark::is_litter(name) || file.starts_with("appstatus_") || is_of_a_history
+        logs::is_litter(name) || file.starts_with("appstatus_") || is_of_a_history
     }
 }
 
@@ -71,7 +71,7 @@ impl Ranking {
             }
         };
         let entry = |(number, log): (usize, &Log)| {
-            let waste = spark::import(&log.0, Scope::Application, &[]).map(|mut import| {
+            let waste = logs::import(&log.0, Scope::Application, &[]).map(|mut import| {
                 import.scenario.cluster.take_rates_of(&self.rates);
                 let started = log.0.application.started;
                 ranking::Waste::of(log.to_string(), started, &import.scenario, &import.run)

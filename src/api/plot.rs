@@ -6,11 +6,13 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::Scenario;
-use crate::chart::{self, Theme};
-use crate::error::{Error, require};
-use crate::figure::Figure;
-use crate::study::{Kind, Options, Sweep, Viewport, Views};
-use crate::{sim, study, wording};
+use crate::{
+    chart::{self, Theme},
+    error::{Error, require},
+    figure::Figure,
+    plots::{Kind, Options, Sweep, Viewport, Views},
+    sim, wording,
+};
 
 /// What narrows a sweep.
 #[derive(Clone, Debug, Default)]
@@ -61,7 +63,7 @@ impl Scenario {
         let simulated = sim::simulate(&scenario)?;
         // An unchanged log's views are of what really happened.
         let (run, source, label) = match (&self.log, self.unchanged_log(&scenario)) {
-            (None, _) if !study::is_what_if(&scenario) => (&simulated, "simulated", ""),
+            (None, _) if !crate::trial::is_what_if(&scenario) => (&simulated, "simulated", ""),
             (_, None) => (&simulated, "what-if", "What-if: "),
             (_, Some(_)) if kind.is_sweep() => (&simulated, "simulated", "Simulated: "),
             (_, Some(log)) => (&log.run, "recorded", "Recorded: "),
@@ -71,7 +73,7 @@ impl Scenario {
             return Err(kind.refusal(&scenario, run));
         }
         let mut figure = if kind.is_sweep() {
-            Sweep::plan(&scenario, run, &study::Twin::default(), kind, &options)?.complete()
+            Sweep::plan(&scenario, run, &crate::trial::Twin::default(), kind, &options)?.complete()
         } else {
             Views::new(run).figure(&scenario, run, kind, &Viewport::default())
         };

@@ -4,7 +4,7 @@ mod billing;
 mod contention;
 
 pub(crate) use billing::Billing;
-pub(crate) use contention::{Contention, Demand};
+pub(crate) use contention::{Contention, Demand, Resource};
 
 use super::{WorkerKind, one};
 use crate::units::{Bytes, Time};
@@ -146,7 +146,7 @@ impl Cluster {
     }
 
     /// In words, the shared things that a round with this demand can queue for.
-    pub fn limiting(&self, demand: Option<&Demand>) -> Vec<&'static str> {
+    pub fn limiting(&self, demand: Option<&Demand>) -> Vec<Resource> {
         let both = self.contention.as_ref().zip(demand);
         both.map(|(limits, demand)| limits.limiting(demand)).unwrap_or_default()
     }

@@ -1,6 +1,6 @@
 //! A job that never ends: its input, its operators and its scheduler.
 
-pub(super) mod rules;
+pub(crate) mod rules;
 
 use std::fmt;
 

@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Engine, Round, Scenario, VERSION, assignment, limits, path, reader::Reader, syntax};
-use crate::edition::require_whole_unless;
+use super::{Round, Scenario, VERSION, assignment, limits, path, reader::Reader, syntax};
 use crate::error::{Error, require};
 
 /// A field's path and its new value. Null removes the field.
@@ -81,7 +80,7 @@ impl Document {
     }
 
     #[cfg(any(test, target_arch = "wasm32"))]
-    pub(super) fn json(&self) -> &Value {
+    pub fn json(&self) -> &Value {
         &self.0
     }
 
@@ -117,15 +116,6 @@ impl Document {
         self.check_version()?;
         self.check_jobs()?;
         let scenario = Scenario::deserialize(Reader(&self.0))?;
-        let is_from_log = scenario.recorded.as_ref().is_some_and(|recorded| recorded.log.is_some());
-        let is_one_job = scenario.jobs.is_empty() && scenario.share.is_none();
-        require_whole_unless(
-            is_one_job
-                && !is_from_log
-                && scenario.job.engine != Engine::Continuous
-                && scenario.job.slow_start.is_none()
-                && !scenario.cluster.has_rates(),
-        )?;
         let has_work = scenario.is_pool() || self.0.get("job").is_some();
         require(has_work, "job", "is required").map(|()| scenario)
     }

@@ -1,6 +1,5 @@
 //! Several jobs on one pool, and the shares that their groups are guaranteed.
 
-use crate::edition::IS_WHOLE;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
@@ -99,11 +98,11 @@ impl Job {
 
 impl Scenario {
     pub fn is_pool(&self) -> bool {
-        IS_WHOLE && !self.jobs.is_empty()
+        !self.jobs.is_empty()
     }
 
     /// Its one job, or each of its pool's.
-    pub(super) fn all_jobs(&mut self) -> impl Iterator<Item = &mut Job> {
+    pub fn all_jobs(&mut self) -> impl Iterator<Item = &mut Job> {
         let sole = self.jobs.is_empty().then_some(&mut self.job);
         sole.into_iter().chain(self.jobs.iter_mut().map(|pooled| &mut pooled.job))
     }

@@ -2,11 +2,10 @@
 //! no message, host, path or SQL. The simulator never reads it.
 
 use super::{
-    FailureCause, PieceCount, Scenario, limits,
+    FailureCause, FixedBy, PieceCount, Round, Scenario, limits,
     validate::{between, each},
 };
 use crate::{
-    edition::IS_WHOLE,
     error::Error,
     units::{Bytes, Time},
 };
@@ -183,9 +182,17 @@ choice! {
     }
 }
 
+/// The engine that wrote a log.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum LogEngine {
+    #[default]
+    Spark,
+    Hadoop,
+}
+
 impl Scenario {
     pub fn provenance(&self) -> Option<&Provenance> {
-        self.recorded.as_ref().filter(|_| IS_WHOLE)?.log.as_ref()
+        self.recorded.as_ref()?.log.as_ref()
     }
 
     pub fn setup(&self) -> Option<&Setup> {
@@ -196,8 +203,24 @@ impl Scenario {
         self.provenance()?.mapreduce.as_ref()
     }
 
-    pub fn is_from_mapreduce(&self) -> bool {
-        self.history().is_some()
+    /// None for a scenario that was written by hand.
+    pub fn log_engine(&self) -> Option<LogEngine> {
+        self.recorded.as_ref()?;
+        Some(if self.history().is_some() { LogEngine::Hadoop } else { LogEngine::Spark })
+    }
+
+    /// Of a MapReduce job. None if it has only maps.
+    pub fn reduce_round(&self) -> Option<&Round> {
+        self.job.rounds.iter().find(|round| round.fixed_by == Some(FixedBy::Default))
+    }
+
+    pub fn reducers(&self) -> Option<u32> {
+        self.reduce_round()?.recut.or(Some(self.job.piece_count.as_ref()?.default))
+    }
+
+    /// How long the real run took.
+    pub fn recorded_time(&self) -> Time {
+        self.recorded.as_ref().and_then(|recorded| recorded.elapsed).unwrap_or_default()
     }
 
     /// Whether its work is only what a log held before it stopped.

@@ -1,7 +1,4 @@
 //! One scenario under many small edits, as a sweep or a counterfactual needs it.
-//!
-//! An edit is always a list of patches, so the run that was measured is the run that adopting
-//! those patches gives.
 
 use std::sync::OnceLock;
 

@@ -46,7 +46,6 @@ use super::{
     observer::Observer,
 };
 use crate::{
-    edition::IS_WHOLE,
     error::Error,
     run::{Attempt, Run},
     scenario::{Scenario, graph::Graph, limits},
@@ -141,7 +140,7 @@ impl<'a> Job<'a> for BatchJob<'a> {
                 self.let_workers_leave();
                 self.ring_timers()?;
             }
-            if IS_WHOLE && self.slow_start.is_some() {
+            if self.slow_start.is_some() {
                 self.hand_out_with_slow_start()?;
             } else {
                 self.hand_out()?;

@@ -7,9 +7,9 @@ use super::{
     world::{Arrival, Ended, World},
 };
 use crate::{
-    error::{Error, quoted},
+    error::Error,
     order,
-    run::{GroupRecord, JobRun, JobSummary, Outcome, PoolRun, Run, Summary, WorkerLife},
+    run::{GroupRecord, JobRun, JobSummary, Outcome, PoolRun, Reason, Run, Summary, WorkerLife},
     scenario::{Scenario, limits},
     units::{Time, TimeSum},
 };
@@ -90,7 +90,7 @@ fn sum_up(total: &mut Summary, pool: &mut PoolRun) {
         let own = &run.summary;
         if gravity(own.outcome) > gravity(total.outcome) {
             total.outcome = own.outcome;
-            total.reason = own.reason.as_ref().map(|why| format!("in job {}, {why}", quoted(name)));
+            total.reason = own.reason.clone().map(|why| Reason::InJob(name.clone(), why.into()));
         }
         last_end = last_end.max(*arrived + own.elapsed.unwrap_or_default());
         total.end = total.end.max(*arrived + own.end);

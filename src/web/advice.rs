@@ -1,13 +1,17 @@
-//! Advice and the table of stages. Only the whole module has them.
+//! Advice and the table of stages.
 
 use wasm_bindgen::prelude::*;
 
-use super::{from_json, log::LogPart, study::Study, to_js};
+#[cfg(feature = "page-logs")]
+use super::log::LogPart;
+use super::{from_json, study::Study, to_js};
 use crate::{
     error::Error,
+    improve::Search,
+    report::Stages,
     run::Run,
     scenario::Scenario,
-    study::{Measures, Search, Stages},
+    trial::Measures,
     wire::{AdviceStep, StageTable},
 };
 
@@ -54,4 +58,6 @@ macro_rules! advised {
     )*};
 }
 
-advised!(LogPart, Study);
+advised!(Study);
+#[cfg(feature = "page-logs")]
+advised!(LogPart);

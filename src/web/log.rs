@@ -14,11 +14,11 @@ use super::{
 };
 use crate::{
     error::Error,
-    import::Import,
+    logs::{self, import::Import, recording::Recording},
+    plots::Views,
+    report::Report,
     scenario::{Document, Scenario},
     sim,
-    spark::{self, recording::Recording},
-    study::{self, Report, Views},
     wire::{Account, LogSummary, Remedies},
 };
 
@@ -33,7 +33,7 @@ pub struct Log(Rc<[Recording]>);
 impl Log {
     #[wasm_bindgen(js_name = isLog)]
     pub fn is_log(file: &Blob) -> Result<bool, Error> {
-        Ok(spark::looks_like_log(&first_bytes(file, spark::SNIFF_BYTES)?))
+        Ok(logs::looks_like_log(&first_bytes(file, logs::SNIFF_BYTES)?))
     }
 
     /// `on_progress` is called with the share read.
@@ -43,7 +43,7 @@ impl Log {
         files: Vec<Blob>,
         on_progress: &Function,
     ) -> Result<Self, Error> {
-        let source = |(name, file): (String, Blob)| spark::Source {
+        let source = |(name, file): (String, Blob)| logs::Source {
             name,
             len: file.size() as u64,
             open: Box::new(move || Ok(Box::new(BlobReader::new(file.clone())))),
@@ -57,7 +57,7 @@ impl Log {
             }
         };
         let sources = paths.into_iter().zip(files).map(source).collect();
-        let read = spark::read(sources, &mut progress);
+        let read = logs::read(sources, &mut progress);
         read.map(|all| Self(all.into())).map_err(|error| Error::new(error.to_string()))
     }
 
@@ -71,10 +71,10 @@ impl Log {
             |place: usize| self.0.get(place).ok_or(Error::new("there is no such application"));
         let others = others.iter().map(|&place| recording(place as usize));
         let (recording, others) = (recording(application)?, others.collect::<Result<Vec<_>, _>>()?);
-        let (scopes, more_scopes) = spark::scopes(recording);
+        let (scopes, more_scopes) = logs::scopes(recording);
         let chosen = scopes.iter().map(|&(offered, _)| offered).find(|it| it.id() == scope);
         let chosen = chosen.ok_or(Error::new("there is no such part"))?;
-        let import = study::check_itself(spark::import(recording, chosen, &others)?)?;
+        let import = crate::logs::check_itself(logs::import(recording, chosen, &others)?)?;
         Ok(LogPart {
             applications: self.applications(),
             application,
@@ -108,7 +108,8 @@ impl LogPart {
     pub fn summary(&self) -> Result<JsValue, Error> {
         let Self { applications, scopes, import, .. } = self;
         let simulated = sim::simulate(&import.scenario)?;
-        let answer = study::recorded_answer(&import.scenario, import.message.as_deref());
+        let answer =
+            crate::dialect::recorded_answer(&import.scenario, import.message.as_deref()).join(" ");
         let mut recorded = Account::recorded(&self.unalterable(), &import.run, answer);
         self.neighbours.offer(&mut recorded);
         Ok(to_js(&LogSummary {
@@ -118,7 +119,12 @@ impl LogPart {
             more_scopes: self.more_scopes.as_deref(),
             gaps: &import.gaps,
             recorded,
-            report: Report::of(&import.scenario, &simulated, &study::Twin::default(), Some(import)),
+            report: Report::of(
+                &import.scenario,
+                &simulated,
+                &crate::trial::Twin::default(),
+                Some(import),
+            ),
         }))
     }
 

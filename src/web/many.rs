@@ -4,9 +4,8 @@ use std::{cell::OnceCell, rc::Rc};
 
 use crate::{
     figure::Figure,
-    import::Pair,
-    spark::{self, Scope, recording::Recording},
-    study::{
+    logs::{self, Scope, import::Pair, recording::Recording},
+    plots::{
         ranking::{self, Entry, Waste},
         two_runs,
     },
@@ -29,7 +28,7 @@ impl Neighbours {
         let (earlier, later) = ((0..open).rev(), open + 1..all.len());
         let mut others = earlier.take(MOST_TRIED).chain(later.take(MOST_TRIED));
         let pair = others.find_map(|other| {
-            spark::pair(&all[other.min(open)], &all[other.max(open)], Scope::Application).ok()
+            logs::pair(&all[other.min(open)], &all[other.max(open)], Scope::Application).ok()
         });
         Self { all, pair, ranking: OnceCell::new() }
     }
@@ -45,7 +44,7 @@ impl Neighbours {
 
     pub fn figure(&self, kind: &str) -> Option<Figure> {
         let entry = |log: &Recording| {
-            let import = spark::import(log, Scope::Application, &[]);
+            let import = logs::import(log, Scope::Application, &[]);
             let started = log.application.started;
             let waste = import.map(|it| Waste::of(log.label(), started, &it.scenario, &it.run));
             Entry { log: log.label(), waste: waste.map_err(|error| error.to_string()) }

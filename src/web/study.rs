@@ -7,12 +7,14 @@ use web_sys::Blob;
 
 use super::{blob::first_bytes, from_json, to_js, to_json};
 use crate::{
-    edition::{BeyondTheModule, require_whole_unless},
+    controls::differences,
     error::Error,
+    plots::{Kind, Views},
+    report::Report,
     run::Run,
-    scenario::{Document, Original, Patch, Scenario, Variations, fields::differences, limits},
+    scenario::{Document, Original, Patch, Scenario, Variations, limits},
     sim,
-    study::{self, Kind, Measures, Report, Risk, Twin, Views},
+    trial::{Measures, Risk, Twin},
     wire::{Comparison, Overview, Remedies},
 };
 
@@ -52,8 +54,7 @@ impl Source {
 
     /// The text of a pool that has the guest's job too.
     pub fn joined(&self, patches: &str, guest: &Self, its_patches: &str) -> Result<String, Error> {
-        require_whole_unless(false)?;
-        let pool = study::joined(&self.scenario(patches)?, &guest.scenario(its_patches)?)?;
+        let pool = crate::api::joined(&self.scenario(patches)?, &guest.scenario(its_patches)?)?;
         Ok(Document::of(&pool).text())
     }
 
@@ -78,9 +79,6 @@ impl Source {
             true => self.original.scenario(&[from_json(patches)?, point].concat()),
             false => self.variations(patches).and_then(|it| it.with(&point)),
         };
-        if scenario.as_ref().is_err_and(|refusal| *refusal == BeyondTheModule.into()) {
-            return Err(BeyondTheModule.into());
-        }
         Ok(to_json(&Measures::of(scenario.map(|scenario| Scenario { seed, ..scenario }))))
     }
 }
@@ -125,18 +123,15 @@ impl Study {
     }
 
     pub fn risk(&self) -> Result<JsValue, Error> {
-        require_whole_unless(false)?;
         Ok(to_js(&Risk::of(&self.scenario, &self.run)))
     }
 
     pub fn beside(&self, baseline: &Self) -> Result<JsValue, Error> {
-        require_whole_unless(false)?;
         Ok(to_js(&Comparison::of((&baseline.scenario, &baseline.run), (&self.scenario, &self.run))))
     }
 
     pub fn view(&self, kind: &str, viewport: &str) -> Result<String, Error> {
         let (kind, viewport): (Kind, _) = (kind.parse()?, from_json(viewport)?);
-        require_whole_unless(matches!(kind, Kind::Timeline | Kind::Attempts))?;
         // Other views have words for a run that gives them nothing to show.
         if !kind.suits(&self.scenario) {
             return Err(kind.refusal(&self.scenario, &self.run));
@@ -145,17 +140,16 @@ impl Study {
     }
 
     pub fn remedies(&self, finding: usize) -> Result<JsValue, Error> {
-        require_whole_unless(false)?;
         Ok(to_js(&Remedies::ranked(&self.scenario, &self.run, finding)))
     }
 
     pub fn sweep(&self, kind: &str, options: &str) -> Result<Sweep, Error> {
         let Self { scenario, run, twin, .. } = self;
-        study::Sweep::plan(scenario, run, twin, kind.parse()?, &from_json(options)?).map(Sweep)
+        crate::plots::Sweep::plan(scenario, run, twin, kind.parse()?, &from_json(options)?)
+            .map(Sweep)
     }
 }
 
-#[cfg(feature = "page-logs")]
 impl Study {
     pub(super) fn subject(&self) -> (&Scenario, &Run) {
         (&self.scenario, &self.run)
@@ -163,7 +157,7 @@ impl Study {
 }
 
 #[wasm_bindgen]
-pub struct Sweep(study::Sweep);
+pub struct Sweep(crate::plots::Sweep);
 
 #[wasm_bindgen]
 impl Sweep {

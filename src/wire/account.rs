@@ -3,10 +3,11 @@
 use serde::Serialize;
 
 use crate::{
+    dialect::{Vocabulary, money},
+    plots::Kind,
     run::{Outcome, Run},
     scenario::{Engine, Scenario},
-    study::bill::{Bill, money},
-    study::{Kind, Measure, Measures, Status, Vocabulary},
+    trial::{Measure, Measures, Status, bill::Bill},
     wording::{self, duration},
 };
 

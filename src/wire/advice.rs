@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use crate::{
     error::Error,
+    improve::{Advice, Search},
+    report::{BRIEF, Part, Stages},
     run::Run,
-    study::{Advice, BRIEF, Part, Search, Stages},
 };
 
 /// More rows than this are left to the CSV.

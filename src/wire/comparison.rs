@@ -3,12 +3,7 @@
 use serde::Serialize;
 
 use super::account::{KeyFigure, key_figures};
-use crate::{
-    run::Run,
-    scenario::{Scenario, fields::differences},
-    study::Vocabulary,
-    wording,
-};
+use crate::{controls::differences, dialect::Vocabulary, run::Run, scenario::Scenario, wording};
 
 const MOST_DIFFERENCES: usize = 6;
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::account::Account;
-use crate::study::Report;
+use crate::report::Report;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

@@ -4,10 +4,8 @@ use serde::Serialize;
 
 use super::{account::Account, provenance::Provenance};
 use crate::{
-    error::Error,
-    run::Run,
-    scenario::{Scenario, fields::Panel},
-    study::{Report, Risk, Vocabulary},
+    controls::Panel, dialect::Vocabulary, error::Error, report::Report, run::Run,
+    scenario::Scenario, trial::Risk,
 };
 
 /// A menu of more rounds than this helps nobody.

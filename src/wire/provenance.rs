@@ -3,10 +3,7 @@
 use serde::Serialize;
 
 use super::account::first_sentence;
-use crate::{
-    scenario::{Document, Scenario},
-    study,
-};
+use crate::scenario::{Document, Scenario};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -38,7 +35,7 @@ struct Toggle<'a> {
 impl<'a> Provenance<'a> {
     pub fn of(scenario: &'a Scenario, answer: &str) -> Option<Self> {
         let log = scenario.provenance()?;
-        let story = study::recorded_answer(scenario, None);
+        let story = crate::dialect::recorded_answer(scenario, None).join(" ");
         // No switch is inside a round, and the rounds are nearly all of the document.
         let mut frame = scenario.clone();
         frame.job.rounds.clear();
@@ -52,7 +49,7 @@ impl<'a> Provenance<'a> {
             }),
         });
         Some(Self {
-            is_what_if: study::is_what_if(scenario),
+            is_what_if: crate::trial::is_what_if(scenario),
             recorded: story[..first_sentence(&story)].into(),
             prediction: answer.strip_prefix(&story).unwrap_or_default().trim().into(),
             assumptions: assumptions.collect(),

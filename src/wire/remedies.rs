@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use crate::{
     figure::Patch,
+    improve::Remedy,
     run::{Outcome, Run},
     scenario::Scenario,
-    study::{self, Remedy},
     wording,
 };
 
@@ -33,8 +33,9 @@ struct RemedyRow {
 impl Remedies {
     /// `finding` is a place among the run's findings.
     pub fn ranked(scenario: &Scenario, run: &Run, finding: usize) -> Self {
-        let findings = study::findings(run);
-        let remedies = findings.get(finding).map(|finding| study::remedies(scenario, run, finding));
+        let findings = crate::diagnose::findings(run);
+        let remedies =
+            findings.get(finding).map(|finding| crate::improve::remedies(scenario, run, finding));
         let mut headings = vec!["Remedy, best first", "Elapsed", "Cost"];
         let has_memory = scenario.cluster.memory.is_some();
         headings.extend(has_memory.then_some("Memory"));

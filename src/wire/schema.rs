@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::{AdviceStep, Comparison, LogSummary, Overview, Problem, Remedies, StageTable, Words};
 use crate::{
     chart::{Layout, PlacedSpot, Theme},
-    study::{Options, Trials, Viewport},
+    plots::{Options, Trials, Viewport},
 };
 
 /// Every type that these reach, by name.

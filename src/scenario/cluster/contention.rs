@@ -36,18 +36,25 @@ section! {
     }
 }
 
-impl Contention {
-    pub const STORAGE: &str = "storage";
+/// Something that pieces share, and can queue for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Resource {
+    Storage,
+    Disk,
+    Network,
+    Cores,
+}
 
-    /// In words, what is both limited and asked for.
-    pub fn limiting(&self, demand: &Demand) -> Vec<&'static str> {
+impl Contention {
+    /// What is both limited and asked for.
+    pub fn limiting(&self, demand: &Demand) -> Vec<Resource> {
         let all = [
-            (self.storage_rate.is_some(), demand.storage, Self::STORAGE),
-            (self.disk_rate.is_some(), demand.disk, "a disk"),
-            (self.network_rate.is_some(), demand.network, "a network card"),
-            (self.cores.is_some(), demand.cpu, "cores"),
+            (self.storage_rate.is_some(), demand.storage, Resource::Storage),
+            (self.disk_rate.is_some(), demand.disk, Resource::Disk),
+            (self.network_rate.is_some(), demand.network, Resource::Network),
+            (self.cores.is_some(), demand.cpu, Resource::Cores),
         ];
-        all.into_iter().filter(|it| it.0 && it.1 > 0.0).map(|(.., name)| name).collect()
+        all.into_iter().filter(|it| it.0 && it.1 > 0.0).map(|it| it.2).collect()
     }
 
     pub fn validate(&self) -> Result<(), Error> {

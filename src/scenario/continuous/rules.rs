@@ -16,7 +16,7 @@ const SLOWEST_RATE: f64 = 1e-6;
 const FASTEST_RATE: f64 = 1e12;
 
 /// Refuses a continuous job's fields in a finite one.
-pub(in crate::scenario) fn absent_from(job: &Job) -> Result<(), Error> {
+pub(crate) fn absent_from(job: &Job) -> Result<(), Error> {
     let given = [
         ("job.operators", !job.operators.is_empty()),
         ("job.until", job.until.is_some()),
@@ -36,7 +36,7 @@ pub(in crate::scenario) fn absent_from(job: &Job) -> Result<(), Error> {
     none_of(&given, "belongs to a continuous job; remove it, or set job.engine to continuous")
 }
 
-pub(in crate::scenario) fn validate(job: &Job, cluster: &Cluster) -> Result<(), Error> {
+pub(crate) fn validate(job: &Job, cluster: &Cluster) -> Result<(), Error> {
     let finite = [
         ("job.rounds", !job.rounds.is_empty()),
         ("job.pins", !job.pins.is_empty()),
@@ -58,7 +58,7 @@ pub(in crate::scenario) fn validate(job: &Job, cluster: &Cluster) -> Result<(), 
 }
 
 /// The cluster's fields that only a finite job takes, each with whether it is given.
-pub(in crate::scenario) fn unsimulated(cluster: &Cluster) -> [(&'static str, bool); 10] {
+pub(crate) fn unsimulated(cluster: &Cluster) -> [(&'static str, bool); 10] {
     let keeps_holders = cluster.autoscale.as_ref().is_some_and(|written| written.keep_holders);
     [
         ("cluster.autoscale.keep_holders", keeps_holders),

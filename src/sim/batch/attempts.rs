@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::{BatchJob, Piece, costs::Setting, demands, moves::Cargo};
 use crate::{
-    error::{Error, quoted},
-    run::{Attempt, Departure, Failure, Fate},
+    error::Error,
+    run::{Attempt, Departure, Failure, Fate, Reason},
     scenario::limits,
     sim::{
         fleet::{Message, Use},
@@ -205,9 +205,8 @@ impl BatchJob<'_> {
         self.results.pins.look_ups += parts.len() as u64;
         for part in parts {
             if !self.results.pins.keep(self.now, worker, part) {
-                let pin = quoted(&self.graph.pins[part.pin as usize].name);
-                let reason = format!("pin {pin} found no room on worker {}", worker.0);
-                self.progress.fail(reason);
+                let pin = self.graph.pins[part.pin as usize].name.clone();
+                self.progress.fail(Reason::NoRoom { pin, worker: worker.0 });
             } else if self.results.pins.is_held_by(part, worker) {
                 self.send_if_warned(worker, Cargo::Part(part));
             }
@@ -232,20 +231,16 @@ impl BatchJob<'_> {
     fn count_failure(&mut self, piece: Piece, worker: WorkerId, failure: Failure) {
         let (plan, life) = (&self.plan.rounds[piece.round], self.fleet.life(worker));
         if let Some(doom) = self.costs.doom(plan, piece, life, self.width(piece.round)) {
-            self.progress.fail_as_recorded(doom.cause);
+            self.progress.fail(Reason::Recorded(doom.cause));
         }
         let failures = self.costs.faults.failed(piece, worker);
         if failures >= self.scenario.job.attempts() {
-            let round = quoted(&self.graph.rounds[piece.round].name);
-            let how = match failure {
-                Failure::Refused => "the engine refused it memory",
-                Failure::Killed => "the platform killed its worker at the memory ceiling",
-                Failure::Fault | Failure::Fetch => "a fault struck it",
-            };
-            let attempts = crate::wording::plural(failures.into(), "attempt");
-            let reason =
-                format!("piece {} of round {round} used up its {attempts}: {how}", piece.index);
-            self.progress.fail(reason);
+            self.progress.fail(Reason::OutOfAttempts {
+                round: self.graph.rounds[piece.round].name.clone(),
+                piece: piece.index,
+                attempts: failures,
+                last: failure,
+            });
         }
     }
 }

@@ -22,7 +22,6 @@ impl BatchJob<'_> {
         }
         let summary = &mut run.summary;
         summary.unfitting_parts = self.results.pins.unfitting_parts;
-        summary.cause = self.progress.cause;
         (summary.outcome, summary.reason) = self.progress.close();
         let endless = summary.outcome == Outcome::Stalled;
         summary.elapsed = (!endless && summary.outcome != Outcome::CutOff).then_some(self.now);

@@ -6,11 +6,10 @@ use super::{
     threads::{Access, Call},
 };
 use crate::{
-    error::{Error, quoted},
+    error::Error,
     scenario::limits,
     sim::ids::{Id, RoundId, WorkerId},
     units::Time,
-    wording::plural,
 };
 
 /// Retries that can find no fresh worker before a round stops looking for one that can. Those
@@ -73,9 +72,12 @@ impl BatchJob<'_> {
         let workers = changes.filter_map(|it| it.add).fold(cluster.workers, u32::saturating_add);
         let (needed, threads) = (self.threads_for_all(round), cluster.threads_of_first(workers));
         if needed > threads.into() {
-            let (name, needed) = (quoted(&self.graph.rounds[round].name), plural(needed, "thread"));
-            self.progress
-                .fail(format!("round {name} needs {needed} at once, and there are {threads}"));
+            let round = self.graph.rounds[round].name.clone();
+            self.progress.fail(crate::run::Reason::TooNarrow {
+                round,
+                needed,
+                threads: threads.into(),
+            });
         }
     }
 

@@ -1,6 +1,6 @@
 //! Whether the job is getting anywhere, and how it ended.
 
-use crate::{run::Outcome, scenario::FailureCause};
+use crate::run::{Outcome, Reason};
 
 /// With the fleet lost this many times over and no new piece finished, the job is going nowhere.
 const HOPELESS_TURNOVER: u64 = 100;
@@ -10,8 +10,7 @@ const SMALLEST_FLEET: u32 = 10;
 /// The first ending stands.
 #[derive(Default)]
 pub(super) struct Progress {
-    ending: Option<(Outcome, Option<String>)>,
-    pub cause: Option<FailureCause>,
+    ending: Option<(Outcome, Option<Reason>)>,
     /// To tell a job that is slow from one that losses outpace.
     losses_since_progress: u64,
     /// Attempts have ended, and the rest of the instant waits for the world.
@@ -26,24 +25,17 @@ impl Progress {
 
     pub fn finish(&mut self, is_incomplete: bool) {
         self.ending.get_or_insert_with(|| match is_incomplete {
-            true => (Outcome::CutOff, Some("the rest of the job is not known".into())),
+            true => (Outcome::CutOff, Some(Reason::RestUnknown)),
             false => (Outcome::Finished, None),
         });
     }
 
-    pub fn fail_as_recorded(&mut self, cause: FailureCause) {
-        if !self.has_ended() {
-            self.cause = Some(cause);
-            self.fail(cause.in_words().into());
-        }
-    }
-
-    pub fn fail(&mut self, reason: String) {
+    pub fn fail(&mut self, reason: Reason) {
         self.ending.get_or_insert((Outcome::Failed, Some(reason)));
     }
 
-    fn stall(&mut self, reason: &str) -> &mut (Outcome, Option<String>) {
-        self.ending.get_or_insert_with(|| (Outcome::Stalled, Some(reason.into())))
+    fn stall(&mut self, reason: Reason) -> &mut (Outcome, Option<Reason>) {
+        self.ending.get_or_insert_with(|| (Outcome::Stalled, Some(reason)))
     }
 
     #[inline]
@@ -56,12 +48,12 @@ impl Progress {
         self.losses_since_progress += 1;
         let fleet = peak_workers.max(SMALLEST_FLEET);
         if self.losses_since_progress > HOPELESS_TURNOVER * u64::from(fleet) {
-            self.stall("workers are lost faster than pieces can finish");
+            self.stall(Reason::LossesOutpace);
         }
     }
 
     /// The outcome and its reason, once nothing more can happen.
-    pub fn close(mut self) -> (Outcome, Option<String>) {
-        std::mem::take(self.stall("no worker is left that may take the pieces that wait"))
+    pub fn close(mut self) -> (Outcome, Option<Reason>) {
+        std::mem::take(self.stall(Reason::NoWorker))
     }
 }

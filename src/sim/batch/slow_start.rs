@@ -10,7 +10,6 @@ use std::{
 
 use super::{BatchJob, Piece};
 use crate::{
-    edition::IS_WHOLE,
     error::Error,
     run::{Attempt, Fate},
     scenario::{Job, graph::Graph, limits},
@@ -50,7 +49,7 @@ struct Early {
 
 impl SlowStart {
     pub fn new(job: &Job, graph: &Graph) -> Option<Box<Self>> {
-        let threshold = job.slow_start.filter(|&share| IS_WHOLE && share < 1.0)?;
+        let threshold = job.slow_start.filter(|&share| share < 1.0)?;
         let mut readers = BTreeMap::<_, Vec<_>>::new();
         for (round, node) in (0..).map(RoundId).zip(&graph.rounds) {
             let is_free = node.uses.is_empty()

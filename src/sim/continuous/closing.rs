@@ -2,10 +2,9 @@
 
 use super::{ContinuousJob, Phase, flow::surplus};
 use crate::{
-    run::{ContinuousRun, Departure, Outcome, RoundRecord, Run},
+    run::{ContinuousRun, Departure, Lag, Outcome, Reason, RoundRecord, Run},
     scenario::{FixedBy, Policy},
     units::{Time, TimeSum},
-    wording,
 };
 
 impl ContinuousJob<'_> {
@@ -38,40 +37,25 @@ impl ContinuousJob<'_> {
         run
     }
 
-    fn why_stalled(&self) -> Option<String> {
+    fn why_stalled(&self) -> Option<Reason> {
         if self.is_hopeless() {
-            return Some("the provider takes workers faster than the job can recover".into());
+            return Some(Reason::ProviderOutpaces);
         }
         self.flow.behind_since?;
-        let input = self.script.input;
-        let behind = format!(
-            "it is {} records behind after {}",
-            wording::number(self.flow.backlog),
-            wording::duration(self.now.seconds())
-        );
-        Some(match (self.phase, &self.deployment) {
-            (_, None) if self.ready.is_empty() => format!("{behind}, with no worker to run on"),
-            (_, None) if self.has_too_few_threads() => format!(
-                "{behind}, and cannot start: it has {} for a width of {}, and does not narrow",
-                wording::plural(self.ready_threads.into(), "thread"),
-                self.script.threads_needed()
-            ),
-            (Phase::Restarting { .. }, _) | (_, None) => {
-                format!("{behind}, and has yet to restart")
+        let (input, records) = (self.script.input, self.flow.backlog);
+        let lag = match (self.phase, &self.deployment) {
+            (_, None) if self.ready.is_empty() => Lag::NoWorker,
+            (_, None) if self.has_too_few_threads() => {
+                Lag::TooNarrow { threads: self.ready_threads, width: self.script.threads_needed() }
             }
+            (Phase::Restarting { .. }, _) | (_, None) => Lag::Restarting,
             (_, Some(deployment)) => match surplus(deployment.sustained, input) {
-                surplus if surplus > 0.0 => format!(
-                    "{behind}, and needs about {} more to catch up",
-                    wording::duration(self.flow.backlog / surplus)
-                ),
-                _ if self.is_about_to_widen() => format!("{behind}, and is waiting to rescale"),
-                _ => format!(
-                    "{behind}, and cannot catch up: {} arrive a second, and it can process {}",
-                    wording::number(input),
-                    wording::number(deployment.sustained)
-                ),
+                surplus if surplus > 0.0 => Lag::Gaining { seconds: records / surplus },
+                _ if self.is_about_to_widen() => Lag::AboutToWiden,
+                _ => Lag::Losing { input, capacity: deployment.sustained },
             },
-        })
+        };
+        Some(Reason::Behind { records, after: self.now, lag })
     }
 
     fn is_about_to_widen(&self) -> bool {

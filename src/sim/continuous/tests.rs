@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::{
     error::Error,
-    run::{ContinuousRun, Outcome, Run, Stop},
+    run::{ContinuousRun, Lag, Outcome, Reason, Run, Stop},
     scenario::{Document, Scenario, Scheduler},
     sim,
     units::Time,
@@ -70,9 +70,14 @@ impl Run {
         self.story().stints[0].capacity.round()
     }
 
-    fn stall(&self) -> &str {
+    fn stall(&self) -> &Reason {
         assert_eq!((self.summary.outcome, self.caught_up()), (Outcome::Stalled, None));
-        self.summary.reason.as_deref().unwrap()
+        self.summary.reason.as_ref().unwrap()
+    }
+
+    fn lag(&self) -> Lag {
+        let Reason::Behind { lag, .. } = self.stall() else { panic!("{:?}", self.stall()) };
+        *lag
     }
 }
 
@@ -105,8 +110,8 @@ fn routine_pauses_do_not_put_a_healthy_job_behind() {
 #[test]
 fn but_pauses_that_leave_too_little_time_do() {
     assert_eq!(run(&["job.recovery_cost=30s"]).caught_up(), Some(0.0));
-    let reason = run(&["job.recovery_cost=33s"]).stall().to_owned();
-    assert!(reason.ends_with("1,000 arrive a second, and it can process 900"), "{reason}");
+    let lag = run(&["job.recovery_cost=33s"]).lag();
+    assert!(matches!(lag, Lag::Losing { input: 1000.0, capacity } if capacity.round() == 900.0));
 }
 
 #[test]

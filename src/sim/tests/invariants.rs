@@ -11,7 +11,6 @@ use crate::{
     run::{Attempt, Departure, Fate, Outcome, Run},
     scenario::{Document, Output, Policy, Scenario},
     sim::{self, random::Draws},
-    study,
     units::{Bytes, Time, TimeSum},
 };
 
@@ -71,7 +70,9 @@ pub(super) fn check_job(scenario: &Scenario, run: &Run) {
     all_time_paid_for_is_accounted_for(scenario, run);
     a_finished_job_did_each_piece_once_and_beat_no_bound(run);
     pins_keep_within_the_held_share(scenario, run);
-    assert!(study::findings(run).iter().all(|finding| (0.0..=1.0).contains(&finding.stake)));
+    assert!(
+        crate::diagnose::findings(run).iter().all(|finding| (0.0..=1.0).contains(&finding.stake))
+    );
 }
 
 fn completed(run: &Run) -> impl Iterator<Item = &Attempt> {

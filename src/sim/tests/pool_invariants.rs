@@ -7,11 +7,12 @@ use serde_json::{Value, json};
 
 use super::invariants::{check_job, generated, parsed};
 use crate::{
+    controls::Panel,
     figure::Figure,
+    plots::{Kind, Options, Sweep, Viewport, Views},
     run::{Departure, JobRun, Outcome, PoolRun, Run, Summary, WorkerLife},
-    scenario::{Engine, POOLS_OWN, Policy, Scenario, fields::Panel},
+    scenario::{Engine, POOLS_OWN, Policy, Scenario},
     sim::{self, Manner, random::Draws},
-    study::{self, Kind, Options, Sweep, Viewport, Views},
     units::{Time, TimeSum},
 };
 
@@ -98,7 +99,7 @@ fn every_generated_pool_has_its_report_its_remedies_and_all_its_plots() {
         let scenario = parsed(&generated_pool(seed).to_string());
         let run = sim::simulate(&scenario).unwrap();
         let report = json!(
-            study::Report::of(&scenario, &run, &Default::default(), None)
+            crate::report::Report::of(&scenario, &run, &Default::default(), None)
                 .with_remedies(&scenario, &run)
         );
         assert_eq!(report["jobs"].as_array().unwrap().len(), scenario.jobs.len());

@@ -85,7 +85,7 @@ fn a_recorded_failure_is_cured_only_by_the_memory_that_it_lacked() {
         Case::even(2, 2, 10).with("cluster.memory", memory).with("job.rounds[0].failure", failure)
     };
     let summary = failing("heap").with("cluster.workers", 8).run().summary;
-    assert_eq!((summary.cause, summary.end.seconds()), (Some(FailureCause::Heap), 4.0));
+    assert_eq!((summary.cause(), summary.end.seconds()), (Some(FailureCause::Heap), 4.0));
     let cured = |cause, field: &str| {
         failing(cause).with(&format!("cluster.memory.{field}"), "4g").outcome() == Outcome::Finished
     };

@@ -1,7 +1,7 @@
 //! Second attempts at pieces that run long.
 
 use super::*;
-use crate::{run::Fate, study};
+use crate::run::Fate;
 
 /// Ten pieces of 10 s on ten workers, of which the first is on a machine ten times as slow.
 fn one_slow_machine() -> Case {
@@ -61,7 +61,7 @@ fn a_piece_that_loses_one_of_its_attempts_goes_on_with_the_other() {
 fn copying_is_a_remedy_for_a_slow_machine_and_none_for_a_large_piece() {
     let helps = |case: Case| {
         let (scenario, run) = (case.0.scenario().unwrap(), case.run());
-        let tried = study::remedies(&scenario, &run, &study::findings(&run)[0]);
+        let tried = crate::improve::remedies(&scenario, &run, &crate::diagnose::findings(&run)[0]);
         tried.iter().find(|remedy| remedy.label == "Copy slow pieces").unwrap().helps
     };
     assert!(helps(one_slow_machine()));

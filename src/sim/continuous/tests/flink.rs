@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::*;
-use crate::scenario::{Variations, presets};
+use crate::{controls::presets, scenario::Variations};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/flink");
 const UNDISTURBED: &str = "steady";

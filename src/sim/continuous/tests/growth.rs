@@ -48,7 +48,7 @@ fn the_state_that_moves_lengthens_the_pause() {
 #[test]
 fn a_declared_width_is_kept_however_many_workers_come() {
     let run = grant(&["job.operators[0].width=4", "job.input_rate=2400"]);
-    assert!(run.story().stops.is_empty() && run.stall().contains("cannot catch up"));
+    assert!(run.story().stops.is_empty() && matches!(run.lag(), Lag::Losing { .. }));
     assert_eq!((run.rounds[0].pieces, run.rounds[0].fixed_by), (4, FixedBy::Width));
 }
 

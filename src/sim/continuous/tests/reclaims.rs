@@ -64,16 +64,17 @@ fn under_never_whoever_is_owed_waits_for_ever() {
 #[test]
 fn a_job_left_with_no_spare_capacity_never_catches_up() {
     let run = reclaim("immediate", &["changes[0].reclaim=2"]);
-    assert!(run.stall().starts_with("it is 60,000 records behind"), "{}", run.stall());
-    assert!(run.stall().contains("cannot catch up"));
+    assert!(matches!(run.stall(), Reason::Behind { records, .. } if records.round() == 60_000.0));
+    assert!(matches!(run.lag(), Lag::Losing { .. }));
     assert_eq!(run.waited(), Some(0.0));
 }
 
 #[test]
 fn a_job_still_behind_at_the_end_says_why() {
-    assert!(reclaim("immediate", &["job.until=110"]).stall().ends_with("yet to restart"));
-    assert!(reclaim("immediate", &["job.until=200"]).stall().contains("about 40 s more"));
-    assert!(reclaim("immediate", &["changes[0].reclaim=4"]).stall().contains("no worker"));
+    assert_eq!(reclaim("immediate", &["job.until=110"]).lag(), Lag::Restarting);
+    let lag = reclaim("immediate", &["job.until=200"]).lag();
+    assert!(matches!(lag, Lag::Gaining { seconds } if seconds.round() == 40.0));
+    assert_eq!(reclaim("immediate", &["changes[0].reclaim=4"]).lag(), Lag::NoWorker);
     assert_eq!(reclaim("immediate", &["job.until=240"]).caught_up(), Some(240.0));
 }
 
@@ -144,7 +145,7 @@ fn a_provider_that_outpaces_every_restart_ends_the_run_early() {
         let provider =
             format!(r#"cluster.provider={{"rate":1e6,"notice":{notice},"replace":true}}"#);
         let run = run(&[&provider, "job.until=365d"]);
-        assert!(run.stall().contains("faster than the job can recover"));
+        assert_eq!(*run.stall(), Reason::ProviderOutpaces);
         assert!(run.workers.len() < 5000);
     }
 }

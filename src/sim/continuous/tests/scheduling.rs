@@ -22,7 +22,7 @@ fn a_job_that_does_not_narrow_waits_for_a_replacement() {
 #[test]
 fn and_without_one_it_never_runs_again() {
     let run = loss(&["job.scheduler.narrows=false"]);
-    assert!(run.stall().ends_with("it has 3 threads for a width of 4, and does not narrow"));
+    assert_eq!(run.lag(), Lag::TooNarrow { threads: 3, width: 4 });
 }
 
 #[test]
@@ -107,6 +107,6 @@ fn a_warning_that_is_shorter_than_that_wait_saves_nothing() {
 #[test]
 fn a_job_that_ends_waiting_to_widen_is_not_said_to_be_past_catching_up() {
     let run = grant(2, &[OVERLOADED[0], "job.scheduler.rescale_wait=60", "job.until=100"]);
-    assert!(run.stall().ends_with("and is waiting to rescale"));
+    assert_eq!(run.lag(), Lag::AboutToWiden);
     assert!(run.story().is_about_to_widen);
 }

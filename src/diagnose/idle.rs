@@ -1,0 +1,141 @@
+//! Workers that are paid for while there is nothing for them to do.
+
+use std::collections::VecDeque;
+
+use super::{
+    Cause, Evidence, Finding, FindingId, LEAST_STAKE, Subject, notes,
+    stretches::{Stretch, stretches},
+    survey::{LONG_PAUSE, Survey},
+};
+use crate::{
+    run::{Origin, Run},
+    units::Time,
+    wording::{self, duration, percent, plural},
+};
+
+/// Spark's dynamic allocation hands a worker back once it has been idle for this long.
+const PATIENCE: Time = Time::from_whole_seconds(60);
+/// Any job spends a while between its rounds. That is worth a finding from this share of the bill,
+const MUCH_COORDINATING: f64 = 0.25;
+/// and from this many seconds in all.
+const LEAST_COORDINATING: f64 = 10.0;
+
+/// Thread-seconds, by what was going on meanwhile.
+#[derive(Default)]
+struct Spare {
+    coordinating: f64,
+    waiting: f64,
+    small_rounds: f64,
+}
+
+/// What handing workers back after `PATIENCE` would save, with one kept. Long pieces keep all
+/// workers, since the idle time beside them has findings of its own.
+fn spare(run: &Run, stretches: &[Stretch], pauses: &[(Time, Time)]) -> Spare {
+    let one_worker = f64::from(run.summary.threads.max(1));
+    // Threads that were needed lately, the most first, each with the time at which that lapses.
+    let (mut needs, mut spare) = (VecDeque::<(f64, Time)>::new(), Spare::default());
+    for stretch in stretches {
+        let workers = (stretch.running / one_worker).ceil().max(1.0);
+        let need = if stretch.has_long { stretch.ready } else { workers * one_worker };
+        while needs.pop_back_if(|(other, _)| *other <= need).is_some() {}
+        needs.push_back((need, stretch.to + PATIENCE));
+        let pause = pauses.get(pauses.partition_point(|&(_, to)| to <= stretch.from));
+        let total = match pause {
+            _ if stretch.running > 0.0 => &mut spare.small_rounds,
+            Some(&(from, to)) if to - from > LONG_PAUSE => &mut spare.waiting,
+            _ => &mut spare.coordinating,
+        };
+        let mut now = stretch.from;
+        while now < stretch.to {
+            while needs.pop_front_if(|(_, lapses)| *lapses <= now).is_some() {}
+            let (need, until) = (needs[0].0, needs[0].1.min(stretch.to));
+            *total += (stretch.ready - need).max(0.0) * (until - now).seconds();
+            now = until;
+        }
+    }
+    spare
+}
+
+pub(super) fn idle_workers(survey: &Survey) -> Option<Finding> {
+    let run = survey.run;
+    let idle = run.summary.ledger.idle.seconds();
+    // With no time between rounds, idle threads are a matter of piece counts alone.
+    let has_delays = run.is_recorded || run.rounds.iter().any(|round| round.delay > Time::ZERO);
+    (has_delays && survey.finished() && survey.share_of_paid(idle) >= LEAST_STAKE).then_some(())?;
+    let stretches = stretches(run, PATIENCE);
+    let pauses = stretches.chunk_by(|a, b| a.running == 0.0 && b.running == 0.0);
+    let pauses = pauses.filter(|all| all[0].running == 0.0);
+    let pauses: Vec<_> = pauses.map(|all| (all[0].from, all[all.len() - 1].to)).collect();
+    let paused: f64 = pauses.iter().map(|&(from, to)| (to - from).seconds()).sum();
+
+    let mut spare = spare(run, &stretches, &pauses);
+    let beyond_one = |it: &Stretch| (it.ready - f64::from(run.summary.threads)).max(0.0);
+    let in_pauses = stretches.iter().filter(|it| it.running == 0.0);
+    let in_pauses: f64 = in_pauses.map(|it| beyond_one(it) * it.seconds()).sum();
+    if survey.share_of_paid(in_pauses) >= MUCH_COORDINATING && paused >= LEAST_COORDINATING {
+        spare.coordinating = in_pauses - spare.waiting;
+    }
+    let kinds = [
+        (spare.coordinating, Cause::Coordinator, "while the coordinator works"),
+        (spare.waiting, Cause::Waiting, "through long waits between jobs"),
+        (spare.small_rounds, Cause::SmallRounds, "while small rounds run"),
+    ];
+    let saved = kinds.iter().map(|kind| kind.0).sum::<f64>().min(idle);
+    let (_, cause, when) = kinds.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
+
+    let &(from, to) = pauses.iter().max_by_key(|&&(from, to)| to - from)?;
+    let next = run.rounds.iter().filter(|round| round.started.is_some_and(|start| start >= to));
+    let next = next.min_by_key(|round| round.started).filter(|_| cause != Cause::SmallRounds);
+    let explanation = format!(
+        "No piece runs for {} of the time, and {} of what is paid for goes to workers that could \
+         be done without meanwhile.",
+        percent(crate::diagnose::share(paused, run.summary.end.seconds())),
+        percent(survey.share_of_paid(saved)),
+    ) + &next.map_or(String::new(), |round| {
+        let (length, name) = (duration((to - from).seconds()), crate::error::quoted(&round.name));
+        format!(" The longest pause, of {length}, comes before {name}.")
+    });
+    let title = format!("Workers stand idle {when}");
+    Some(Finding {
+        cause: Some(cause),
+        subject: Subject { round: next.map(|round| round.name.clone()), ..Subject::default() },
+        evidence: vec![
+            Evidence::seconds("paused", "Time with no piece running", paused),
+            Evidence::work("spare", "Paid for and not needed", saved, run),
+        ],
+        rules_out: notes(["a shortage of workers in that time"]),
+        ..Finding::new(FindingId::IdleWorkers, survey.share_of_paid(saved), title, explanation)
+    })
+}
+
+/// Workers that came later are left to the finding on grants.
+pub(super) fn unused_workers(survey: &Survey) -> Option<Finding> {
+    let run = survey.run;
+    (!survey.spans.is_empty() && !run.bills_only_busy_time).then_some(())?;
+    let mut is_used = vec![false; run.workers.len()];
+    let mut none_yet = is_used.len();
+    for attempt in &run.attempts {
+        none_yet -= usize::from(!std::mem::replace(&mut is_used[attempt.worker as usize], true));
+        (none_yet > 0).then_some(())?;
+    }
+    let initial = run.workers.iter().zip(is_used).filter(|it| it.0.origin == Origin::Initial);
+    let unused = initial.clone().filter(|it| !it.1).map(|it| it.0);
+    let paid: f64 = unused.clone().map(|it| it.paid().seconds() * f64::from(it.threads)).sum();
+    let (unused, all) = (unused.count() as u64, initial.count() as u64);
+    let verb = if unused == 1 { "gets" } else { "get" };
+    let title =
+        format!("{} of {} never {verb} a piece", wording::count(unused), plural(all, "worker"));
+    let widest = run.rounds.iter().map(|round| round.pieces).max()?;
+    let explanation = format!(
+        "They are {} of what is paid for. The widest round has {}.",
+        percent(survey.share_of_paid(paid)),
+        plural(widest.into(), "piece"),
+    );
+    Some(Finding {
+        evidence: vec![
+            Evidence::count("unused_workers", "Workers that ran nothing", unused),
+            Evidence::work("unused", "Paid for them", paid, run),
+        ],
+        ..Finding::new(FindingId::UnusedWorkers, survey.share_of_paid(paid), title, explanation)
+    })
+}

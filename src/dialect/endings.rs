@@ -1,0 +1,140 @@
+//! How a run ends.
+
+use super::Dialect;
+use crate::{
+    error::quoted,
+    run::{Failure, Lag, Reason},
+    scenario::{Engine, FailureCause, Scenario},
+    trial::{JobMeasure, Measure, Status},
+    wording::{duration, number, plural},
+};
+
+impl Status {
+    /// What the job does, to follow "the job".
+    pub fn fate(self, scenario: &Scenario) -> &'static str {
+        match (self, scenario.job.engine) {
+            (Self::Finished, Engine::Continuous) => "catches up",
+            (Self::Stalled, Engine::Continuous) => "never catches up",
+            (Self::Late, _) => "is still behind at the end",
+            (Self::Finished, _) if scenario.is_cut_off() => "gets as far as its log",
+            (Self::Finished, _) => "finishes",
+            (Self::CutOff, _) => "gets past its failure, with no known end",
+            (Self::Stalled, _) => "stalls",
+            (Self::Failed, _) => "fails",
+            (Self::Refused, _) => "cannot be run",
+        }
+    }
+}
+
+impl Measure {
+    /// What the job does and when, to follow "the job".
+    pub fn ending(&self, scenario: &Scenario) -> String {
+        match (self.elapsed, self.would_catch_up, scenario.job.engine) {
+            (Some(0.0), _, Engine::Continuous) => "never falls behind".into(),
+            (Some(time), _, Engine::Continuous) => format!("has caught up at {}", duration(time)),
+            (Some(time), ..) => format!("{} in {}", self.status.fate(scenario), duration(time)),
+            (None, Some(time), _) => {
+                format!("would catch up at about {}, after the run ends", duration(time))
+            }
+            (None, None, _) => self.status.fate(scenario).into(),
+        }
+    }
+}
+
+impl JobMeasure {
+    /// What the job does, to follow its name. A continuous job is judged by its time behind.
+    pub fn ending(&self) -> String {
+        match (self.own.time_spent(), self.own.behind.is_some(), self.own.status) {
+            (Some(0.0), true, _) => "never falls behind".into(),
+            (Some(time), true, _) => format!("is behind for {}", duration(time)),
+            (Some(time), false, _) => format!("takes {}", duration(time)),
+            (None, _, Status::Late) => "is still behind at its end".into(),
+            (None, _, Status::CutOff) => "gets past its failure, with no known end".into(),
+            (None, true, _) => "never catches up".into(),
+            (None, false, Status::Failed) => "fails".into(),
+            (None, false, _) => "stalls".into(),
+        }
+    }
+}
+
+impl Dialect {
+    /// A clause that can follow "because".
+    pub fn cause(self, cause: FailureCause) -> String {
+        let Self { worker, piece, coordinator, .. } = self;
+        match cause {
+            FailureCause::Heap => format!("{} ran out of heap", worker.a()),
+            FailureCause::ContainerMemory => {
+                format!("{} outgrew its memory limit, outside the heap", worker.a())
+            }
+            FailureCause::GpuMemory => "a GPU ran out of memory".into(),
+            FailureCause::DriverMemory => {
+                format!("more was sent to the {coordinator} than it may hold")
+            }
+            FailureCause::Disk => "a disk was full".into(),
+            FailureCause::Crash => "a process crashed".into(),
+            FailureCause::Exception => "its code threw an exception".into(),
+            FailureCause::Timeout => format!("{} reported no progress for too long", piece.a()),
+            FailureCause::LostExecutors => format!("{worker}s kept being lost"),
+            FailureCause::Cancelled => "it was cancelled".into(),
+            FailureCause::Unknown => "of something that the log does not name".into(),
+        }
+    }
+
+    pub fn reason(self, reason: &Reason) -> String {
+        let Self { worker, piece, round, pin, thread, .. } = self;
+        match reason {
+            Reason::Recorded(cause) => self.cause(*cause),
+            Reason::RestUnknown => "the rest of the job is not known".into(),
+            Reason::NoRoom { pin: name, worker: number } => {
+                format!("{pin} {} found no room on {worker} {number}", quoted(name))
+            }
+            Reason::OutOfAttempts { round: name, piece: number, attempts, last } => {
+                let how = match last {
+                    Failure::Refused => "the engine refused it memory".into(),
+                    Failure::Killed => {
+                        format!("the platform killed its {worker} at the memory ceiling")
+                    }
+                    Failure::Fault | Failure::Fetch => "a fault struck it".into(),
+                };
+                let (name, attempts) = (quoted(name), plural((*attempts).into(), "attempt"));
+                format!("{piece} {number} of {round} {name} used up its {attempts}: {how}")
+            }
+            Reason::TooNarrow { round: name, needed, threads } => {
+                let (name, needed) = (quoted(name), thread.count(*needed));
+                format!("{round} {name} needs {needed} at once, and there are {threads}")
+            }
+            Reason::LossesOutpace => format!("{worker}s are lost faster than {piece}s can finish"),
+            Reason::NoWorker => format!("no {worker} is left that may take the {piece}s that wait"),
+            Reason::ProviderOutpaces => {
+                format!("the provider takes {worker}s faster than the job can recover")
+            }
+            Reason::Behind { records, after, lag } => {
+                let (records, after) = (number(*records), duration(after.seconds()));
+                format!("it is {records} records behind after {after}, {}", self.lag(*lag))
+            }
+            Reason::InJob(name, reason) => {
+                format!("in job {}, {}", quoted(name), self.reason(reason))
+            }
+        }
+    }
+
+    fn lag(self, lag: Lag) -> String {
+        match lag {
+            Lag::NoWorker => format!("with no {} to run on", self.worker),
+            Lag::TooNarrow { threads, width } => format!(
+                "and cannot start: it has {} for a width of {width}, and does not narrow",
+                self.thread.count(threads)
+            ),
+            Lag::Restarting => "and has yet to restart".into(),
+            Lag::Gaining { seconds } => {
+                format!("and needs about {} more to catch up", duration(seconds))
+            }
+            Lag::AboutToWiden => "and is waiting to rescale".into(),
+            Lag::Losing { input, capacity } => format!(
+                "and cannot catch up: {} arrive a second, and it can process {}",
+                number(input),
+                number(capacity)
+            ),
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! What further runs of the same job teach, stage by stage.
+//!
+//! One log cannot tell work that more slots divide from a cost that every slot pays. Two can: a
+//! stage's task time is the first times the data, plus the second times the slots that it used.
+
+use std::collections::BTreeMap;
+
+use super::{Parts, Times, contention::Contention, fleet::Size};
+use crate::{
+    error::Error,
+    logs::measurements::{Input, Measurements, Stage},
+    scenario::Assumption,
+    wording::{percent, plural},
+};
+
+/// Two logs are of one job if matching stages hold this share of the task time of each.
+pub(in crate::logs) const SAME_JOB: f64 = 0.6;
+/// Runs whose input is within this share read the same data.
+const SAME_DATA: f64 = 0.01;
+/// Runs teach nothing of a stage unless its data for each slot differs by this factor.
+const FAR_ENOUGH: f64 = 1.2;
+/// Some of a stage's time always goes to its data.
+const MOST_FIXED: f64 = 0.9;
+
+/// The same stage in another run.
+pub(super) struct Counterpart<'a> {
+    pub parts: &'a Parts<'a>,
+    pub index: usize,
+}
+
+/// By stage.
+pub(super) type Counterparts<'a> = [Vec<Counterpart<'a>>];
+
+#[derive(Default)]
+pub(super) struct Lessons {
+    /// By stage: milliseconds that each slot pays, beyond the warm-up that its own log shows.
+    pub further_cost: Vec<f64>,
+    pub charged: Times,
+    taught: u64,
+}
+
+impl Counterpart<'_> {
+    pub fn stage(&self) -> &Stage<'_> {
+        &self.parts.run.stages[self.index]
+    }
+
+    pub fn size(&self) -> Size {
+        self.parts.fleet.size_at(self.stage().started.midpoint(self.stage().finished))
+    }
+
+    /// Jobs can share their call sites. On the same data, a count that the code chose stays as it is
+    /// or follows the cluster.
+    fn may_be(&self, other: &Self) -> bool {
+        let counts = self.stage().planned.cmp(&other.stage().planned);
+        let parallelism = |counterpart: &Self| counterpart.parts.run.rules.counting.parallelism;
+        self.parts.containers.is_some()
+            || !matches!(self.stage().input, Input::Other | Input::Shuffle { of_sql: false, .. })
+            || parallelism(self) != parallelism(other)
+            || counts.is_eq()
+            || counts == self.size().slots.cmp(&other.size().slots)
+            || counts == self.size().executors.cmp(&other.size().executors)
+    }
+
+    /// Its data against that of `own`'s run, the slots that it used, and the time that they took. One
+    /// wave lasts as long as its longest task.
+    fn observation(&self, own: &Parts) -> (f64, f64, f64) {
+        let (times, cold) = (&self.parts.own[self.index], self.parts.cold.of_stages[self.index]);
+        let slots = times.len().min(self.size().slots.max(1) as usize);
+        let work = match times.len() == slots {
+            true => slots as f64 * times.iter().copied().fold(0.0, f64::max),
+            false => times.iter().sum(),
+        };
+        (data_ratio(self.parts.run, own.run), slots as f64, work + cold.alone * slots as f64)
+    }
+}
+
+/// By what the two runs read from storage when nothing was cached.
+pub(super) fn data_ratio(run: &Measurements, base: &Measurements) -> f64 {
+    let scanned = |run: &Measurements| -> u64 {
+        let scans = run.stages.iter().filter(|it| matches!(it.input, Input::Files | Input::Blocks));
+        scans.map(|stage| stage.total(|metrics| metrics.input_bytes)).sum()
+    };
+    match (scanned(run), scanned(base)) {
+        (0, _) | (_, 0) => 1.0,
+        (bytes, base) => bytes as f64 / base as f64,
+    }
+}
+
+/// Stages match by what they are: the nth with a fingerprint is the other run's nth. `part` says
+/// how much of a fingerprint counts.
+pub(in crate::logs) fn matching_stages(
+    run: &Measurements,
+    other: &Measurements,
+    part: fn(&str) -> &str,
+) -> Vec<(usize, usize)> {
+    let mut unmatched = BTreeMap::<&str, Vec<usize>>::new();
+    for (index, stage) in other.stages.iter().enumerate().rev() {
+        unmatched.entry(part(&stage.fingerprint)).or_default().push(index);
+    }
+    let pairs = run.stages.iter().enumerate().filter_map(|(index, stage)| {
+        Some((index, unmatched.get_mut(part(&stage.fingerprint))?.pop()?))
+    });
+    pairs.collect()
+}
+
+pub(super) fn counterparts<'a>(
+    parts: &Parts,
+    others: &'a [Parts],
+) -> Result<Vec<Vec<Counterpart<'a>>>, Error> {
+    let mut counterparts: Vec<_> = parts.run.stages.iter().map(|_| Vec::new()).collect();
+    for other in others {
+        let mut pairs = matching_stages(parts.run, other.run, |whole| whole);
+        if (data_ratio(other.run, parts.run) - 1.0).abs() < SAME_DATA {
+            pairs.retain(|&(own, index)| {
+                Counterpart { parts, index: own }.may_be(&Counterpart { parts: other, index })
+            });
+        }
+        let (ours, theirs): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
+        require_same_job((parts, &ours), (other, &theirs))?;
+        for (own, index) in ours.into_iter().zip(theirs) {
+            counterparts[own].push(Counterpart { parts: other, index });
+        }
+    }
+    Ok(counterparts)
+}
+
+fn require_same_job(first: (&Parts, &[usize]), second: (&Parts, &[usize])) -> Result<(), Error> {
+    for ((parts, matched), which) in [(first, "first log"), (second, "log to learn from")] {
+        let (stages, time) = (&parts.run.stages, |index: usize| parts.own.sum(index) + 1.0);
+        let share = matched.iter().copied().map(time).sum::<f64>()
+            / (0..stages.len()).map(time).sum::<f64>();
+        let mut is_matched = vec![false; stages.len()];
+        matched.iter().for_each(|&index| is_matched[index] = true);
+        let lone = (0..stages.len()).filter(|&index| !is_matched[index]);
+        if let Some(longest) =
+            lone.max_by(|&a, &b| time(a).total_cmp(&time(b))).filter(|_| share < SAME_JOB)
+        {
+            let site = stages[longest].call_site.as_ref().map(|site| format!(" ({site})"));
+            return Err(Error::new(format!(
+                "these logs are of different jobs: {} of the task time of the {which} is in stages \
+                 that the other lacks, most of it in {}{}",
+                percent(1.0 - share),
+                stages[longest].name,
+                site.unwrap_or_default(),
+            )));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn fit(parts: &Parts, counterparts: &Counterparts, contention: &Contention) -> Lessons {
+    let of_stage = |(index, counterparts): (usize, &Vec<Counterpart>)| {
+        let own = Counterpart { parts, index };
+        let is_plain = |counterpart: &&Counterpart| {
+            let stage = counterpart.stage();
+            stage.pieces.iter().all(|piece| piece.read_plainly() && stage.succeeded(piece))
+        };
+        // What MapReduce's runs teach is in the launch of every task.
+        parts.containers.is_none().then_some(())?;
+        (!counterparts.is_empty() && is_plain(&&own) && !contention.is_limited(index))
+            .then_some(())?;
+        let seen: Vec<_> = [&own]
+            .into_iter()
+            .chain(counterparts)
+            .filter(is_plain)
+            .map(|it| it.observation(parts))
+            .collect();
+        let (_, slots, work) = seen[0];
+        let (times, cold) = (&parts.own[index], parts.cold.of_stages[index].alone);
+        let most = (MOST_FIXED * work / slots).min(cold + parts.own.sum(index) / slots);
+        let further = cost_for_each_slot(&seen)?.clamp(0.0, most) - cold;
+        Some((further, vec![further * slots / times.len() as f64; times.len()]))
+    };
+    let lessons: Vec<_> = counterparts.iter().enumerate().map(of_stage).collect();
+    Lessons {
+        taught: lessons.iter().flatten().count() as u64,
+        further_cost: lessons.iter().map(|it| it.as_ref().map_or(0.0, |it| it.0)).collect(),
+        charged: lessons.into_iter().map(|it| it.unwrap_or_default().1).collect(),
+    }
+}
+
+/// For each slot, time = cost + work × data ÷ slots. This is the least-squares line's intercept.
+pub(super) fn cost_for_each_slot(seen: &[(f64, f64, f64)]) -> Option<f64> {
+    let points = || seen.iter().map(|&(data, slots, time)| (data / slots, time / slots));
+    let (least, most) = points().fold((f64::MAX, 0.0_f64), |(a, b), (x, _)| (a.min(x), b.max(x)));
+    (most >= FAR_ENOUGH * least).then_some(())?;
+    let count = seen.len() as f64;
+    let (x, y) = points().fold((0.0, 0.0), |sum, it| (sum.0 + it.0 / count, sum.1 + it.1 / count));
+    let across: f64 = points().map(|it| (it.0 - x) * (it.1 - y)).sum();
+    let along: f64 = points().map(|it| (it.0 - x) * (it.0 - x)).sum();
+    Some(y - across / along * x)
+}
+
+impl Lessons {
+    pub fn assumptions(&self) -> Vec<Assumption> {
+        let text = format!(
+            "For {}, the other runs show how much of the time does not divide among executors. \
+             That part is simulated as a warm-up that each of them pays.",
+            plural(self.taught, "stage"),
+        );
+        Assumption::those([(self.taught > 0, text)])
+    }
+}

@@ -1,0 +1,271 @@
+//! Decides which application each file, and each line in it, belongs to.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::BufRead;
+
+use super::{
+    Limit, LogError,
+    builder::{Builder, Rejection},
+    events::{ApplicationEvent, Kind, Parser},
+    history::{self, Encoding},
+    lines::{self, Line},
+    meter::{Meter, Work},
+};
+use crate::logs::recording::{Gap, Recording};
+
+/// What the parts of one log have in common.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Family {
+    /// `events_<n>_<application>`, numbered from 1.
+    Rolling(String),
+    /// Databricks' header names the Spark context, and numbers the part from 0.
+    Context(i64),
+    /// Databricks' file names, `eventlog` and `eventlog-<date>`, in one folder.
+    Dated(String),
+}
+
+#[derive(Clone, Copy)]
+struct Part {
+    number: u64,
+    compact: bool,
+}
+
+#[derive(Default)]
+struct Parts {
+    first_number: u64,
+    plain: BTreeSet<u64>,
+    /// The last part that stands for all before it.
+    compact: Option<u64>,
+}
+
+impl Parts {
+    fn gap(&self) -> Option<Gap> {
+        let missing = |from: u64, to: u64| {
+            let present = self.plain.range(from..=to);
+            let count = (to - from).saturating_add(1) - present.clone().count() as u64;
+            let leading = present.zip(from..).take_while(|(part, number)| *part == number).count();
+            (count > 0).then(|| Gap::MissingParts { first: from + leading as u64, count })
+        };
+        match self.compact {
+            Some(last) if missing(self.first_number, last).is_some() => Some(Gap::Compacted),
+            _ => missing(self.first_number, *self.plain.last()?),
+        }
+    }
+}
+
+pub(super) struct Applications<'m> {
+    meter: &'m Meter,
+    parser: Parser,
+    logs: Vec<(Builder<'m>, Parts)>,
+    families: BTreeMap<Family, usize>,
+    /// The log that the latest event went to.
+    current: usize,
+    /// MapReduce jobs, each whole in one file, and whether the latest file was such.
+    histories: Vec<Result<Recording, LogError>>,
+    is_in_history: bool,
+    files_read: usize,
+}
+
+/// The state of reading one file.
+struct File<'a> {
+    name: &'a str,
+    has_event: bool,
+    unreadable: u64,
+    /// Lines since the last event.
+    stray: u64,
+    /// The latest line is a broken event, which is a cut unless more follows.
+    cut: bool,
+}
+
+impl<'m> Applications<'m> {
+    pub fn new(meter: &'m Meter) -> Self {
+        let (logs, families, current, histories, is_in_history, files_read) = Default::default();
+        let parser = Parser::new();
+        Self { meter, parser, logs, families, current, histories, is_in_history, files_read }
+    }
+
+    pub fn files_read(&self) -> usize {
+        self.files_read
+    }
+
+    /// Adds a gap to the application of the latest file.
+    pub fn note(&mut self, gap: Gap) {
+        match self.histories.last_mut().filter(|_| self.is_in_history) {
+            Some(Ok(job)) if !job.gaps.contains(&gap) => job.gaps.push(gap),
+            Some(_) => {}
+            None => self.logs[self.current].0.note(gap),
+        }
+    }
+
+    pub fn read_history(
+        &mut self,
+        encoding: Encoding,
+        input: &mut dyn BufRead,
+    ) -> Result<(), LogError> {
+        self.histories.extend(history::read(encoding, input, self.meter)?);
+        (self.is_in_history, self.files_read) = (true, self.files_read + 1);
+        Ok(())
+    }
+
+    pub fn read_file(&mut self, name: &str, input: &mut dyn BufRead) -> Result<(), LogError> {
+        let mut file = File { name, has_event: false, unreadable: 0, stray: 0, cut: false };
+        lines::each_line(input, self.meter, &mut |line| self.line(line, &mut file))?;
+        if file.has_event {
+            (self.is_in_history, self.files_read) = (false, self.files_read + 1);
+            self.logs[self.current].0.unreadable_lines += file.unreadable;
+            if file.cut {
+                self.note(Gap::Truncated);
+            }
+        }
+        Ok(())
+    }
+
+    fn line(&mut self, line: Line, file: &mut File) -> Result<(), LogError> {
+        self.meter.spend(Limit::Lines, 1)?;
+        self.meter.work(Work::Line, 1);
+        let text = match line {
+            Line::Whole(text) => text,
+            Line::Enormous(start) => return pass_over(start, file),
+        };
+        let name = lines::event_name(text);
+        file.stray = if name.is_some() { 0 } else { file.stray + 1 };
+        self.meter.check(Limit::StrayLines, file.stray)?;
+        if !text.is_empty() {
+            file.unreadable += u64::from(std::mem::take(&mut file.cut));
+        }
+        match name.map(|name| self.event(Kind::named(name), text, file)) {
+            Some(Ok(())) => {}
+            Some(Err(Rejection::Refused(refusal))) => return Err(refusal),
+            None if text.is_empty() => {}
+            _ if text.starts_with(b"{") => file.cut = true,
+            _ => file.unreadable += 1,
+        }
+        Ok(())
+    }
+
+    fn event(&mut self, kind: Option<Kind>, text: &[u8], file: &mut File) -> Result<(), Rejection> {
+        if kind.is_some() {
+            self.meter.work(Work::ParsedLine, 1);
+            self.meter.work(Work::TextByte, text.len());
+        }
+        if kind == Some(Kind::Rollover) {
+            let json = self.parser.json(Kind::Rollover, text);
+            let ApplicationEvent { context, rollover, .. } = serde_json::from_str(&json)?;
+            let part = Part { number: rollover.count().into(), compact: false };
+            self.enter(Some((Family::Context(context.0), Some(part))))?;
+        } else if !file.has_event {
+            let place = family(file.name);
+            let taken = place.as_ref().is_some_and(|(family, _)| self.is_taken(family, kind));
+            self.enter(place.filter(|_| !taken))?;
+        } else if kind == Some(Kind::LogStart) && self.logs[self.current].0.has_job_in_part {
+            // Logs joined end to end.
+            self.enter(None)?;
+        }
+        file.has_event = true;
+        match kind {
+            Some(kind) => self.logs[self.current].0.event(kind, &self.parser.json(kind, text)),
+            None if text.ends_with(b"}") => Ok(()),
+            None => Err(Rejection::Unreadable),
+        }
+    }
+
+    /// Unrelated logs may both be called `eventlog`, but a family has only one start.
+    fn is_taken(&self, family: &Family, first_event: Option<Kind>) -> bool {
+        let log = self.families.get(family).map(|place| &self.logs[*place].0.recording);
+        matches!((family, first_event), (Family::Dated(_), Some(Kind::LogStart)))
+            && log.is_some_and(|log| log.application.spark_version.is_some())
+    }
+
+    /// Turns to a family's log, or to a new log that stands alone.
+    fn enter(&mut self, place: Option<(Family, Option<Part>)>) -> Result<(), LogError> {
+        let (family, part) = place.unzip();
+        let first_number = u64::from(matches!(family, Some(Family::Rolling(_))));
+        let next = self.logs.len();
+        let chosen = family.map_or(next, |family| *self.families.entry(family).or_insert(next));
+        if chosen == next {
+            self.meter.spend(Limit::Applications, 1)?;
+            self.logs.push((Builder::new(self.meter), Parts { first_number, ..Parts::default() }));
+        }
+        self.current = chosen;
+        let (builder, parts) = &mut self.logs[chosen];
+        builder.begin_part();
+        match part.flatten() {
+            Some(Part { number, compact: true }) => parts.compact = parts.compact.max(Some(number)),
+            Some(Part { number, compact: false }) => {
+                self.meter.check(Limit::Files, parts.plain.len() as u64)?;
+                parts.plain.insert(number);
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// Applications that cannot be simulated are left out with a word, unless none can.
+    pub fn finish(self) -> Result<Vec<Recording>, LogError> {
+        let mut recordings = Vec::new();
+        let (mut refusal, mut count) = (LogError::NoJobs, 0);
+        let logs = self.logs.into_iter().map(|(builder, parts)| builder.finish(parts.gap()));
+        for log in logs.chain(self.histories) {
+            match log {
+                Ok(recording) => recordings.push(recording),
+                Err(LogError::NoJobs) => count += 1,
+                Err(over @ LogError::Over(_)) => return Err(over),
+                Err(other) => (refusal, count) = (other, count + 1),
+            }
+        }
+        // Of copies of one log, such as an archive beside its contents, the fullest stays.
+        let identity = |recording: &Recording| {
+            let application = &recording.application;
+            (application.started, application.id.clone(), application.attempt.clone())
+        };
+        recordings
+            .sort_by_cached_key(|it| (identity(it), usize::MAX - it.tasks.len(), it.gaps.len()));
+        recordings.dedup_by(|a, b| a.application.id.is_some() && identity(a) == identity(b));
+        let left_out = (count > 0).then(|| match &refusal {
+            LogError::Damaged { .. } => LogError::Damaged { name: "One".into() }.to_string(),
+            refusal => refusal.to_string(),
+        });
+        for recording in &mut recordings {
+            recording
+                .gaps
+                .extend(left_out.clone().map(|reason| Gap::OthersLeftOut { count, reason }));
+        }
+        if recordings.is_empty() { Err(refusal) } else { Ok(recordings) }
+    }
+}
+
+/// Skips a line too long to hold, unless the prediction needs it.
+fn pass_over(start: &[u8], file: &mut File) -> Result<(), LogError> {
+    match lines::event_name(start).map(Kind::named) {
+        Some(Some(kind)) if !kind.is_dispensable() => {
+            return Err(LogError::Over(Limit::NeededLineBytes));
+        }
+        Some(_) => {}
+        None => file.unreadable += 1,
+    }
+    Ok(())
+}
+
+/// The same for the files that may be parts of one log, and for no others.
+pub(crate) fn family_name(path: &str) -> String {
+    match family(path) {
+        Some((Family::Rolling(application), _)) => format!("events_{application}/"),
+        Some((Family::Dated(folder), _)) => format!("{folder}/eventlog/"),
+        _ => path.into(),
+    }
+}
+
+fn family(path: &str) -> Option<(Family, Option<Part>)> {
+    let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
+    let (stem, suffixes) = file.split_once('.').unwrap_or((file, ""));
+    if let Some(rest) = stem.strip_prefix("events_") {
+        let (number, application) = rest.split_once('_')?;
+        let number = number.parse().ok().filter(|number: &u32| *number > 0)?.into();
+        let part = Part { number, compact: suffixes.contains("compact") };
+        return Some((Family::Rolling(application.to_owned()), Some(part)));
+    }
+    let date = stem.strip_prefix("eventlog")?;
+    let shape = date.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
+    let dated = date.is_empty() || shape.take(13).eq(*b"-0000-00-00--");
+    dated.then(|| (Family::Dated(folder.to_owned()), None))
+}

@@ -1,0 +1,136 @@
+//! The part of an application that is imported.
+
+use std::collections::BTreeMap;
+
+use super::recording::{Job, Millis, Query, Recording};
+use crate::{error::Error, wording};
+
+/// A menu shows only the longest so many queries, and as many jobs.
+const MOST_OFFERED: usize = 100;
+
+/// How much of a Spark application to import.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scope {
+    #[default]
+    Application,
+    /// The SQL query with this id.
+    Query(u64),
+    /// The job with this id.
+    Job(u32),
+}
+
+impl Scope {
+    pub(super) fn absent_from(self, log: &Recording) -> Error {
+        let ids = log.jobs.iter().filter_map(|job| match self {
+            Self::Query(_) => log.statement_of(job),
+            _ => Some(job.id.into()),
+        });
+        let advice = match ids.clone().min().zip(ids.max()) {
+            Some((least, most)) => format!("; those that ran tasks lie between {least} and {most}"),
+            None => ", nor any other".into(),
+        };
+        Error::new(format!("this log has no {}{advice}", self.id()))
+    }
+
+    pub(super) fn without_tasks(self, jobs: &[&Job]) -> Error {
+        let whose = if self == Self::Application { "the log".into() } else { self.id() };
+        let mut messages = jobs.iter().filter_map(|job| Some(&job.failure.as_ref()?.message));
+        let said = messages.find(|it| !it.is_empty()).map_or(String::new(), |message| {
+            format!("; the log says \"{}\"", wording::printable(message))
+        });
+        Error::new(format!("no task of {whose} had started, so there is nothing to simulate{said}"))
+    }
+
+    /// A statement covers the jobs of its child executions.
+    pub(super) fn covers(self, log: &Recording, job: &Job) -> bool {
+        match self {
+            Self::Application => true,
+            Self::Query(id) => job.query == Some(id) || log.statement_of(job) == Some(id),
+            Self::Job(id) => job.id == id,
+        }
+    }
+
+    pub(super) fn covers_query(self, query: &Query) -> bool {
+        match self {
+            Self::Application => true,
+            Self::Query(id) => query.id == id || query.root == Some(id),
+            Self::Job(_) => false,
+        }
+    }
+
+    /// What the page's menu calls it.
+    pub(crate) fn id(self) -> String {
+        match self {
+            Self::Application => "application".into(),
+            Self::Query(id) => format!("query {id}"),
+            Self::Job(id) => format!("job {id}"),
+        }
+    }
+}
+
+/// The whole application, then its longest queries and jobs, each with a label, and a sentence if
+/// there are more than these. A part is as long as what opening it shows: its jobs that ran tasks.
+pub(crate) fn scopes(log: &Recording) -> (Vec<(Scope, String)>, Option<String>) {
+    let mut work_ends = BTreeMap::<u32, Millis>::new();
+    for task in &log.tasks {
+        work_ends
+            .entry(task.stage)
+            .and_modify(|end| *end = task.finished.max(*end))
+            .or_insert(task.finished);
+    }
+    let mut queries = BTreeMap::<u64, (Millis, Millis, bool)>::new();
+    let mut jobs = Vec::new();
+    for job in &log.jobs {
+        let Some(from) = job.submitted else { continue };
+        // A stage that an earlier job still ran is that job's work.
+        let is_its_own = |id: &&u32| {
+            let submitted =
+                log.stage(**id).and_then(|it| it.attempts.iter().find_map(|it| it.submitted));
+            submitted.is_none_or(|at| at >= from)
+        };
+        let worked = job.stages.iter().filter(is_its_own).filter_map(|id| work_ends.get(id)).max();
+        let until = job.ended.or(worked.copied()).unwrap_or(from).max(from);
+        if let Some(id) = log.statement_of(job) {
+            let span = queries.entry(id).or_insert((from, until, false));
+            *span = (span.0.min(from), span.1.max(until), span.2 || worked.is_some());
+        }
+        let last_stage = job.stages.last().and_then(|&id| log.stage(id)).map(|it| it.name.as_str());
+        let about = job.description.as_deref().or(last_stage).unwrap_or_default();
+        if worked.is_some() && log.jobs.len() > 1 {
+            jobs.push((until - from, Scope::Job(job.id), about));
+        }
+    }
+    let queries = queries.into_iter().filter(|(_, span)| span.2).map(|(id, (from, until, _))| {
+        (until - from, Scope::Query(id), log.query(id).map_or("", |query| &query.description))
+    });
+    if log.history.is_some() {
+        return (vec![(Scope::Application, "The whole job".into())], None);
+    }
+    let (mut all, mut more) = (vec![(Scope::Application, "The whole application".into())], vec![]);
+    for (mut parts, noun) in [(queries.collect::<Vec<_>>(), "queries"), (jobs, "jobs")] {
+        let count = wording::count(parts.len() as u64);
+        more.extend(
+            (parts.len() > MOST_OFFERED).then(|| format!("{MOST_OFFERED} of {count} {noun}")),
+        );
+        parts.sort_by_key(|part| std::cmp::Reverse(part.0));
+        all.extend(parts.into_iter().take(MOST_OFFERED).map(|(length, scope, about)| {
+            let about: String = wording::printable(about).chars().take(60).collect();
+            let (name, length) = (wording::capitalized(&scope.id()), length as f64 / 1000.0);
+            (scope, format!("{name} ({}) {about}", wording::duration(length)))
+        }));
+    }
+    let listed = wording::list(&more);
+    let note = format!("The menu has the longest {listed}. The command line opens any.");
+    (all, (!more.is_empty()).then_some(note))
+}
+
+impl Recording {
+    /// Tells this application or attempt from the others in the same files.
+    pub(crate) fn label(&self) -> String {
+        let application = &self.application;
+        let attempt = application.attempt.as_ref().map(|attempt| format!("attempt {attempt}"));
+        let words = [application.name.clone(), application.id.clone(), attempt];
+        wording::printable(&words.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+}

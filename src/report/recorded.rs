@@ -1,0 +1,108 @@
+//! The part of a report that describes the log behind it.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::{
+    dialect::Vocabulary,
+    logs::import::Import,
+    scenario::{FailureCause, LogOutcome, Scenario, Totals},
+    units::{Bytes, Time},
+    wording::{duration, plural, printable},
+};
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(super) struct RecordedReport {
+    outcome: LogOutcome,
+    failure: Option<FailureReport>,
+    #[serde(flatten)]
+    totals: Totals,
+    /// The recorded time that the simulation stands for. It passes `elapsed` where the log holds
+    /// work after the last job that ended.
+    covers: Option<Time>,
+    /// How long the scenario took as it was imported.
+    simulated: Option<Time>,
+    /// Whether that was too far from the real run for any what-if to be trusted.
+    doubtful: bool,
+    peak_heap: Option<Bytes>,
+    /// Whether the scenario was changed after its import.
+    pub what_if: bool,
+    events: Vec<String>,
+    gaps: Vec<String>,
+    assumptions: Vec<String>,
+    #[serde(skip)]
+    most_executors: u32,
+    /// What its engine calls a worker.
+    #[serde(skip)]
+    pub worker: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct FailureReport {
+    cause: FailureCause,
+    /// Null once the scenario has been saved or sent, since a message may name hosts and paths.
+    message: Option<String>,
+    stage: Option<u32>,
+    task: Option<u32>,
+}
+
+impl RecordedReport {
+    /// `import` is the scenario's own, if the log is still at hand.
+    pub fn of(scenario: &Scenario, import: Option<&Import>, what_if: bool) -> Option<Self> {
+        let log = scenario.provenance()?;
+        let assumptions = log.assumptions.iter().map(|assumption| match &assumption.switch {
+            Some(switch) => format!("{} ({}=false turns this off.)", assumption.text, switch.path),
+            None => assumption.text.clone(),
+        });
+        Some(Self {
+            outcome: log.outcome,
+            failure: log.failure.as_ref().map(|failure| FailureReport {
+                cause: failure.cause,
+                message: import.and_then(|import| import.message.clone()),
+                stage: failure.stage,
+                task: failure.task,
+            }),
+            totals: log.totals,
+            covers: scenario.recorded.as_ref()?.elapsed,
+            simulated: log.check.as_ref().map(|check| check.end),
+            doubtful: crate::trial::is_doubtful(scenario),
+            peak_heap: log.peak_heap,
+            what_if,
+            events: log.events.clone(),
+            gaps: import.map_or(&log.gaps, |import| &import.gaps).clone(),
+            assumptions: assumptions.collect(),
+            most_executors: log.most_executors,
+            worker: Vocabulary::of(scenario).say("worker"),
+        })
+    }
+}
+
+impl fmt::Display for RecordedReport {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let ending = match self.outcome {
+            LogOutcome::Finished => "finished in",
+            LogOutcome::Failed => "failed after",
+            LogOutcome::CutOff => "cut off at",
+        };
+        writeln!(
+            out,
+            "\nRecorded   {ending} {}: {} in {}, on up to {}",
+            duration(self.covers.unwrap_or_default().seconds()),
+            plural(self.totals.task_attempts as u64, "task attempt"),
+            plural(self.totals.jobs as u64, "job"),
+            plural(self.most_executors.into(), &self.worker),
+        )?;
+        write_list("Missing from the log", &self.gaps, out)?;
+        write_list("Assumed", &self.assumptions, out)
+    }
+}
+
+pub(super) fn write_list(heading: &str, lines: &[String], out: &mut fmt::Formatter) -> fmt::Result {
+    if !lines.is_empty() {
+        writeln!(out, "\n{heading}")?;
+    }
+    lines.iter().try_for_each(|line| writeln!(out, "  - {}", printable(line)))
+}
