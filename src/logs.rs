@@ -1,9 +1,13 @@
-//! Spark's event logs and MapReduce's histories: bytes are read into a recording, which is measured,
-//! and a scenario is fitted to the measurements. A history is recorded in Spark's terms, as one
-//! job of two stages.
+//! From the files that an engine leaves behind to a scenario.
+//!
+//! `unpack` opens archives and codecs. A reader for each engine, `spark` and `hadoop`, makes a
+//! `recording`, which is the same for all. `measure` turns that into a table of stages and tasks, and
+//! `fit` turns one or more tables into a scenario. Another engine's reader is a module beside those
+//! two, which `read::readers` hands its files to.
 
 mod check;
 mod fit;
+mod hadoop;
 pub(crate) mod import;
 mod measure;
 mod measurements;
@@ -12,20 +16,24 @@ mod pair;
 mod read;
 pub(crate) mod recording;
 mod scope;
+mod spark;
 mod statistics;
 #[cfg(test)]
 mod tests;
+mod unpack;
 
 pub(crate) use check::check_itself;
 use import::Import;
 pub(crate) use pair::pair;
 #[cfg(test)]
 use read::LogError;
-pub(crate) use read::{SNIFF_BYTES, Source, family_name, is_litter, looks_like_log, read};
+pub(crate) use read::{SNIFF_BYTES, Source, looks_like_log, read};
 use recording::Recording;
 pub use scope::Scope;
 #[cfg(feature = "page-logs")]
 pub(crate) use scope::scopes;
+pub(crate) use spark::family_name;
+pub(crate) use unpack::is_litter;
 
 use crate::error::Error;
 

@@ -27,6 +27,7 @@ pub(super) use times::Times;
 
 use super::{
     measurements::{Measurements, time},
+    recording::Particulars,
     statistics::median,
 };
 use crate::{
@@ -61,7 +62,10 @@ struct Parts<'a> {
 impl<'a> Parts<'a> {
     fn of(run: &'a Measurements, miss_prices: &[cache::Prices], others: &[Measurements]) -> Self {
         let (fleet, whole) = (Fleet::of(run), Times::whole(run));
-        let containers = run.history.map(|history| mapreduce::fit(run, history, &fleet, others));
+        let containers = match run.particulars {
+            Particulars::Spark => None,
+            Particulars::Hadoop(history) => Some(mapreduce::fit(run, history, &fleet, others)),
+        };
         let cold = match &containers {
             Some(containers) => cold::Cold::of_every_attempt(run, containers.charged.clone()),
             None => cold::fit(run),

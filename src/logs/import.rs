@@ -1,6 +1,9 @@
 //! What an engine's log becomes, in words that belong to no engine.
 
-use crate::{run::Run, scenario::Scenario};
+use crate::{
+    run::Run,
+    scenario::{LogEngine, Scenario},
+};
 
 pub(crate) struct Import {
     /// Its `recorded` section holds all of the log's story that may be shared.
@@ -19,7 +22,7 @@ pub(crate) struct Pair {
     /// The places of the same stage in each side.
     pub matches: Vec<(usize, usize)>,
     pub differences: Vec<Difference>,
-    pub is_mapreduce: bool,
+    pub engine: LogEngine,
 }
 
 pub(crate) struct Side {

@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 
 pub(super) use rules::{Allocation, MemoryRules, Rules};
 
-use super::recording::{Gap, History, Loss, Millis, StorageLevel, Task, TaskEnd, TaskMetrics};
+use super::recording::{Gap, Loss, Millis, Particulars, StorageLevel, Task, TaskEnd, TaskMetrics};
 use crate::{
     run,
-    scenario::{FailureCause, Totals},
+    scenario::{FailureCause, LogEngine, Totals},
     units::Time,
 };
 
@@ -34,8 +34,8 @@ pub(super) struct Measurements<'a> {
     pub survived: Vec<FailureCause>,
     pub totals: Totals,
     pub peak_heap: u64,
-    /// Only for a MapReduce job.
-    pub history: Option<&'a History>,
+    pub engine: LogEngine,
+    pub particulars: &'a Particulars,
     pub gaps: &'a [Gap],
 }
 
@@ -198,7 +198,7 @@ impl Measurements<'_> {
     /// For reducers that started before the maps ended: when those did.
     pub fn input_whole(&self, stage: &Stage) -> Option<Millis> {
         let maps = &self.stages[*stage.reads.first()?];
-        (self.history.is_some() && stage.started < maps.finished).then_some(maps.finished)
+        (self.engine == LogEngine::Hadoop && stage.started < maps.finished).then_some(maps.finished)
     }
 
     pub fn since_start(&self, moment: Millis) -> Time {

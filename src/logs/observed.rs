@@ -12,7 +12,7 @@ use crate::{
         Attempt, Departure, Failure, Fate, Holding, LoggedRound, Origin, Outcome, PinRecord,
         RoundRecord, Run, Summary, Usage, WorkerLife, WorkerMemory,
     },
-    scenario::{Actor, FailureCause, Policy},
+    scenario::{Actor, FailureCause, LogEngine, Policy},
     units::{Bytes, Time, TimeSum},
 };
 
@@ -29,7 +29,7 @@ pub(super) fn run(measured: &Measurements, fit: &Fit) -> Run {
         memory: fit.scenario.cluster.memory.as_ref().map(WorkerMemory::of),
         peak_heap: (measured.peak_heap > 0).then_some(Bytes(measured.peak_heap)),
         is_recorded: true,
-        bills_only_busy_time: measured.history.is_some(),
+        bills_only_busy_time: measured.engine == LogEngine::Hadoop,
         ..Run::default()
     };
     let mut waiting_changes = Vec::new();

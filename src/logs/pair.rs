@@ -5,12 +5,13 @@ use super::{
     import::{Bearing, Difference, Pair, Side, StageFacts},
     measure::measure,
     measurements::{Attempt, CacheRead, Ending, Measurements, Stage},
-    recording::{REDUCE, Recording},
+    recording::{Particulars, REDUCE, Recording},
     scope::Scope,
 };
 use crate::{
     error::Error,
     order,
+    scenario::LogEngine,
     wording::{self, percent, plural},
 };
 
@@ -49,7 +50,7 @@ pub(crate) fn pair(before: &Recording, after: &Recording, scope: Scope) -> Resul
         )));
     }
     let differences = differences([before, after], &runs);
-    Ok(Pair { sides, matches, differences, is_mapreduce: after.history.is_some() })
+    Ok(Pair { sides, matches, differences, engine: after.engine() })
 }
 
 fn side(log: &Recording, run: &Measurements) -> Side {
@@ -125,10 +126,14 @@ fn differences(logs: [&Recording; 2], runs: &[Measurements; 2]) -> Vec<Differenc
     };
     let of_runs = |say: fn(&Measurements) -> String| runs.each_ref().map(say);
     let peak = |run: &Measurements| wording::count(run.totals.executors_peak as u64);
-    let workers = if logs[0].history.is_some() { "containers" } else { "executors" };
+    let workers = match logs[0].engine() {
+        LogEngine::Spark => "executors",
+        LogEngine::Hadoop => "containers",
+    };
     add(format!("{workers} at most"), Bearing::Size, of_runs(peak));
     let reducers = |run: &Measurements| {
-        let reducers = run.stages.iter().find(|it| run.history.is_some() && it.id == REDUCE);
+        let reducers =
+            run.stages.iter().find(|it| run.engine == LogEngine::Hadoop && it.id == REDUCE);
         wording::count(reducers.map_or(0, |it| it.planned.into()))
     };
     add("reducers".into(), Bearing::Counts, of_runs(reducers));
@@ -138,8 +143,10 @@ fn differences(logs: [&Recording; 2], runs: &[Measurements; 2]) -> Vec<Differenc
             None => "after the maps".into(),
         };
     add("reducers started".into(), Bearing::Overlap, of_runs(first_reducer));
-    let masters =
-        |run: &Measurements| wording::count(run.history.map_or(0, |it| it.masters.into()));
+    let masters = |run: &Measurements| match run.particulars {
+        Particulars::Hadoop(history) => wording::count(history.masters.into()),
+        _ => wording::count(0),
+    };
     add("application masters".into(), Bearing::Other, of_runs(masters));
     let cores = |run: &Measurements| {
         plural(run.executors.iter().map(|it| it.cores).max().unwrap_or(0).into(), "core")
@@ -150,8 +157,7 @@ fn differences(logs: [&Recording; 2], runs: &[Measurements; 2]) -> Vec<Differenc
         wording::count(run.attempts().filter(is_hit).count() as u64)
     };
     add("task attempts that failed or were lost".into(), Bearing::Other, of_runs(lost));
-    let version =
-        |log: &Recording| log.application.spark_version.clone().unwrap_or("unknown".into());
+    let version = |log: &Recording| log.application.version.clone().unwrap_or("unknown".into());
     add("Spark".into(), Bearing::Other, logs.map(version));
     for key in order::set_of(logs.iter().flat_map(|log| log.settings.keys())) {
         let name = format!("spark.{key}");

@@ -1,36 +1,22 @@
-//! Event-log bytes in, recordings out. Nothing here knows of files or browsers.
-//!
-//! `unpack` opens archives and codecs down to text, `lines` cuts that up, `layout` decides which
-//! application each line belongs to, and that application's `builder` takes the event in. Every
-//! source is read once, as a stream; a builder accepts a log's parts in any order. A MapReduce job's
-//! file goes to `history` instead.
+//! Bytes in, recordings out, and what the engines' readers share. Nothing here knows of files or
+//! browsers. Every source is read once, as a stream.
 
-mod builder;
-mod codec;
-mod dates;
 mod error;
-mod events;
-mod finish;
-mod history;
-mod layout;
-mod lenient;
-mod lines;
-mod meter;
-mod outcome;
+pub(super) mod lenient;
+pub(super) mod lines;
+pub(super) mod meter;
+pub(super) mod readers;
 #[cfg(test)]
 mod tests;
-mod trouble;
-mod unpack;
+pub(super) mod trouble;
 
 use std::io::{self, Read, Seek};
 
 pub(crate) use error::{Limit, LogError};
-pub(crate) use layout::family_name;
-pub(crate) use unpack::is_litter;
 
 use super::recording::Recording;
+use super::unpack::{Format, Unpacker};
 use meter::Meter;
-use unpack::{Format, Unpacker};
 
 /// How much of a file's start is looked at to tell what it is.
 pub(crate) const SNIFF_BYTES: usize = 64 << 10;
@@ -64,7 +50,7 @@ pub(crate) fn looks_like_log(first_bytes: &[u8]) -> bool {
             let mut text = Vec::new();
             // The bytes may stop in the middle of a character.
             let _ = codec.decoder(first_bytes, &Meter::new(Limit::bound)).read_to_end(&mut text);
-            matches!(Format::of(&text), Format::Events | Format::Reformatted | Format::History(_))
+            matches!(Format::of(&text), Format::Log(_) | Format::Reformatted)
         }
         _ => true,
     }

@@ -1,4 +1,5 @@
-//! What an event log says happened, in Spark's words and with nothing inferred.
+//! What a log says happened, whichever engine wrote it: jobs of stages of tasks, run by executors.
+//! A reader leaves empty what its engine does not have, such as queries or cached datasets.
 //!
 //! Times are milliseconds since the Unix epoch, durations are milliseconds and sizes are bytes.
 //! No figure is negative, and a task's sizes can be summed over all tasks without overflow.
@@ -18,7 +19,7 @@ pub(crate) use settings::{Master, Settings};
 pub(crate) use task::{Locality, ReadMethod, Task, TaskEnd, TaskMetrics};
 pub(crate) use trouble::{Loss, Trouble};
 
-use crate::scenario::FailureCause;
+use crate::scenario::{FailureCause, LogEngine};
 
 pub(crate) type Millis = u64;
 
@@ -48,12 +49,27 @@ pub(crate) struct Recording {
     pub streams: Streams,
     /// The most heap that any executor was seen to use. Logged from Spark 3.0, and 0 if not.
     pub peak_heap: u64,
-    /// Only for a MapReduce job. Its executors are containers, and its stages `MAP` and `REDUCE`.
-    pub history: Option<History>,
+    pub particulars: Particulars,
     pub gaps: Vec<Gap>,
 }
 
+/// The engine that wrote a log, with what only its logs say.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Particulars {
+    #[default]
+    Spark,
+    /// Its executors are containers, and its stages `MAP` and `REDUCE`.
+    Hadoop(History),
+}
+
 impl Recording {
+    pub(crate) fn engine(&self) -> LogEngine {
+        match self.particulars {
+            Particulars::Spark => LogEngine::Spark,
+            Particulars::Hadoop(_) => LogEngine::Hadoop,
+        }
+    }
+
     pub(crate) fn stage(&self, id: u32) -> Option<&Stage> {
         self.stages.binary_search_by_key(&id, |stage| stage.id).ok().map(|at| &self.stages[at])
     }
@@ -77,7 +93,8 @@ pub(crate) struct Application {
     pub name: Option<String>,
     pub id: Option<String>,
     pub attempt: Option<String>,
-    pub spark_version: Option<String>,
+    /// The engine's.
+    pub version: Option<String>,
     pub started: Option<Millis>,
     pub ended: Option<Millis>,
     /// Logged from Spark 4.0.

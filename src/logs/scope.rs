@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::recording::{Job, Millis, Query, Recording};
-use crate::{error::Error, wording};
+use crate::{error::Error, scenario::LogEngine, wording};
 
 /// A menu shows only the longest so many queries, and as many jobs.
 const MOST_OFFERED: usize = 100;
@@ -104,7 +104,7 @@ pub(crate) fn scopes(log: &Recording) -> (Vec<(Scope, String)>, Option<String>) 
     let queries = queries.into_iter().filter(|(_, span)| span.2).map(|(id, (from, until, _))| {
         (until - from, Scope::Query(id), log.query(id).map_or("", |query| &query.description))
     });
-    if log.history.is_some() {
+    if log.engine() == LogEngine::Hadoop {
         return (vec![(Scope::Application, "The whole job".into())], None);
     }
     let (mut all, mut more) = (vec![(Scope::Application, "The whole application".into())], vec![]);

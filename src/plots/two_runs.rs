@@ -262,5 +262,5 @@ pub(crate) fn side_by_side(pair: &Pair) -> (Figure, Value) {
         "before": before, "after": after, "causes": Value::Object(causes.collect()),
         "differences": differences.collect::<Value>(),
     });
-    (Vocabulary::of_logs(pair.is_mapreduce).figure(figure), fields)
+    (Vocabulary::of_logs(pair.engine == crate::scenario::LogEngine::Hadoop).figure(figure), fields)
 }

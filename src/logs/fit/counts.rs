@@ -16,7 +16,7 @@ use crate::{
         recording::Millis,
         statistics::{median, quantile},
     },
-    scenario::{Assumption, FixedBy, PieceCount, Revise, Sizing, Switch},
+    scenario::{Assumption, FixedBy, LogEngine, PieceCount, Revise, Sizing, Switch},
     units::Bytes,
     wording::plural,
 };
@@ -58,7 +58,7 @@ struct Cutting {
 }
 
 pub(super) fn fit(run: &Measurements, fleet: &Fleet, counterparts: &Counterparts) -> Counts {
-    if run.history.is_some() {
+    if run.engine == LogEngine::Hadoop {
         return of_mapreduce(run);
     }
     let rules = &run.rules.counting;

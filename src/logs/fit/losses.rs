@@ -10,7 +10,7 @@ use crate::{
         statistics::median,
     },
     run::Origin,
-    scenario::{Actor, Assumption, Change},
+    scenario::{Actor, Assumption, Change, LogEngine},
     units::{Bytes, Time},
 };
 
@@ -96,11 +96,12 @@ pub(super) fn fit(run: &Measurements, fleet: &Fleet) -> Losses {
     changes.extend(unreplaced.into_iter().map(|(_, loss)| loss));
     let assumptions = Assumption::those([
         (
-            run.history.is_some() && changes.iter().any(|change| change.reclaim.is_some()),
+            run.engine == LogEngine::Hadoop
+                && changes.iter().any(|change| change.reclaim.is_some()),
             "The application master is lost at the same time in any what-if.".into(),
         ),
         (
-            run.history.is_none() && changes.iter().any(|change| change.reclaim.is_some()),
+            run.engine == LogEngine::Spark && changes.iter().any(|change| change.reclaim.is_some()),
             "At another cluster size, each recorded loss takes the same share of the executors, \
              and at least one, at the same time."
                 .into(),

@@ -6,7 +6,7 @@ use super::{Fleet, Times, learn};
 use crate::{
     logs::{
         measurements::{Attempt, Measurements, Piece, Stage, time},
-        recording::{History, MAP, Millis, REDUCE, Shuffle, TaskEnd},
+        recording::{History, MAP, Millis, Particulars, REDUCE, Shuffle, TaskEnd},
         statistics::{median, quantile},
     },
     scenario::{Assumption, Engine, MapReduce, Scenario},
@@ -260,7 +260,7 @@ impl Containers {
         let texts = [
             (true, containers),
             (true, launch),
-            (run.history.is_some_and(|it| it.is_uber), uber.into()),
+            (matches!(run.particulars, Particulars::Hadoop(it) if it.is_uber), uber.into()),
             (has_reducers, slow_start),
             (has_reducers && self.fetching.is_none(), unseen.into()),
         ];

@@ -7,7 +7,7 @@ use super::{Parts, contention::Contention, counts::Counts, learn::data_ratio, ma
 use crate::{
     logs::{
         measurements::{Ending, Input, Measurements, Stage},
-        recording::{Gap, Loss},
+        recording::{Gap, Loss, Particulars},
         statistics::median,
     },
     scenario::{
@@ -34,6 +34,16 @@ pub(super) fn recorded(
             task: piece.map(|(stage, place)| stage.pieces[place].partition),
         }
     });
+    let (events, setup, mapreduce) = match run.particulars {
+        Particulars::Spark => {
+            let events = [lost_executors(parts), survived_failures(run)];
+            (events.into_iter().flatten().collect(), Some(setup), None)
+        }
+        Particulars::Hadoop(history) => {
+            let evidence = parts.containers.as_ref().map(|it| it.evidence(run, history));
+            (mapreduce::events(run, history), None, evidence)
+        }
+    };
     let log = Provenance {
         outcome: match run.ending {
             Ending::Finished => LogOutcome::Finished,
@@ -43,21 +53,14 @@ pub(super) fn recorded(
         failure,
         totals: run.totals,
         most_executors: parts.fleet.peak,
-        events: match run.history {
-            Some(history) => mapreduce::events(run, history),
-            None => [lost_executors(parts), survived_failures(run)].into_iter().flatten().collect(),
-        },
+        events,
         gaps: run.gaps.iter().map(Gap::shareable).collect(),
         assumptions,
         heap: cluster.memory.as_ref().map(|memory| memory.size),
         peak_heap: (run.peak_heap > 0).then_some(Bytes(run.peak_heap)),
         evidence,
-        setup: run.history.is_none().then_some(setup),
-        mapreduce: parts
-            .containers
-            .as_ref()
-            .zip(run.history)
-            .map(|(it, log)| it.evidence(run, log)),
+        setup,
+        mapreduce,
         check: None,
     };
     Recorded { workers: cluster.workers, elapsed: Some(run.since_start(run.end)), log: Some(log) }

@@ -9,7 +9,7 @@ use crate::{
         measurements::{Input, Measurements, Stage},
         recording::Millis,
     },
-    scenario::Assumption,
+    scenario::{Assumption, LogEngine},
     wording::duration,
 };
 
@@ -34,7 +34,7 @@ pub(super) fn fit(run: &Measurements, fleet: &Fleet) -> Waits {
         let is_straight = stage.pieces.iter().all(|piece| piece.earlier.is_none());
         let is_calm = is_straight && fleet.lost_none(stage.started, stage.finished);
         // A MapReduce stage that was held back has a share of the threads instead.
-        let is_sparks = run.history.is_none();
+        let is_sparks = run.engine == LogEngine::Spark;
         is_sparks && stage.input != Input::Cache && !stage.is_barrier && is_calm && ran_alone(stage)
     };
     let of_stage = |stage| Some(stage).filter(is_plain).and_then(|it| wait(it, fleet));

@@ -3,7 +3,7 @@
 use super::{lanes::Lanes, names, occupancy::Occupancy, slots::Slots, stages::StageRun};
 use crate::logs::{
     measurements::{Attempt, Input, Piece, Rules, Stage, millis},
-    recording::{MAP, Millis, Rdd, Recording, TaskEnd},
+    recording::{MAP, Millis, Particulars, Rdd, Recording, TaskEnd},
 };
 
 /// How often Spark offers free threads again, so the longest that a hand-out itself can lag.
@@ -34,9 +34,11 @@ impl<'a> Setting<'a, '_> {
         let partitions = rdds.last().map_or(run.stage.task_count, |rdd| rdd.partitions);
         let ends = pieces.iter().map(|piece| &attempts[piece.attempt as usize]);
         let profile = log.profiles.get(&run.stage.profile).filter(|_| run.stage.profile > 0);
-        let (name, fingerprint) = match &log.history {
-            None => (format!("stage {}", run.stage.id), fingerprint(&run.stage.name, &rdds)),
-            Some(history) => {
+        let (name, fingerprint) = match &log.particulars {
+            Particulars::Spark => {
+                (format!("stage {}", run.stage.id), fingerprint(&run.stage.name, &rdds))
+            }
+            Particulars::Hadoop(history) => {
                 let name = if run.stage.id == MAP { "map" } else { "reduce" };
                 (name.into(), format!("\n{name} {}", history.kind_of_job.replace('\n', " ")))
             }

@@ -2,7 +2,7 @@
 
 use crate::{
     logs::recording::{Loss, Master, Recording, Settings},
-    scenario::{Manager, Output},
+    scenario::{LogEngine, Manager, Output},
     units::{Bytes, Time},
 };
 
@@ -88,8 +88,11 @@ impl Rules {
         };
         let wait = |key| settings.quantity(key, "ms");
         let removal_delay = wait("spark.standalone.executorRemoveDelayOnDisconnection");
-        // A node serves its maps' output, whatever becomes of their containers.
-        let output = if log.history.is_some() { Output::Server } else { output(settings) };
+        let output = match log.engine() {
+            LogEngine::Spark => output(settings),
+            // A node serves its maps' output, whatever becomes of their containers.
+            LogEngine::Hadoop => Output::Server,
+        };
         Self {
             instances: settings.number("spark.executor.instances").unwrap_or(0),
             manager: manager(settings),
@@ -123,7 +126,7 @@ impl Rules {
 
 /// A log that does not say is taken to be recent.
 fn version(log: &Recording) -> (u32, u32) {
-    let stated = log.application.spark_version.as_deref().unwrap_or_default();
+    let stated = log.application.version.as_deref().unwrap_or_default();
     let mut numbers = stated.split('.').map(|number| number.parse().ok());
     numbers.next().flatten().zip(numbers.next().flatten()).unwrap_or((3, 5))
 }

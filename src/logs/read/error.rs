@@ -120,9 +120,9 @@ pub(crate) enum Limit {
 }
 
 impl Limit {
-    pub(super) const COUNT: usize = Self::BlockUpdates as usize + 1;
+    pub(in crate::logs) const COUNT: usize = Self::BlockUpdates as usize + 1;
 
-    pub(super) fn bound(self) -> u64 {
+    pub(in crate::logs) fn bound(self) -> u64 {
         self.entry().0
     }
 

@@ -10,16 +10,16 @@ use crate::logs::recording::Millis;
 
 const LONGEST_TEXT: usize = 300;
 /// In the year 2109.
-pub(super) const LATEST_TIME: f64 = (1_u64 << 42) as f64;
+pub(in crate::logs) const LATEST_TIME: f64 = (1_u64 << 42) as f64;
 /// The years 2001 to 2109 in seconds. In milliseconds, some weeks of early 1970.
-pub(super) const EPOCH_SECONDS: Range<Millis> = 1_000_000_000..LATEST_TIME as u64 / 1000;
+pub(in crate::logs) const EPOCH_SECONDS: Range<Millis> = 1_000_000_000..LATEST_TIME as u64 / 1000;
 /// 2 TiB, which can be summed over the most tasks that a log may hold.
 const MOST_BYTES: i64 = 1 << 41;
 
 /// A whole number, whether written as one, as a fraction or in quotes. Absent or null is -1, as
 /// Spark itself writes for "none".
 #[derive(Clone, Copy)]
-pub(super) struct Number(pub i64);
+pub(in crate::logs) struct Number(pub i64);
 
 impl Number {
     pub fn bytes(self) -> u64 {
@@ -84,7 +84,7 @@ impl Visitor<'_> for NumberVisitor {
 
 /// A time as it was written. Absent or null is 0, and text that is no number is NaN.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Moment(f64);
+pub(in crate::logs) struct Moment(f64);
 
 impl Moment {
     pub fn time(self) -> Option<Millis> {
@@ -137,7 +137,7 @@ impl Visitor<'_> for MomentVisitor {
 /// A string, borrowed where it has no escapes. Absent or null is empty. It is read as bytes
 /// because Java strings may hold half a surrogate pair, which `str` refuses.
 #[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Text<'a>(Cow<'a, [u8]>);
+pub(in crate::logs) struct Text<'a>(Cow<'a, [u8]>);
 
 impl Text<'_> {
     pub fn bytes(&self) -> &[u8] {
@@ -156,7 +156,7 @@ impl Text<'_> {
     }
 }
 
-pub(super) fn short(text: &str) -> String {
+pub(in crate::logs) fn short(text: &str) -> String {
     let line = text.lines().next().unwrap_or_default().trim_end();
     line[..line.floor_char_boundary(LONGEST_TEXT)].to_owned()
 }

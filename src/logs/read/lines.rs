@@ -6,13 +6,13 @@ use memchr::{memchr, memchr2, memmem};
 
 use super::{Limit, LogError, meter::Meter};
 
-pub(super) enum Line<'a> {
+pub(in crate::logs) enum Line<'a> {
     Whole(&'a [u8]),
     /// Too long to hold: this is its start.
     Enormous(&'a [u8]),
 }
 
-pub(super) fn each_line(
+pub(in crate::logs) fn each_line(
     input: &mut dyn BufRead,
     meter: &Meter,
     take: &mut dyn FnMut(Line) -> Result<(), LogError>,
@@ -57,19 +57,19 @@ pub(super) fn each_line(
 }
 
 /// Whether any line of `head` is a Spark event. The first may be a note, or cut.
-pub(super) fn holds_event(head: &[u8]) -> bool {
+pub(in crate::logs) fn holds_event(head: &[u8]) -> bool {
     let mut names = head.split(|byte| b"\n\r".contains(byte)).map(trimmed).filter_map(event_name);
     names.any(|name| memmem::find(name, b"Listener").is_some())
 }
 
 /// Whether `head` is JSON with Spark's events in it, however it is laid out.
-pub(super) fn is_json_of_events(head: &[u8]) -> bool {
+pub(in crate::logs) fn is_json_of_events(head: &[u8]) -> bool {
     let marks = [&br#""Event":"SparkListener"#[..], br#""Event": "SparkListener"#];
     matches!(trimmed(head).first(), Some(b'[' | b'{'))
         && marks.iter().any(|mark| memmem::find(head, mark).is_some())
 }
 
-pub(super) fn event_name(line: &[u8]) -> Option<&[u8]> {
+pub(in crate::logs) fn event_name(line: &[u8]) -> Option<&[u8]> {
     // Spark writes the name first and without spaces; a tool that rewrote the log may not have.
     let name = line.strip_prefix(br#"{"Event":""#).or_else(|| {
         let rest = line.strip_prefix(b"{")?;
@@ -81,6 +81,6 @@ pub(super) fn event_name(line: &[u8]) -> Option<&[u8]> {
 }
 
 /// Drops spaces and a byte-order mark, which joined files carry mid-way too.
-pub(super) fn trimmed(line: &[u8]) -> &[u8] {
+pub(in crate::logs) fn trimmed(line: &[u8]) -> &[u8] {
     line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()
 }

@@ -10,7 +10,7 @@ use super::{Limit, LogError};
 /// Compression lets a small file ask for any amount of it. So it is paid for by the bytes of the
 /// files given and by what is found in them, and `Limit::IdleWork` bounds the debt.
 #[derive(Clone, Copy)]
-pub(super) enum Work {
+pub(in crate::logs) enum Work {
     UnpackedByte = 1,
     /// Parsed as JSON, or converted from UTF-16.
     TextByte = 6,
@@ -35,7 +35,7 @@ fn pay_for_one(found: Limit) -> u64 {
     }
 }
 
-pub(super) struct Meter {
+pub(in crate::logs) struct Meter {
     bound: fn(Limit) -> u64,
     used: [Cell<u64>; Limit::COUNT],
     paid: Cell<u64>,
@@ -96,7 +96,7 @@ fn add(total: &Cell<u64>, each: u64, count: usize) -> u64 {
     total.get()
 }
 
-pub(super) struct Charged<'m, R> {
+pub(in crate::logs) struct Charged<'m, R> {
     input: R,
     meter: &'m Meter,
     work: Work,

@@ -39,7 +39,7 @@ impl Words {
 }
 
 /// Why an executor left. The order matters: a reclaimed executor, too, may end on signal 9.
-pub(super) fn loss(reason: &str) -> Loss {
+pub(in crate::logs) fn loss(reason: &str) -> Loss {
     let words = Words::of(reason);
     let over_its_container = ["oomkilled", "memory limit", "memory used", "resource: memory"];
     match () {
@@ -78,7 +78,7 @@ pub(super) fn loss(reason: &str) -> Loss {
 }
 
 /// Why a task threw, from its exception and those that caused it.
-pub(super) fn thrown(exception: &str) -> Cause {
+pub(in crate::logs) fn thrown(exception: &str) -> Cause {
     let words = Words::of_exception(exception);
     let of_the_gpu = ["gpu outofmemory", "gpuretryoom", "gpusplitandretryoom", "gpuoom"];
     // These lie outside the heap, so it is the container that lacks room.
@@ -98,7 +98,7 @@ pub(super) fn thrown(exception: &str) -> Cause {
 }
 
 /// Why a MapReduce attempt failed. Hadoop gives an error's message without its class.
-pub(super) fn of_attempt(error: &str) -> Cause {
+pub(in crate::logs) fn of_attempt(error: &str) -> Cause {
     let words = Words::of_exception(error);
     match () {
         () if words.say(&["java heap space", "gc overhead limit"]) => Cause::Heap,
@@ -114,7 +114,7 @@ pub(super) fn of_attempt(error: &str) -> Cause {
 }
 
 /// Why a job, a query or a stream ended in an error.
-pub(super) fn of_driver(message: &str) -> Trouble {
+pub(in crate::logs) fn of_driver(message: &str) -> Trouble {
     let words = Words::of_exception(message);
     let too_large =
         ["to build and broadcast", "maxresultsize", "cannot broadcast the table", "outofmemory"];
@@ -149,7 +149,7 @@ fn named_task(message: &str) -> Option<(u32, u32)> {
 
 /// The line that says what went wrong. Spark's preamble only repeats where, and a Python
 /// traceback names its error last.
-pub(super) fn gist(message: &str) -> String {
+pub(in crate::logs) fn gist(message: &str) -> String {
     let message = message.trim_start();
     let after_preamble = message.split_once("most recent failure: Lost task ");
     let said =

@@ -143,7 +143,7 @@ fn tasks_that_speed_up_as_their_stage_empties_show_it_in_one_log() {
 fn an_old_cache_keeps_room_for_unrolling_unless_the_log_shows_that_it_needed_none() {
     let usable = |version: &str, blocks: u32| {
         let mut log = cluster(&[-1]);
-        log.application.spark_version = Some(version.into());
+        log.application.version = Some(version.into());
         log.executors[0].maximum_memory = Some(1000 * MEBIBYTE);
         for from in [0, 100] {
             let tasks: Vec<_> =

@@ -94,7 +94,7 @@ fn a_cached_rdd_hides_the_skipped_stage_behind_it() {
 fn the_cliff_is_found_in_a_log_with_no_more_than_spark_1_3_records() {
     let aged = |name| {
         let mut log = recording(name);
-        log.application.spark_version = Some("1.3.1".into());
+        log.application.version = Some("1.3.1".into());
         log.stages.iter_mut().for_each(|stage| stage.parents = None);
         log.rdds.iter_mut().for_each(|rdd| rdd.parents.clear());
         for metrics in log.tasks.iter_mut().map(|task| &mut task.metrics) {

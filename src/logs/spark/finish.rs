@@ -2,8 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{LogError, builder::Builder, dates, lenient::EPOCH_SECONDS};
-use crate::logs::recording::{Gap, Loss, Recording, Task, TaskEnd};
+use super::{builder::Builder, dates};
+use crate::logs::{
+    read::{LogError, lenient::EPOCH_SECONDS},
+    recording::{Gap, Loss, Recording, Task, TaskEnd},
+};
 
 impl Builder<'_> {
     /// `parts` is what the numbers of a rolled log's parts show to be missing.

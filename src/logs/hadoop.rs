@@ -1,4 +1,5 @@
-//! A MapReduce job's history: a line that names the encoding, a line of Avro schema, and events.
+//! The reader of MapReduce jobs' histories. Each is a line that names the encoding, a line of Avro
+//! schema, and events.
 
 mod builder;
 mod containers;
@@ -10,11 +11,13 @@ use serde::de::DeserializeSeed;
 use serde_avro_fast::de::{DeserializerConfig, DeserializerState, read::ReaderRead};
 
 use super::{
-    Limit, LogError,
-    lines::{self, Line},
-    meter::{Meter, Work},
+    read::{
+        Limit, LogError,
+        lines::{self, Line},
+        meter::{Meter, Work},
+    },
+    recording::Recording,
 };
-use crate::logs::recording::Recording;
 use builder::Builder;
 use event::Event;
 

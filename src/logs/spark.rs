@@ -1,17 +1,25 @@
-//! Decides which application each file, and each line in it, belongs to.
+//! The reader of Spark's event logs. It decides which application each file, and each line in it,
+//! belongs to. That application's `builder` takes the event in, and accepts a log's parts in any order.
+
+mod builder;
+mod dates;
+mod events;
+mod finish;
+mod outcome;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufRead;
 
 use super::{
-    Limit, LogError,
-    builder::{Builder, Rejection},
-    events::{ApplicationEvent, Kind, Parser},
-    history::{self, Encoding},
-    lines::{self, Line},
-    meter::{Meter, Work},
+    read::{
+        Limit, LogError,
+        lines::{self, Line},
+        meter::{Meter, Work},
+    },
+    recording::{Gap, Recording},
 };
-use crate::logs::recording::{Gap, Recording};
+use builder::{Builder, Rejection};
+use events::{ApplicationEvent, Kind, Parser};
 
 /// What the parts of one log have in common.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,17 +61,13 @@ impl Parts {
     }
 }
 
-pub(super) struct Applications<'m> {
+pub(super) struct Reader<'m> {
     meter: &'m Meter,
     parser: Parser,
     logs: Vec<(Builder<'m>, Parts)>,
     families: BTreeMap<Family, usize>,
     /// The log that the latest event went to.
     current: usize,
-    /// MapReduce jobs, each whole in one file, and whether the latest file was such.
-    histories: Vec<Result<Recording, LogError>>,
-    is_in_history: bool,
-    files_read: usize,
 }
 
 /// The state of reading one file.
@@ -77,47 +81,28 @@ struct File<'a> {
     cut: bool,
 }
 
-impl<'m> Applications<'m> {
+impl<'m> Reader<'m> {
     pub fn new(meter: &'m Meter) -> Self {
-        let (logs, families, current, histories, is_in_history, files_read) = Default::default();
-        let parser = Parser::new();
-        Self { meter, parser, logs, families, current, histories, is_in_history, files_read }
-    }
-
-    pub fn files_read(&self) -> usize {
-        self.files_read
+        let (logs, families, current) = Default::default();
+        Self { meter, parser: Parser::new(), logs, families, current }
     }
 
     /// Adds a gap to the application of the latest file.
     pub fn note(&mut self, gap: Gap) {
-        match self.histories.last_mut().filter(|_| self.is_in_history) {
-            Some(Ok(job)) if !job.gaps.contains(&gap) => job.gaps.push(gap),
-            Some(_) => {}
-            None => self.logs[self.current].0.note(gap),
-        }
+        self.logs[self.current].0.note(gap);
     }
 
-    pub fn read_history(
-        &mut self,
-        encoding: Encoding,
-        input: &mut dyn BufRead,
-    ) -> Result<(), LogError> {
-        self.histories.extend(history::read(encoding, input, self.meter)?);
-        (self.is_in_history, self.files_read) = (true, self.files_read + 1);
-        Ok(())
-    }
-
-    pub fn read_file(&mut self, name: &str, input: &mut dyn BufRead) -> Result<(), LogError> {
+    /// Gives whether the file held any event.
+    pub fn read(&mut self, name: &str, input: &mut dyn BufRead) -> Result<bool, LogError> {
         let mut file = File { name, has_event: false, unreadable: 0, stray: 0, cut: false };
         lines::each_line(input, self.meter, &mut |line| self.line(line, &mut file))?;
         if file.has_event {
-            (self.is_in_history, self.files_read) = (false, self.files_read + 1);
             self.logs[self.current].0.unreadable_lines += file.unreadable;
             if file.cut {
                 self.note(Gap::Truncated);
             }
         }
-        Ok(())
+        Ok(file.has_event)
     }
 
     fn line(&mut self, line: Line, file: &mut File) -> Result<(), LogError> {
@@ -173,7 +158,7 @@ impl<'m> Applications<'m> {
     fn is_taken(&self, family: &Family, first_event: Option<Kind>) -> bool {
         let log = self.families.get(family).map(|place| &self.logs[*place].0.recording);
         matches!((family, first_event), (Family::Dated(_), Some(Kind::LogStart)))
-            && log.is_some_and(|log| log.application.spark_version.is_some())
+            && log.is_some_and(|log| log.application.version.is_some())
     }
 
     /// Turns to a family's log, or to a new log that stands alone.
@@ -200,37 +185,9 @@ impl<'m> Applications<'m> {
         Ok(())
     }
 
-    /// Applications that cannot be simulated are left out with a word, unless none can.
-    pub fn finish(self) -> Result<Vec<Recording>, LogError> {
-        let mut recordings = Vec::new();
-        let (mut refusal, mut count) = (LogError::NoJobs, 0);
-        let logs = self.logs.into_iter().map(|(builder, parts)| builder.finish(parts.gap()));
-        for log in logs.chain(self.histories) {
-            match log {
-                Ok(recording) => recordings.push(recording),
-                Err(LogError::NoJobs) => count += 1,
-                Err(over @ LogError::Over(_)) => return Err(over),
-                Err(other) => (refusal, count) = (other, count + 1),
-            }
-        }
-        // Of copies of one log, such as an archive beside its contents, the fullest stays.
-        let identity = |recording: &Recording| {
-            let application = &recording.application;
-            (application.started, application.id.clone(), application.attempt.clone())
-        };
-        recordings
-            .sort_by_cached_key(|it| (identity(it), usize::MAX - it.tasks.len(), it.gaps.len()));
-        recordings.dedup_by(|a, b| a.application.id.is_some() && identity(a) == identity(b));
-        let left_out = (count > 0).then(|| match &refusal {
-            LogError::Damaged { .. } => LogError::Damaged { name: "One".into() }.to_string(),
-            refusal => refusal.to_string(),
-        });
-        for recording in &mut recordings {
-            recording
-                .gaps
-                .extend(left_out.clone().map(|reason| Gap::OthersLeftOut { count, reason }));
-        }
-        if recordings.is_empty() { Err(refusal) } else { Ok(recordings) }
+    /// Each application, or why it cannot be simulated.
+    pub fn finish(self) -> impl Iterator<Item = Result<Recording, LogError>> {
+        self.logs.into_iter().map(|(builder, parts)| builder.finish(parts.gap()))
     }
 }
 

@@ -7,7 +7,7 @@ use std::io::{self, BufRead, Cursor, ErrorKind, Read};
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
-use super::meter::{Meter, Work};
+use crate::logs::read::meter::{Meter, Work};
 
 const LZ4_MAGIC: &[u8] = b"LZ4Block";
 const SNAPPY_MAGIC: &[u8] = b"\x82SNAPPY\0";
@@ -15,7 +15,7 @@ const SNAPPY_MAGIC: &[u8] = b"\x82SNAPPY\0";
 const LARGEST_BLOCK: usize = 32 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Codec {
+pub(in crate::logs) enum Codec {
     Gzip,
     Zstd,
     Lz4,

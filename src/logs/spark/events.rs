@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use memchr::memmem::{Finder, FinderRev};
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::lenient::{Moment, Number, Text};
+use crate::logs::read::lenient::{Moment, Number, Text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {

@@ -1,4 +1,4 @@
-//! Gathers one job's events, and writes them down as an application of one job and two stages.
+//! Gathers one job's events, and records its maps and its reducers as two stages.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -10,8 +10,8 @@ use crate::{
     logs::{
         read::{Limit, LogError, lenient::short, meter::Meter, trouble},
         recording::{
-            Gap, History, Job, Locality, MAP, Millis, REDUCE, Recording, Shuffle, Stage,
-            StageAttempt, Task, TaskEnd, Trouble,
+            Gap, History, Job, Locality, MAP, Millis, Particulars, REDUCE, Recording, Shuffle,
+            Stage, StageAttempt, Task, TaskEnd, Trouble,
         },
     },
     scenario::FailureCause,
@@ -202,8 +202,9 @@ impl<'m> Builder<'m> {
         self.job.stages = self.recording.stages.iter().map(|stage| stage.id).collect();
         self.recording.gaps = self.gaps();
         self.recording.application.ended = self.job.ended;
-        let history = Some(History { masters: self.masters.len() as u32, ..self.history });
-        Ok(Recording { jobs: vec![self.job], history, ..self.recording })
+        let history = History { masters: self.masters.len() as u32, ..self.history };
+        let particulars = Particulars::Hadoop(history);
+        Ok(Recording { jobs: vec![self.job], particulars, ..self.recording })
     }
 
     fn stage(&self, id: u32) -> Option<Stage> {

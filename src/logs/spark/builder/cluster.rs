@@ -4,13 +4,9 @@ use std::collections::HashMap;
 
 use super::{Builder, Rejection, Taken, counted, keep_earliest, required};
 use crate::logs::{
-    read::{
-        Limit,
-        events::{BlockEvent, BlockStatus, ExecutorEvent, Kind, ProfileEvent},
-        lenient::Text,
-        trouble,
-    },
+    read::{Limit, lenient::Text, trouble},
     recording::{BlockUpdate, Executor, Millis, Profile, Removal, Unpersist},
+    spark::events::{BlockEvent, BlockStatus, ExecutorEvent, Kind, ProfileEvent},
 };
 
 /// Longer than any executor id or host name.
@@ -19,14 +15,14 @@ const LONGEST_NAME: usize = 255;
 const MOST_RESOURCES: usize = 8;
 
 #[derive(Default)]
-pub(in crate::logs::read) struct Cluster {
+pub(in crate::logs::spark) struct Cluster {
     /// In order of first mention, which is what tasks and blocks refer to until the end.
     pub executors: Vec<Mentioned>,
     places: HashMap<Vec<u8>, u32>,
 }
 
 #[derive(Default)]
-pub(in crate::logs::read) struct Mentioned {
+pub(in crate::logs::spark) struct Mentioned {
     pub executor: Executor,
     pub host: Vec<u8>,
 }

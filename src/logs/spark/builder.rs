@@ -12,13 +12,11 @@ use std::collections::btree_map::{BTreeMap, Entry};
 
 use serde_json::from_str;
 
-use super::{
-    Limit, LogError,
-    events::{ApplicationEvent, Kind},
-    lenient::Moment,
-    meter::Meter,
+use super::events::{ApplicationEvent, Kind};
+use crate::logs::{
+    read::{Limit, LogError, lenient::Moment, meter::Meter},
+    recording::{Gap, Job, Millis, Query, Rdd, Recording, Settings, Stage},
 };
-use crate::logs::recording::{Gap, Job, Millis, Query, Rdd, Recording, Settings, Stage};
 use cluster::Cluster;
 
 pub(super) enum Rejection {
@@ -151,7 +149,7 @@ impl<'m> Builder<'m> {
                     self.recording.settings.offer(&key.whole(), &value.whole());
                 }
             }
-            _ => application.spark_version = event.version.short(),
+            _ => application.version = event.version.short(),
         }
     }
 

@@ -4,14 +4,14 @@ use super::{Builder, Taken, counted, keep_earliest, required};
 use crate::logs::{
     read::{
         Limit, LogError,
-        events::{
-            JobEvent, Kind, Level, QueryEvent, RddInfo, Scope, StageEvent, StageInfo, StreamEvent,
-        },
         lenient::{Number, Text},
         meter::Meter,
         trouble,
     },
     recording::{Batch, Stage, StageAttempt, StorageLevel, Trouble},
+    spark::events::{
+        JobEvent, Kind, Level, QueryEvent, RddInfo, Scope, StageEvent, StageInfo, StreamEvent,
+    },
 };
 
 impl Builder<'_> {
@@ -104,7 +104,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    pub(in crate::logs::read) fn stage(&mut self, id: u32) -> Result<&mut Stage, LogError> {
+    pub(in crate::logs::spark) fn stage(&mut self, id: u32) -> Result<&mut Stage, LogError> {
         let stage = counted(&mut self.stages, id, self.meter, Limit::Stages)?;
         stage.id = id;
         Ok(stage)

@@ -1,4 +1,6 @@
-//! Opens archives and codecs, judged by content, down to the text of event logs.
+//! Opens archives and codecs, judged by content, down to the engines' own files.
+
+pub(super) mod codec;
 
 use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read, Seek, SeekFrom};
@@ -7,14 +9,14 @@ use std::rc::Rc;
 use rawzip::CompressionMethod;
 
 use super::{
-    Limit, LogError, ReadSeek, SNIFF_BYTES, Source,
-    codec::Codec,
-    history::Encoding,
-    layout::Applications,
-    lenient, lines,
-    meter::{Meter, Work},
+    read::{
+        Limit, LogError, ReadSeek, SNIFF_BYTES, Source, lenient, lines,
+        meter::{Meter, Work},
+        readers::{Log, Readers},
+    },
+    recording::{Gap, Recording},
 };
-use crate::logs::recording::{Gap, Recording};
+use codec::Codec;
 
 const SOURCE_BLOCK: u64 = 1 << 20;
 /// The tar crate holds a member's long name and extended headers in memory.
@@ -22,10 +24,9 @@ const LARGEST_TAR_HEADER: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Format {
-    Events,
+    Log(Log),
     /// Events in an array, or each spread over several lines.
     Reformatted,
-    History(Encoding),
     Packed(Codec),
     Zip,
     Tar,
@@ -45,8 +46,7 @@ impl Format {
             [4, 0x22, 0x4d, 0x18, ..] => Self::Unsupported("an LZ4 frame, not Spark's own lz4"),
             _ => match Codec::of(head) {
                 Some(codec) => Self::Packed(codec),
-                None if let Some(encoding) = Encoding::of(head) => Self::History(encoding),
-                None if lines::holds_event(head) => Self::Events,
+                None if let Some(log) = Log::of(head) => Self::Log(log),
                 None if lines::is_json_of_events(head) => Self::Reformatted,
                 None => Self::Other,
             },
@@ -65,7 +65,7 @@ struct Nesting {
 
 pub(super) struct Unpacker<'m> {
     meter: &'m Meter,
-    applications: Applications<'m>,
+    readers: Readers<'m>,
     /// Bytes unpacked at each depth, so that a `.tar.gz` of `.zstd` files is not counted thrice.
     unpacked: Vec<Rc<Cell<u64>>>,
     /// Files that may be logs but gave no event.
@@ -76,8 +76,8 @@ pub(super) struct Unpacker<'m> {
 
 impl<'m> Unpacker<'m> {
     pub fn new(meter: &'m Meter) -> Self {
-        let applications = Applications::new(meter);
-        Self { meter, applications, unpacked: vec![], damaged: vec![], excuse: LogError::Empty }
+        let readers = Readers::new(meter);
+        Self { meter, readers, unpacked: vec![], damaged: vec![], excuse: LogError::Empty }
     }
 
     pub fn source(
@@ -102,10 +102,10 @@ impl<'m> Unpacker<'m> {
 
     pub fn finish(self) -> Result<Vec<Recording>, LogError> {
         let damaged = self.damaged.first().map(|name| LogError::Damaged { name: name.clone() });
-        if self.applications.files_read() == 0 {
+        if self.readers.files_read() == 0 {
             return Err(damaged.unwrap_or(self.excuse));
         }
-        let mut recordings = self.applications.finish()?;
+        let mut recordings = self.readers.finish()?;
         // There is no telling whose part it was.
         for (recording, name) in recordings.iter_mut().zip(self.damaged.iter().take(1).cycle()) {
             recording.gaps.push(Gap::DamagedFile { name: name.clone() });
@@ -121,7 +121,7 @@ impl<'m> Unpacker<'m> {
         }
         let unpacked = Rc::clone(&self.unpacked[at.layers]);
         let mut input = Guarded { input, meter: self.meter, unpacked, fault: None };
-        let files_before = self.applications.files_read();
+        let files_before = self.readers.files_read();
         self.stream(name, &mut input, Nesting { layers: at.layers + 1, ..at })?;
         self.meter.verdict()?;
         if let Some(fault) = input.fault {
@@ -137,10 +137,7 @@ impl<'m> Unpacker<'m> {
         let format = Format::of(&head);
         let mut input = BufReader::with_capacity(head.len() * 4, head.as_slice().chain(input));
         match format {
-            Format::Events => return self.applications.read_file(name, &mut input),
-            Format::History(encoding) => {
-                return self.applications.read_history(encoding, &mut input);
-            }
+            Format::Log(log) => return self.readers.read(log, name, &mut input),
             Format::Packed(codec) => {
                 self.meter.check(Limit::ZstdWindow, codec.refused_window(&head).unwrap_or(0))?;
                 let at = Nesting { codecs: at.codecs + 1, ..at };
@@ -173,7 +170,7 @@ impl<'m> Unpacker<'m> {
     }
 
     fn zip(&mut self, name: &str, file: &mut dyn ReadSeek, at: Nesting) -> Result<(), LogError> {
-        let files_before = self.applications.files_read();
+        let files_before = self.readers.files_read();
         if self.zip_members(name, file, at).is_none() {
             self.note_fault(name, ErrorKind::InvalidData, files_before);
         }
@@ -215,7 +212,7 @@ impl<'m> Unpacker<'m> {
     }
 
     fn tar(&mut self, name: &str, input: &mut dyn Read, at: Nesting) -> Result<(), LogError> {
-        let files_before = self.applications.files_read();
+        let files_before = self.readers.files_read();
         if let Err(fault) = self.tar_members(name, input, at) {
             self.note_fault(name, fault.kind(), files_before);
         }
@@ -244,12 +241,12 @@ impl<'m> Unpacker<'m> {
 
     fn note_fault(&mut self, name: &str, fault: ErrorKind, files_before: usize) {
         let name = lenient::short(name);
-        if self.applications.files_read() == files_before {
+        if self.readers.files_read() == files_before {
             self.damaged.push(name);
         } else if fault == ErrorKind::UnexpectedEof {
-            self.applications.note(Gap::Truncated);
+            self.readers.note(Gap::Truncated);
         } else {
-            self.applications.note(Gap::DamagedFile { name });
+            self.readers.note(Gap::DamagedFile { name });
         }
     }
 }

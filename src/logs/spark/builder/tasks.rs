@@ -4,12 +4,12 @@ use std::collections::hash_map::Entry;
 
 use super::{Builder, Taken, required};
 use crate::logs::{
-    read::{
-        Limit,
-        events::{Kind, TaskEvent},
-        outcome, trouble,
-    },
+    read::{Limit, trouble},
     recording::{Task, TaskEnd},
+    spark::{
+        events::{Kind, TaskEvent},
+        outcome,
+    },
 };
 
 impl Builder<'_> {

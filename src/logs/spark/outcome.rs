@@ -1,12 +1,14 @@
 //! Reads how a task went: why it ended, and its metrics.
 
-use super::{
-    events::{EndReason, Metrics},
-    lenient::{Number, Text},
-    trouble,
-};
+use super::events::{EndReason, Metrics};
 use crate::{
-    logs::recording::{Locality, ReadMethod, TaskEnd, TaskMetrics},
+    logs::{
+        read::{
+            lenient::{Number, Text},
+            trouble,
+        },
+        recording::{Locality, ReadMethod, TaskEnd, TaskMetrics},
+    },
     scenario::FailureCause,
 };
 

@@ -1,0 +1,95 @@
+//! Hands each unpacked file to its engine's reader, and gathers what they make of them.
+
+use std::io::BufRead;
+
+use super::{LogError, lines, meter::Meter};
+use crate::logs::{
+    hadoop,
+    recording::{Gap, Recording},
+    spark,
+};
+
+/// A file that an engine wrote.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::logs) enum Log {
+    Spark,
+    Hadoop(hadoop::Encoding),
+}
+
+impl Log {
+    pub fn of(head: &[u8]) -> Option<Self> {
+        let hadoops = hadoop::Encoding::of(head).map(Self::Hadoop);
+        hadoops.or_else(|| lines::holds_event(head).then_some(Self::Spark))
+    }
+}
+
+pub(in crate::logs) struct Readers<'m> {
+    meter: &'m Meter,
+    /// Its logs may come in several files.
+    spark: spark::Reader<'m>,
+    /// Jobs that were each whole in one file.
+    whole: Vec<Result<Recording, LogError>>,
+    latest: Option<Log>,
+    files_read: usize,
+}
+
+impl<'m> Readers<'m> {
+    pub fn new(meter: &'m Meter) -> Self {
+        Self { meter, spark: spark::Reader::new(meter), whole: vec![], latest: None, files_read: 0 }
+    }
+
+    pub fn files_read(&self) -> usize {
+        self.files_read
+    }
+
+    pub fn read(&mut self, log: Log, name: &str, input: &mut dyn BufRead) -> Result<(), LogError> {
+        match log {
+            Log::Spark if !self.spark.read(name, input)? => return Ok(()),
+            Log::Spark => {}
+            Log::Hadoop(encoding) => self.whole.extend(hadoop::read(encoding, input, self.meter)?),
+        }
+        (self.latest, self.files_read) = (Some(log), self.files_read + 1);
+        Ok(())
+    }
+
+    /// Adds a gap to the application of the latest file.
+    pub fn note(&mut self, gap: Gap) {
+        match (self.latest, self.whole.last_mut()) {
+            (Some(Log::Spark), _) => self.spark.note(gap),
+            (_, Some(Ok(job))) if !job.gaps.contains(&gap) => job.gaps.push(gap),
+            _ => {}
+        }
+    }
+
+    /// Applications that cannot be simulated are left out with a word, unless none can.
+    pub fn finish(self) -> Result<Vec<Recording>, LogError> {
+        let mut recordings = Vec::new();
+        let (mut refusal, mut count) = (LogError::NoJobs, 0);
+        for log in self.spark.finish().chain(self.whole) {
+            match log {
+                Ok(recording) => recordings.push(recording),
+                Err(LogError::NoJobs) => count += 1,
+                Err(over @ LogError::Over(_)) => return Err(over),
+                Err(other) => (refusal, count) = (other, count + 1),
+            }
+        }
+        // Of copies of one log, such as an archive beside its contents, the fullest stays.
+        let identity = |recording: &Recording| {
+            let application = &recording.application;
+            (application.started, application.id.clone(), application.attempt.clone())
+        };
+        recordings
+            .sort_by_cached_key(|it| (identity(it), usize::MAX - it.tasks.len(), it.gaps.len()));
+        recordings.dedup_by(|a, b| a.application.id.is_some() && identity(a) == identity(b));
+        let left_out = (count > 0).then(|| match &refusal {
+            LogError::Damaged { .. } => LogError::Damaged { name: "One".into() }.to_string(),
+            refusal => refusal.to_string(),
+        });
+        for recording in &mut recordings {
+            recording
+                .gaps
+                .extend(left_out.clone().map(|reason| Gap::OthersLeftOut { count, reason }));
+        }
+        if recordings.is_empty() { Err(refusal) } else { Ok(recordings) }
+    }
+}
