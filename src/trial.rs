@@ -9,6 +9,9 @@ mod pool;
 mod trust;
 pub(crate) mod twin;
 pub(crate) mod verdict;
+mod workers;
+
+use std::ops::Range;
 
 pub(crate) use likely::Likely;
 pub(crate) use measure::{Measure, Status};
@@ -16,11 +19,14 @@ pub(crate) use odds::Risk;
 pub(crate) use pool::{JobMeasure, Measures};
 pub(crate) use trust::{Threat, is_doubtful, is_what_if, mismatch, miss, threat};
 pub(crate) use twin::Twin;
+pub(crate) use workers::WorkerCounts;
 
 use crate::{
     error::Error,
     parallel,
+    run::Run,
     scenario::{Patch, Scenario, Variations},
+    sim,
 };
 
 /// Runs one scenario under many small edits. An edit is always a list of patches, so the run that
@@ -47,6 +53,19 @@ impl Runner {
 
     pub fn run_with_seed(&self, patches: &[Patch], seed: u32) -> Measures {
         Measures::of(self.edited(patches).map(|scenario| Scenario { seed, ..scenario }))
+    }
+
+    /// The whole record of a run, for one who needs more than its measure.
+    pub fn record(&self, patches: &[Patch]) -> Result<Run, Error> {
+        sim::simulate(&self.edited(patches)?)
+    }
+
+    /// One edit under these turns of the seeds of [`odds`], on all cores.
+    pub fn run_over_seeds(&self, patches: &[Patch], turns: Range<u32>) -> Vec<Measure> {
+        match self.edited(patches) {
+            Ok(edited) => odds::measures(&edited, turns),
+            Err(_) => vec![Measure::default(); turns.len()],
+        }
     }
 
     /// On all cores.

@@ -49,6 +49,8 @@ pub(crate) struct Measure {
     pub status: Status,
     /// Only for a run that finished, so that an early failure never passes for a fast time.
     pub elapsed: Option<f64>,
+    /// The scenario is only as much of a job as its log holds, and so is all that is measured.
+    pub is_partial: bool,
     pub worker_seconds: f64,
     /// Where the scenario that was run has rates.
     pub price: Option<f64>,
@@ -83,7 +85,13 @@ impl Measure {
     }
 
     pub fn priced(scenario: &Scenario, run: &Run) -> Self {
-        Self { price: Bill::price(scenario, run), ..Self::from(run) }
+        let (price, is_partial) = (Bill::price(scenario, run), scenario.is_cut_off());
+        Self { price, is_partial, ..Self::from(run) }
+    }
+
+    /// The one rule for a deadline, in seconds. A part of a job never meets it for the whole.
+    pub fn meets(&self, deadline: f64) -> bool {
+        !self.is_partial && self.elapsed.is_some_and(|time| time <= deadline)
     }
 
     /// The time by which finished runs are ranked. A continuous job's clock time would count the
