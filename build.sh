@@ -15,6 +15,7 @@ usage() {
 ./build.sh          build the site into dist/ and the command into target/release/piecework
 ./build.sh site     build only the site, as npm does when it installs from a git URL
 ./build.sh serve    build the site and serve it on loopback (PORT chooses the port)
+./build.sh check    check the Rust code alone: its format, its lints and its tests
 ./build.sh test     run every check
 ./build.sh dev      build the site quickly, unoptimised; "dev serve" also serves it
 ./build.sh lint     run only the formatters' checks, the linters and the type checker
@@ -26,6 +27,10 @@ END
 has() { command -v "$1" >/dev/null 2>&1; }
 step() { printf '\n== %s\n' "$*" >&2; }
 fail() { printf 'build.sh: %s\n' "$*" >&2; exit 1; }
+
+# Runs two functions at once, since the last step of a build uses only one core. They are a
+# pipeline because Ctrl+C would not stop a job in the background.
+together() { { "$1" >&3 | "$2"; } 3>&1; }
 
 has_wasm_target() { [ -d "$(rustc --print target-libdir --target $WASM 2>/dev/null)" ]; }
 
@@ -46,14 +51,10 @@ need_rust() {
 
 # The command must be the very version that the crate links against.
 need_wasm_bindgen() {
-  local version
-  version=$(cargo pkgid wasm-bindgen | sed 's/.*@//')
-  PATH="$CACHE/wasm-bindgen-$version/bin:$PATH"
-  [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] && return
-  step "Installing wasm-bindgen $version (once; it takes a few minutes)"
-  cargo install wasm-bindgen-cli --version "$version" --bin wasm-bindgen --debug \
-    --root "$CACHE/wasm-bindgen-$version"
-  hash -r
+  [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $BINDGEN" ] && return
+  step "Installing wasm-bindgen $BINDGEN (once; it takes a minute or two)"
+  cargo install wasm-bindgen-cli --version "$BINDGEN" --bin wasm-bindgen --no-default-features \
+    --debug --config profile.dev.debug=false --root "$CACHE/wasm-bindgen-$BINDGEN"
 }
 
 need_packages() {
@@ -92,40 +93,50 @@ or set $4 to its path."
 need_chromium() { need_browser chromium chromium google-chrome CHROMIUM; }
 need_firefox() { need_browser firefox firefox-esr firefox FIREFOX; }
 
-# Builds a module and its bindings. $1 is their folder, $2 Cargo's; the rest goes to Cargo.
-build_module() {
-  local bindings=$1 built=$2
+# $1 is the module's name and $2 Cargo's folder; the rest goes to Cargo.
+compile_module() {
+  local name=$1 built=$2
   shift 2
-  step "Building the WebAssembly module in $bindings"
+  step "Building the $name's WebAssembly module"
   cargo rustc --lib --crate-type cdylib --target $WASM --target-dir target "$@"
-  wasm-bindgen "target/$WASM/$built/piecework.wasm" --out-dir "$bindings" --target web \
-    --omit-default-module-path --remove-name-section --remove-producers-section
+  mkdir -p "target/web/$name"
+  cp "target/$WASM/$built/piecework.wasm" "target/web/$name/compiled.wasm"
 }
 
-# Three modules: one for the site's first screen, made as small as can be; the simulator that an
-# embed needs; and the whole, with the log reader, which is fetched on demand. Cargo keeps just one
-# of them, so a checksum spares building them again when nothing has changed.
+# Every page loads the simulator, and fetches the reader when a log is opened.
+compile_modules() {
+  compile_module simulator page --profile page
+  compile_module reader page --profile page --features page-logs
+}
+
+compile_quick_module() { compile_module reader debug --features page-logs; }
+
+bind() {
+  wasm-bindgen "target/web/$1/compiled.wasm" --out-dir "target/web/$1" --out-name piecework \
+    --target web --omit-default-module-path --remove-name-section --remove-producers-section
+}
+
+# Cargo keeps just one of the modules, so a checksum spares building them again for nothing.
 build_site() {
   local inputs
   inputs=$({ rustc -V; find src Cargo.* build.sh -type f -exec cksum {} + | sort; } | cksum)
   if [ "$inputs" != "$(cat target/web/inputs 2>/dev/null)" ]; then
     rm -rf target/web
-    build_module target/web page --profile page
-    build_module target/web/logs page --profile page --features page-logs
-    build_module target/web/opening page --profile page --features page-opening -- -C opt-level=z
+    together need_wasm_bindgen compile_modules
+    bind simulator
+    bind reader
     echo "$inputs" >target/web/inputs
   fi
   node www/tools/bundle.js
 }
 
-# One unoptimised module stands in for all three.
-build_quick_modules() {
+# One unoptimised module stands in for both.
+build_quick_site() {
   rm -rf target/web
-  build_module target/web debug --features page-logs
-  for copy in logs opening; do
-    mkdir target/web/$copy
-    cp target/web/piecework* target/web/$copy
-  done
+  together need_wasm_bindgen compile_quick_module
+  bind reader
+  cp -R target/web/reader target/web/simulator
+  node www/tools/bundle.js
 }
 
 build_command() {
@@ -133,31 +144,41 @@ build_command() {
   cargo build --release --target-dir target
 }
 
-# The type checker reads the bindings, so a module must have been built.
-lint() {
-  need_rust_linters
-  need_ruff
-  step "Formatting, lints and types"
+lint_rust() {
+  step "Rust's format and lints"
   cargo fmt --check
+  cargo clippy --all-targets --features bench --target-dir target -- -D warnings
+}
+
+test_rust() {
+  step "Rust tests"
+  cargo test --target-dir target
+}
+
+check_rust() {
+  lint_rust
+  test_rust
+}
+
+# The type checker reads the bindings, so the site must have been built.
+lint_the_rest() {
+  step "Other formats, lints and types"
+  cargo clippy --lib --target $WASM --features page-logs --target-dir target -- -D warnings
   rustfmt --check --edition 2024 .fuzz/*.rs
-  cargo clippy --all-targets --features bench -- -D warnings
-  cargo clippy --lib --target $WASM --features page-logs -- -D warnings
-  node_modules/.bin/biome ci
-  node www/tools/wire.js
-  node_modules/.bin/tsc
   cp Cargo.lock .fuzz
   cargo clippy --manifest-path .fuzz/Cargo.toml --target-dir target --no-default-features \
     -- -D warnings
+  node_modules/.bin/biome ci
+  node_modules/.bin/tsc
   ruff check --no-cache --extend-select ANN --ignore ANN401 tests
 }
 
-run_tests() {
-  step "Rust tests"
-  cargo test
+# Some compare the page with the command that the Rust tests built.
+test_in_browsers() {
   step "Browser tests in Chromium"
-  node --test --test-concurrency=1 tests/browser/*.test.js
+  node --test --test-concurrency=2 tests/browser/*.test.js
   step "The main browser tests in Firefox"
-  PIECEWORK_BROWSER=firefox node --test --test-concurrency=1 \
+  PIECEWORK_BROWSER=firefox node --test --test-concurrency=2 \
     tests/browser/{controls,editor,files,first-screen,offline,plots,sharing,undo}.test.js
 }
 
@@ -165,17 +186,23 @@ set_up() {
   need_rust
   need_packages
   cargo fetch --quiet
-  need_wasm_bindgen
+  BINDGEN=$(cargo pkgid wasm-bindgen | sed 's/.*@//')
+  PATH="$CACHE/wasm-bindgen-$BINDGEN/bin:$PATH"
 }
 
 case "$*" in
-  "") set_up; build_site; build_command ;;
+  "") set_up; together build_site build_command ;;
   site) set_up; build_site ;;
   serve) set_up; build_site; exec node www/tools/serve.js ;;
-  test) set_up; need_chromium; need_firefox; build_site; build_command; lint; run_tests ;;
-  dev) set_up; build_quick_modules; node www/tools/bundle.js ;;
+  check) need_rust; need_rust_linters; check_rust ;;
+  test)
+    set_up; need_rust_linters; need_ruff; need_chromium; need_firefox
+    together build_site check_rust
+    lint_the_rest
+    test_in_browsers ;;
+  dev) set_up; build_quick_site ;;
   "dev serve") ./build.sh dev; exec node www/tools/serve.js ;;
-  lint) set_up; build_quick_modules; lint ;;
+  lint) set_up; need_rust_linters; need_ruff; build_quick_site; lint_rust; lint_the_rest ;;
   bench)
     set_up; need_chromium; build_site
     cargo bench --target-dir target --features bench --bench speed --bench growth

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { addressAfter, press, setControl } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
 import { chain, reclaimed } from "./support/scenarios.js";
-import { reportWith, visit } from "./support/site.js";
+import { reportWith, settled, visit } from "./support/site.js";
 
 const opening = JSON.parse(await readFile("www/element/example.json", "utf8"));
 
@@ -27,6 +27,17 @@ test("the address follows each change, and reload, back and forward follow the a
   await reportWith(page, { elapsed: 30 });
   await press(page, "Reset");
   await reportWith(page, { elapsed: 60 });
+});
+
+test("a link with a deadline and an added plot opens whole, on first visits that crowd each other", async (t) => {
+  const link = linkTo(chain, { options: { deadline: 100 }, views: ["pieces"] });
+  const firstVisit = async () => {
+    const page = await visit(t, link);
+    await page.getByText("It takes 3 workers to meet a deadline of 1 min 40 s").waitFor();
+    await page.locator("[data-view=pieces] .drawn").waitFor();
+    await settled(page);
+  };
+  await Promise.all([1, 2, 3].map(firstVisit));
 });
 
 test("a visit to another page of the site keeps the explorer's state", async (t) => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { downloaded, enter, openFile, press } from "./support/actions.js";
+import { clipping, downloaded, enter, openFile, press } from "./support/actions.js";
 import { ONLY_CHROMIUM, reportWith, visit } from "./support/site.js";
 
 /** A query whose shuffle has two partitions, on eight cores. */
@@ -35,6 +35,17 @@ test("one screen says where a log's time went and what to change, and Apply does
 
   await page.locator(".time summary").click();
   assert.match(await downloaded(page, "Stages as CSV"), /^name,call_site,stage,job,query,/);
+});
+
+test("a link from a log gives the same advice, without the log reader", async (t) => {
+  const sender = await advised(t);
+  const settings = (page) => page.locator(".suggestions > .option code").textContent();
+  await press(sender, "Share");
+  const receiver = await visit(t, "/#/glossary", { serviceWorkers: "block" });
+  await receiver.route(/piecework-logs/, (request) => request.abort());
+  await receiver.goto(await clipping(sender, "Link"));
+  assert.equal(await settings(receiver), await settings(sender));
+  await receiver.locator(".time > .table").waitFor();
 });
 
 test("Copy gives the arguments for spark-submit", ONLY_CHROMIUM, async (t) => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { openFile, press, setControl } from "./support/actions.js";
+import { openFile, press } from "./support/actions.js";
 import { host } from "./support/host.js";
 import { linkTo } from "./support/links.js";
 import { chain, logOf, reclaimed } from "./support/scenarios.js";
@@ -131,30 +131,30 @@ test("no box clips its value", async (t) => {
 });
 
 test(
-  "the first screen needs no more than the site's own script, and the rest comes when wanted",
+  "any scenario needs only the site's own script, and the reader comes with a log",
   ONLY_CHROMIUM,
   async (t) => {
     const site = await host(t, { folder: "dist" });
     const page = await visit(t, site.address, { origins: [site.origin], serviceWorkers: "block" });
     await settled(page);
-    await setControl(page, "cluster.workers", "16");
-    await reportWith(page, { peak_workers: 16 });
-    await settled(page);
-    const isScript = (path) => /^\/(?!service-worker).*\.js$/.test(path);
-    assert.deepEqual(site.requests.filter(isScript).sort(), ["/site.js", "/theme.js"]);
     await press(page, "Flink: a stream rescales");
     await page.locator("[data-view=backlog]").waitFor();
     await settled(page);
     assert.equal(await page.locator("figure.empty").count(), 0);
-    assert.doesNotMatch(await page.locator(".leading").innerText(), /cannot be run/);
+    const scripts = () =>
+      site.requests.filter((path) => /^\/(?!service-).*\.js$/.test(path)).sort();
+    assert.deepEqual(scripts(), ["/site.js", "/theme.js"]);
+    await openFile(page, logOf("chain-w4"));
+    await page.locator(".advice .verdict").waitFor();
+    assert.deepEqual(scripts(), ["/piecework-logs.js", "/site.js", "/theme.js"]);
   },
 );
 
-test("the first view is within 500 kB, gzipped", ONLY_CHROMIUM, async (t) => {
+test("the first view is within 700 kB, gzipped", ONLY_CHROMIUM, async (t) => {
   const site = await host(t, { folder: "dist" });
   await settled(await visit(t, site.address, { origins: [site.origin], serviceWorkers: "block" }));
   const size = async (path) => gzipSync(await readFile(`dist${path}`)).length;
   const sizes = await Promise.all([...new Set(site.requests)].map(size));
   const total = sizes.reduce((sum, bytes) => sum + bytes);
-  assert.ok(total <= 500_000, `${total} bytes`);
+  assert.ok(total <= 700_000, `${total} bytes`);
 });

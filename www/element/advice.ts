@@ -1,21 +1,11 @@
 // Where a log's time went, and what to change in Spark.
-//
-// The site fetches this as a script of its own, so it may import nothing that holds state: the
-// workers come to it from advice-loader.ts.
 
-import type { Advice, Patch, Problem, StageTable } from "../worker/protocol.ts";
-import { type Consultation, searchAdvice } from "./advice-search.ts";
+import type { Advice, Patch, StageTable } from "../worker/protocol.ts";
+import { type Consultation, consult, searchAdvice } from "./advice-search.ts";
 import { button, download, make, onceButton, setSentence, table } from "./dom.ts";
-import type { Result, Session } from "./session.ts";
-import styles from "./styles/advice.css";
-
-export interface AdviceTools {
-  session: Session;
-  root: ShadowRoot;
-  /** For the scenario as it was opened, whatever has been changed since. */
-  consult(result: Result): Consultation;
-  problemOf(error: unknown): Problem | undefined;
-}
+import { problemOf } from "./failure.ts";
+import type { Result } from "./result.ts";
+import type { Session } from "./session.ts";
 
 type Suggestion = Advice["options"][number];
 
@@ -26,8 +16,9 @@ export class AdvicePanel {
   readonly #deadline = make("input", { type: "text", placeholder: "none", size: "8" });
   readonly #progress = make("progress", { "aria-label": "Share of the search that is done" });
   readonly #result = make("div", { class: "suggestions", "aria-live": "polite" });
-  readonly #sheet = new CSSStyleSheet();
-  readonly parts = [
+  readonly element = make(
+    "div",
+    { class: "advice" },
     this.#time,
     make(
       "section",
@@ -40,23 +31,23 @@ export class AdvicePanel {
       ),
       this.#result,
     ),
-  ];
+  );
   #source: Blob | undefined;
   #consultation: Consultation | undefined;
   #searching: AbortController | undefined;
   #applies = new Map<HTMLButtonElement, { name: string; patches: string }>();
 
-  constructor(readonly tools: AdviceTools) {
-    this.#sheet.replaceSync(styles);
-    tools.root.adoptedStyleSheets = [...tools.root.adoptedStyleSheets, this.#sheet];
+  constructor(readonly session: Session) {
     this.#deadline.addEventListener("change", () => void this.#search());
   }
 
   show(result: Result): void {
-    if (result.state.source !== this.#source) {
+    if (!result.overview.provenance) {
+      this.close();
+    } else if (result.state.source !== this.#source) {
       this.close();
       this.#source = result.state.source;
-      this.#consultation = this.tools.consult(result);
+      this.#consultation = consult(result);
       this.#deadline.value = "";
       void this.#showStages(this.#consultation);
       void this.#search();
@@ -72,9 +63,9 @@ export class AdvicePanel {
 
   async #showStages(consultation: Consultation): Promise<void> {
     this.#time.replaceChildren();
-    const parts = await consultation.reader.call("stages", [consultation.subject]).then(
+    const parts = await consultation.adviser.call("stages", [consultation.subject]).then(
       (stages) => whereTheTimeWent(stages),
-      (error) => [this.tools.problemOf(error)?.message ?? ""],
+      (error) => [problemOf(error)?.message ?? ""],
     );
     if (consultation === this.#consultation) this.#time.replaceChildren(...parts);
   }
@@ -112,7 +103,7 @@ export class AdvicePanel {
       this.#showAdvice(advice);
     } catch (error) {
       if (signal.aborted) return;
-      const problem = this.tools.problemOf(error);
+      const problem = problemOf(error);
       if (problem?.path === "deadline") this.#deadline.ariaInvalid = "true";
       this.#result.replaceChildren(make("p", {}, problem?.message ?? ""));
     }
@@ -164,7 +155,7 @@ export class AdvicePanel {
   /** Each option is for the job as it ran, so it takes the place of any other change. */
   #apply(name: string, list: readonly Patch[]): HTMLElement[] {
     if (list.length === 0) return [];
-    const { session } = this.tools;
+    const { session } = this;
     const patches = JSON.stringify(list);
     const isApplied = (): boolean => JSON.stringify(session.state?.patches) === patches;
     const apply = onceButton("Apply", () => session.set({ patches: isApplied() ? [] : list }));
@@ -173,7 +164,7 @@ export class AdvicePanel {
   }
 
   #markApplied(): void {
-    const applied = JSON.stringify(this.tools.session.state?.patches);
+    const applied = JSON.stringify(this.session.state?.patches);
     for (const [apply, { name, patches }] of this.#applies) {
       apply.textContent = patches === applied ? "Take back" : "Apply";
       apply.ariaLabel = `${apply.textContent}: ${name}`;

@@ -50,7 +50,7 @@ export class ControlRow {
   }
 
   get #isRefused(): boolean {
-    return this.session.refusals.some(({ field }) => field === this.path);
+    return this.session.editing.refusals.some(({ field }) => field === this.path);
   }
 
   showRefusal(): void {

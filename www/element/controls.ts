@@ -90,8 +90,8 @@ export class Controls {
   /** Marks the fields at fault, if there are any. */
   showStatus(): void {
     const { session } = this;
-    this.#reset.ariaDisabled = String(!session.changed);
-    this.#undo.ariaDisabled = String(!session.canUndo);
+    this.#reset.ariaDisabled = String(!session.editing.canReset);
+    this.#undo.ariaDisabled = String(!session.editing.canUndo);
     // The message about a refusal has an Undo of its own.
     this.#undo.style.visibility = session.isRefused ? "hidden" : "";
     for (const section of [this.#leading, ...this.#sections.values()]) section.showRefusals();

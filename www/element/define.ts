@@ -1,4 +1,16 @@
+import type { Report } from "../worker/protocol.ts";
 import { Explorer } from "./explorer.ts";
+
+// tools/types.js puts this block in the package's types.
+declare global {
+  interface HTMLElementTagNameMap {
+    "piecework-explorer": HTMLElement;
+  }
+
+  interface GlobalEventHandlersEventMap {
+    "piecework-result": CustomEvent<Report>;
+  }
+}
 
 export function defineExplorer(): void {
   // A site that swaps pages without reloading may run the script again.

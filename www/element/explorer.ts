@@ -2,9 +2,10 @@
 
 import { readOverrides, viewNamed } from "#wasm";
 import type { Problem, View } from "../worker/protocol.ts";
-import { AdviceLoader } from "./advice-loader.ts";
+import { AdvicePanel } from "./advice.ts";
 import { Controls } from "./controls.ts";
 import { make, setChildren } from "./dom.ts";
+import { Refusal } from "./failure.ts";
 import { acceptDrops, createPickers } from "./files.ts";
 import { Findings } from "./findings.ts";
 import { keepingFocus } from "./focus.ts";
@@ -12,9 +13,9 @@ import { Gallery } from "./gallery.ts";
 import { LogPanel } from "./log-panel.ts";
 import { loadSimulator } from "./module.ts";
 import { attribute, optionsOf, sourceOf } from "./opening.ts";
-import { Refusal } from "./pool.ts";
 import { Publisher } from "./publisher.ts";
-import { type Change, type Result, Session } from "./session.ts";
+import type { Result } from "./result.ts";
+import { type Change, Session } from "./session.ts";
 import type { State } from "./state.ts";
 import { Status } from "./status.ts";
 import { sharedStyles } from "./styles.ts";
@@ -42,7 +43,7 @@ export class Explorer extends HTMLElement {
   readonly #summary = new Summary();
   readonly #controls = new Controls(this.#session);
   readonly #findings = new Findings(this.#session);
-  readonly #advice = new AdviceLoader(this.#session);
+  readonly #advice = new AdvicePanel(this.#session);
   readonly #log = new LogPanel(this.#session);
   readonly #publisher = new Publisher(this, this.#session);
   readonly #pickers = createPickers(this.#session);
@@ -226,8 +227,8 @@ export class Explorer extends HTMLElement {
     if (full) {
       // Whoever brings a log wants first to know what happened and what to do about it.
       const findings = [this.#findings.element];
-      const [first, later] = hasLog ? [findings, []] : [[], findings];
-      const top = [summary, choices, figures, this.#advice.element, ...first, leading, guide];
+      const [first, later] = hasLog ? [[this.#advice.element, ...findings], []] : [[], findings];
+      const top = [summary, choices, figures, ...first, leading, guide];
       setChildren(this.#side, [this.#controls.element]);
       setChildren(this.#main, [...later, caveats, sweeps, chooser, extras]);
       setChildren(this.#rest, [runs, this.#side, this.#main]);

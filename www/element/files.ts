@@ -4,19 +4,25 @@ import type { LogFile } from "../worker/protocol.ts";
 import { button, make } from "./dom.ts";
 import type { Session } from "./session.ts";
 
+/** An input, not yet in the page, which opens what is chosen in it. */
+export function fileInput(session: Session, kind: "multiple" | "webkitdirectory"): HTMLElement {
+  const input = make("input", { type: "file", hidden: "", [kind]: "" });
+  input.addEventListener("change", () => {
+    const files = [...(input.files ?? [])];
+    input.value = "";
+    if (files.length === 0) return;
+    void session.reading.open(
+      files.map((file) => ({ path: file.webkitRelativePath || file.name, content: file })),
+    );
+  });
+  return input;
+}
+
 export function createPickers(session: Session): HTMLElement {
-  const picker = (label: string, attributes: Record<string, string>): HTMLElement[] => {
-    const input = make("input", { type: "file", hidden: "", ...attributes });
-    input.addEventListener("change", () => {
-      const files = [...(input.files ?? [])];
-      input.value = "";
-      if (files.length === 0) return;
-      void session.openFiles(
-        files.map((file) => ({ path: file.webkitRelativePath || file.name, content: file })),
-      );
-    });
-    return [button(label, () => input.click()), input];
-  };
+  const picker = (label: string, input: HTMLElement): HTMLElement[] => [
+    button(label, () => input.click()),
+    input,
+  ];
   return make(
     "div",
     { class: "pickers" },
@@ -28,8 +34,8 @@ export function createPickers(session: Session): HTMLElement {
       make("span", { class: "for-touch" }, "Open a Spark log or a .jhist file. "),
       "It never leaves your browser.",
     ),
-    ...picker("Open files", { multiple: "" }),
-    ...picker("Open a folder", { webkitdirectory: "" }),
+    ...picker("Open files", fileInput(session, "multiple")),
+    ...picker("Open a folder", fileInput(session, "webkitdirectory")),
   );
 }
 
@@ -52,7 +58,7 @@ export function acceptDrops(
     if (!event.dataTransfer || !carriesFiles(event)) return;
     event.preventDefault();
     Promise.all([filesOf(event.dataTransfer), prepare?.()]).then(
-      ([files]) => session.openFiles(files),
+      ([files]) => session.reading.open(files),
       (error) => session.fail(error),
     );
   };

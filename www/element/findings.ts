@@ -2,8 +2,10 @@
 
 import type { FindingReport as Finding, Remedies } from "../worker/protocol.ts";
 import { button, keep, make, onceButton, setChildren, setText, table } from "./dom.ts";
-import { background, problemOf } from "./pool.ts";
-import { type Result, type Session, unchangedLog } from "./session.ts";
+import { problemOf } from "./failure.ts";
+import { type Result, unchangedLog } from "./result.ts";
+import type { Session } from "./session.ts";
+import { background } from "./simulators.ts";
 import { keyFigures, simulationTag } from "./summary.ts";
 
 class FindingEntry {

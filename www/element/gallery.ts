@@ -3,9 +3,10 @@
 import type { View } from "../worker/protocol.ts";
 import { button, keep, make, setChildren, setText } from "./dom.ts";
 import type { Surroundings } from "./figure.ts";
-import { foreground } from "./pool.ts";
+import type { Result } from "./result.ts";
 import { RunFigure } from "./run-figure.ts";
-import type { Result, Session } from "./session.ts";
+import type { Session } from "./session.ts";
+import { foreground } from "./simulators.ts";
 import type { OpenLog } from "./state.ts";
 import { simulationTag } from "./summary.ts";
 import { SweepFigure } from "./sweep-figure.ts";

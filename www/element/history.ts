@@ -8,7 +8,7 @@ const MOST_STEPS = 100;
 
 export interface Step {
   base: State;
-  /** Those that had yet to be run. */
+  /** Those that have yet to be run, and those that were refused. */
   edits: readonly Edit[];
   /** What Reset returns to. */
   opening: State;
@@ -33,17 +33,18 @@ export class History {
   takeOtherThan(now: State): Step | undefined {
     this.#gesture = { field: "", at: 0 };
     const latest = this.#latestOtherThan(now);
-    const [step] = latest < 0 ? [] : this.#steps.splice(latest);
-    return step && { ...step, edits: accepted(step) };
+    return latest < 0 ? undefined : this.#steps.splice(latest)[0];
   }
 
   #latestOtherThan(now: State): number {
-    return this.#steps.findLastIndex(
-      (step) => !isSameState(edited(step.base, accepted(step)), now),
-    );
+    return this.#steps.findLastIndex((step) => !isSameState(stateAt(step), now));
   }
 }
 
-function accepted({ edits }: Step): Edit[] {
+export function unrefused({ edits }: Step): Edit[] {
   return edits.filter((edit) => !edit.problem);
+}
+
+export function stateAt(step: Step): State {
+  return edited(step.base, unrefused(step));
 }

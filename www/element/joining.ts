@@ -2,8 +2,9 @@
 
 import type { Job } from "../worker/protocol.ts";
 import { button, make, setText } from "./dom.ts";
-import { foreground } from "./pool.ts";
-import type { Result, Session } from "./session.ts";
+import type { Result } from "./result.ts";
+import type { Session } from "./session.ts";
+import { foreground } from "./simulators.ts";
 
 /** Opens the pool that has both. A refusal is shown, and leaves what is open as it is. */
 export async function join(session: Session, host: Job, guest: Job): Promise<void> {

@@ -2,7 +2,10 @@
 
 import type { Assumed } from "../worker/protocol.ts";
 import { button, keep, make, setChildren, setText } from "./dom.ts";
-import { type Result, type Session, WHOLE_LOG } from "./session.ts";
+import type { Reading } from "./reading.ts";
+import { WHOLE_LOG } from "./reading.ts";
+import type { Result } from "./result.ts";
+import type { Session } from "./session.ts";
 import type { OpenLog } from "./state.ts";
 
 export class LogPanel {
@@ -43,8 +46,8 @@ export class LogPanel {
 
   constructor(readonly session: Session) {
     // A part that is refused leaves the last one on show, and the menus must go on naming that.
-    const turn = (change: Parameters<Session["narrow"]>[0]): void =>
-      void session.narrow(change).then(() => this.#showChoice(session.state?.log));
+    const turn = (change: Parameters<Reading["narrow"]>[0]): void =>
+      void session.reading.narrow(change).then(() => this.#showChoice(session.state?.log));
     this.#application.addEventListener("change", () =>
       turn({ application: this.#application.selectedIndex, scope: WHOLE_LOG }),
     );
@@ -105,7 +108,7 @@ export class LogPanel {
       path: `${earlier.choice.files.length}/${file.path}`,
     }));
     const files = [...earlier.choice.files, ...further];
-    void this.session.learn(files, nameOf(earlier));
+    void this.session.reading.learn(files, nameOf(earlier));
   }
 
   #item(text: string, toggle: Assumed["switch"] | undefined): HTMLElement {

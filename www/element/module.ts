@@ -4,11 +4,10 @@ import { XzReadableStream } from "xz-decompress";
 import instantiate from "#wasm";
 import { fetchPart } from "./script.ts";
 
-/** What the bundler packs of the whole module, with the scripts of the workers that use it. */
+/** What the bundler writes for a module: its bytes, packed, and the script of its workers. */
 interface Packed {
   module: string;
-  reader: string;
-  simulator: string;
+  worker: string;
 }
 
 /** What it takes to start a worker. */
@@ -17,52 +16,36 @@ export interface Kit {
   workerAddress: string;
 }
 
-/** These are written in by the bundler. `LOG_KIT` is a `Packed` in JSON, or else empty. */
-declare const PACKED_MODULE: string;
-declare const WORKER_SOURCE: string;
-declare const LOG_KIT: string;
-declare const FIRST_MODULE: "opening" | "simulator";
-
-/** Whether the first module has only what the site's first screen needs: see src/edition.rs. */
-export const opensLight = FIRST_MODULE === "opening";
+/** These are written in by the bundler. Only the site as one file carries the reader. */
+declare const PACKED_SIMULATOR: Packed;
+declare const PACKED_READER: Packed | null;
 
 let simulator: Promise<Kit> | undefined;
-let whole: Promise<Record<"reader" | "simulator", Kit>> | undefined;
+let reader: Promise<Kit> | undefined;
 
 /** Once this resolves, `#wasm` can also be called on this thread. */
 export function loadSimulator(): Promise<Kit> {
-  simulator ??= compile(PACKED_MODULE).then(async (module) => {
-    await instantiate({ module_or_path: module });
-    return kitOf(module, WORKER_SOURCE);
+  simulator ??= unpack(PACKED_SIMULATOR).then(async (kit) => {
+    await instantiate({ module_or_path: kit.module });
+    return kit;
   });
   return simulator;
 }
 
-export async function loadReader(): Promise<Kit> {
-  return (await loadWhole()).reader;
-}
-
-export async function loadWholeSimulator(): Promise<Kit> {
-  return (await loadWhole()).simulator;
-}
-
-/** The whole module would double the first download, so it is fetched when first needed. */
-function loadWhole(): NonNullable<typeof whole> {
-  const load = async (): NonNullable<typeof whole> => {
-    const packed: Packed = LOG_KIT ? JSON.parse(LOG_KIT) : await fetchPart("piecework-logs.js");
-    const module = await compile(packed.module);
-    return { reader: kitOf(module, packed.reader), simulator: kitOf(module, packed.simulator) };
-  };
-  whole ??= load().catch((error) => {
-    whole = undefined;
+/** The reader would double the first download, so it is fetched when a log is opened. */
+export function loadReader(): Promise<Kit> {
+  const load = async (): Promise<Kit> =>
+    unpack(PACKED_READER ?? (await fetchPart("piecework-logs.js")));
+  reader ??= load().catch((error) => {
+    reader = undefined;
     throw error;
   });
-  return whole;
+  return reader;
 }
 
-function kitOf(module: WebAssembly.Module, worker: string): Kit {
+async function unpack({ module, worker }: Packed): Promise<Kit> {
   const script = new Blob([worker], { type: "text/javascript" });
-  return { module, workerAddress: URL.createObjectURL(script) };
+  return { module: await compile(module), workerAddress: URL.createObjectURL(script) };
 }
 
 /** The module is compressed with xz, and then in base64. */

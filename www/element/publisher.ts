@@ -1,8 +1,9 @@
 // The `piecework-result` event, whose report is what the command line would give.
 
 import type { Report } from "../worker/protocol.ts";
-import { background } from "./pool.ts";
-import type { Result, Session } from "./session.ts";
+import type { Result } from "./result.ts";
+import type { Session } from "./session.ts";
+import { background } from "./simulators.ts";
 
 /** After every plot's outline, and before any is refined: see sweep.ts. */
 const RISK_RANK = 2.5;

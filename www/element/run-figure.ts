@@ -2,10 +2,10 @@
 
 import type { Viewport } from "../worker/protocol.ts";
 import { clamp, make } from "./dom.ts";
+import { problemOf } from "./failure.ts";
 import { Figure, type Surroundings, whole } from "./figure.ts";
 import { MOST_ROWS } from "./figure-tools.ts";
 import { Handles } from "./handles.ts";
-import { problemOf } from "./pool.ts";
 import { Transport } from "./transport.ts";
 import { TypedBox } from "./typing.ts";
 

@@ -9,7 +9,8 @@ import type {
   SweepOptions,
 } from "../worker/protocol.ts";
 import type { Reader } from "../worker/reader.ts";
-import { Crash, type Pool, problemOf } from "./pool.ts";
+import { Crash, problemOf } from "./failure.ts";
+import type { Pool } from "./pool.ts";
 
 export interface OpenLog {
   choice: LogChoice;

@@ -22,7 +22,7 @@ export class Status {
     { class: "message reading", hidden: "" },
     "Reading…",
     this.#bar,
-    button("Cancel", () => this.session.cancelReading()),
+    button("Cancel", () => this.session.reading.cancel()),
   );
   readonly element = make("div", { class: "status" }, this.#message, this.#reading);
 
@@ -34,8 +34,8 @@ export class Status {
   }
 
   update(): void {
-    const { notice, progress, result, isRefused, refusals } = this.session;
-    const problem = this.session.problem ?? refusals.at(-1)?.problem;
+    const { notice, result, isRefused, editing, reading } = this.session;
+    const problem = this.session.problem ?? editing.refusals.at(-1)?.problem;
     const field = problem?.path ? `${problem.path}: ` : "";
     setText(this.#problem, problem ? field + problem.message : "");
     setText(this.#notice, notice);
@@ -44,8 +44,8 @@ export class Status {
     const refused = isRefused && !(this.session.problem && result?.state === this.session.state);
     this.#undo.hidden = !refused;
     this.#dismiss.hidden = refused || !result || (!problem && !notice);
-    this.#reading.hidden = progress === undefined;
-    this.#bar.value = progress ?? 0;
+    this.#reading.hidden = reading.progress === undefined;
+    this.#bar.value = reading.progress ?? 0;
     this.#joining.update();
   }
 }

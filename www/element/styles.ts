@@ -1,5 +1,6 @@
 // A constructed sheet needs no `style-src`, and one serves every element.
 
+import advice from "./styles/advice.css";
 import controls from "./styles/controls.css";
 import figure from "./styles/figure.css";
 import frame from "./styles/frame.css";
@@ -13,7 +14,7 @@ let sheet: CSSStyleSheet | undefined;
 export function sharedStyles(): CSSStyleSheet {
   if (!sheet) {
     sheet = new CSSStyleSheet();
-    sheet.replaceSync(frame + status + table + controls + summary + figure + layout);
+    sheet.replaceSync(frame + status + table + controls + summary + figure + layout + advice);
   }
   return sheet;
 }

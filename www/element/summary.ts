@@ -2,7 +2,7 @@
 
 import type { KeyFigure } from "../worker/protocol.ts";
 import { make, setSentence, setText } from "./dom.ts";
-import { type Result, unchangedLog } from "./session.ts";
+import { type Result, unchangedLog } from "./result.ts";
 
 /** Says that a simulated run of a log is one, and whether it departs from what was recorded. */
 export function simulationTag({ overview: { provenance } }: Result): string {

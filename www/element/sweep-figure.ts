@@ -3,9 +3,9 @@
 import { readDeadline, sayDuration } from "#wasm";
 import type { Problem, SweepOptions } from "../worker/protocol.ts";
 import { make, setChildren } from "./dom.ts";
+import { problemOf } from "./failure.ts";
 import { Figure, type Surroundings } from "./figure.ts";
-import { problemOf } from "./pool.ts";
-import type { Result } from "./session.ts";
+import type { Result } from "./result.ts";
 import { runSweep } from "./sweep.ts";
 import { TypedBox } from "./typing.ts";
 

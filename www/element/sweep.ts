@@ -2,7 +2,8 @@
 // its figures, so that the shared pool need only know the scenario.
 
 import type { Job, SweepOptions, Trials } from "../worker/protocol.ts";
-import { background, foreground } from "./pool.ts";
+import { foreground } from "./simulators.ts";
+import { measureTrials } from "./trials.ts";
 
 /** After its coarse figure, a visible sweep is redrawn no more often than this. */
 const REDRAW_MS = 200;
@@ -52,42 +53,23 @@ export async function runSweep(request: SweepRequest): Promise<void> {
     await Promise.allSettled([lastBeginning]);
   }
 
-  const work = { job, trials };
-  const lanes = background.size;
-  /** Each lane's next trial. They are dealt the trials in turn. */
-  const next = Array.from({ length: lanes }, (_, lane) => measures.length + lane);
-
   async function draw(): Promise<void> {
     isDrawing = true;
     show(await foreground.call("sweepFigure", [job, kind, options, measures], { signal }));
     isDrawing = false;
   }
 
-  function drawIfDue(): void {
-    const reached = Math.min(...next);
+  function drawIfDue(reached: number): void {
     const isDue = !drawnAt || (request.isVisible() && performance.now() - drawnAt > REDRAW_MS);
     // Whatever stops this drawing stops the last one too, which reports it.
     if (reached >= trials.coarse && reached < count && isDue && !isDrawing) draw().catch(() => {});
   }
 
-  async function measure(first: number, lane: number): Promise<void> {
-    let trial = first;
-    await background.call("measure", [work, trial, lanes], {
-      signal,
-      rank: () => rankOf(trial, trials, request.isVisible()),
-      again: (batch) => {
-        for (const one of batch) {
-          measures[trial] = one;
-          trial += lanes;
-        }
-        next[lane] = trial;
-        drawIfDue();
-        return trial < count ? [work, trial, lanes] : undefined;
-      },
-    });
-  }
-
-  await Promise.all(next.map(measure));
+  await measureTrials({ job, trials }, measures, {
+    signal,
+    rankOf: (trial) => rankOf(trial, trials, request.isVisible()),
+    onBatch: drawIfDue,
+  });
   // Which runs settle a deadline depends on those before, so they cannot be dealt out.
   let isSearching = Boolean(options.deadline);
   while (isSearching) {

@@ -2,7 +2,7 @@
 
 import { sayBytes, sayDuration, sayWork } from "#wasm";
 import { make } from "../element/dom.ts";
-import { problemOf } from "../element/pool.ts";
+import { problemOf } from "../element/failure.ts";
 import type { Report } from "../worker/protocol.ts";
 import type { Runs } from "./runs.ts";
 import { MENTION, slugOf, type Term, termOf } from "./terms.ts";

@@ -1,6 +1,6 @@
 // The reports of a lesson's variants, each simulated once, when first asked for.
 
-import { foreground, holdWorkers } from "../element/pool.ts";
+import { foreground, holdWorkers } from "../element/simulators.ts";
 import { jobOf } from "../element/state.ts";
 import type { Report } from "../worker/protocol.ts";
 import { type Lesson, patchesOf, scenarioText } from "./catalog.ts";

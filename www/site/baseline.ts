@@ -1,8 +1,9 @@
 // One run kept aside, and how the present run differs from it.
 
 import { button, make } from "../element/dom.ts";
-import { foreground } from "../element/pool.ts";
-import type { Result, Session } from "../element/session.ts";
+import type { Result } from "../element/result.ts";
+import type { Session } from "../element/session.ts";
+import { foreground } from "../element/simulators.ts";
 import { jobOf } from "../element/state.ts";
 import type { Comparison } from "../worker/protocol.ts";
 import type { JobState } from "./place.ts";

@@ -2,7 +2,8 @@
 
 import { button, download, make } from "../element/dom.ts";
 import { sessionOf } from "../element/explorer.ts";
-import type { Result, Session } from "../element/session.ts";
+import type { Result } from "../element/result.ts";
+import type { Session } from "../element/session.ts";
 import type { PlotOptions } from "../element/state.ts";
 import { Clipping, checkbox, showDialog } from "./dialog.ts";
 import { contents, Handout, type Ready } from "./handout.ts";

@@ -2,8 +2,8 @@
 
 import { button, make } from "../element/dom.ts";
 import { sessionOf } from "../element/explorer.ts";
-import { acceptDrops } from "../element/files.ts";
-import type { Result } from "../element/session.ts";
+import { acceptDrops, fileInput } from "../element/files.ts";
+import type { Result } from "../element/result.ts";
 import type { State } from "../element/state.ts";
 import { Baseline } from "./baseline.ts";
 import type { Editor } from "./editor.ts";
@@ -150,7 +150,7 @@ export class ExplorePage {
       group(
         this.#edit,
         button("New job", begin),
-        button("Open…", () => this.#chooseFiles()),
+        button("Open…", () => fileInput(session, "multiple").click()),
         this.#keep,
       ),
       group(
@@ -159,14 +159,5 @@ export class ExplorePage {
         handOut("Embed this", "showEmbedding"),
       ),
     );
-  }
-
-  #chooseFiles(): void {
-    const input = make("input", { type: "file", multiple: "" });
-    input.addEventListener("change", () => {
-      const files = [...(input.files ?? [])].map((file) => ({ path: file.name, content: file }));
-      if (files.length > 0) void this.#session.openFiles(files);
-    });
-    input.click();
   }
 }

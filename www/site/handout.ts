@@ -2,7 +2,8 @@
 
 import { sayDuration } from "#wasm";
 import { make } from "../element/dom.ts";
-import type { Result, Session } from "../element/session.ts";
+import type { Result } from "../element/result.ts";
+import type { Session } from "../element/session.ts";
 import type { PlotOptions } from "../element/state.ts";
 import { checkbox } from "./dialog.ts";
 import { plainText } from "./job-text.ts";
@@ -80,7 +81,7 @@ export function contents(session: Session, options: PlotOptions, ...more: string
     ...(worker == null ? [] : [`the choice of worker ${worker} for the memory plot`]),
     ...more,
   ];
-  const refused = session.refusals.map(({ field }) => field);
+  const refused = session.editing.refusals.map(({ field }) => field);
   const list = new Intl.ListFormat("en-GB");
   const without =
     refused.length > 0 ? ` The refused value of ${list.format(refused)} is left out.` : "";

@@ -1,7 +1,7 @@
 // A job as plain JSON, for the tools that look inside it.
 
 import { download } from "../element/dom.ts";
-import { foreground } from "../element/pool.ts";
+import { foreground } from "../element/simulators.ts";
 import { jobOf } from "../element/state.ts";
 import type { JobState } from "./place.ts";
 
@@ -11,6 +11,11 @@ export const MOST_BYTES_SHOWN = 1 << 20;
 /** Patches applied, comments gone, and laid out for people. */
 export async function plainText(job: JobState): Promise<string> {
   return (await foreground.call("text", [jobOf(job)])).text();
+}
+
+/** As it was written, comments and all, unless it has patches. */
+export function writtenText(job: JobState): Promise<string> {
+  return job.patches.length === 0 ? job.source.text() : plainText(job);
 }
 
 /** Returns the file's name. */

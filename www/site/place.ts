@@ -1,6 +1,7 @@
 // All that one address of the explorer stands for.
 
-import { foreground, Refusal } from "../element/pool.ts";
+import { Refusal } from "../element/failure.ts";
+import { foreground } from "../element/simulators.ts";
 import { jobOf, type State } from "../element/state.ts";
 import { LinkError, MOST_UNPACKED_BYTES, type SavedJob, type Snapshot } from "./link.ts";
 

@@ -1,10 +1,11 @@
 // Handing the job out as a link or as a file.
 
 import { button, make } from "../element/dom.ts";
-import type { Result, Session } from "../element/session.ts";
+import type { Result } from "../element/result.ts";
+import type { Session } from "../element/session.ts";
 import { Clipping, checkbox, showDialog } from "./dialog.ts";
 import { contents, Handout, type Ready } from "./handout.ts";
-import { saveScenario } from "./job-text.ts";
+import { saveScenario, writtenText } from "./job-text.ts";
 import { SCENARIO } from "./link.ts";
 import type { JobState } from "./place.ts";
 
@@ -13,7 +14,7 @@ export async function save(
   { state, overview }: Result,
   baseline?: JobState,
 ): Promise<void> {
-  const name = saveScenario(await session.text(state), overview.name);
+  const name = saveScenario(await writtenText(state), overview.name);
   const hasMore = baseline || Object.values(state.options).some((it) => it != null);
   const more = hasMore ? " To keep the plots' settings and the baseline too, use Share." : "";
   session.tell(`Saved ${name}. ${contents(session, {})}${more}`);

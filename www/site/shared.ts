@@ -6,9 +6,9 @@
 export { sayBytes, sayDuration, sayWork } from "#wasm";
 export { button, download, keep, make, onceButton, setChildren, setText } from "../element/dom.ts";
 export { sessionOf } from "../element/explorer.ts";
+export { problemOf, Refusal } from "../element/failure.ts";
 export { keepingFocus } from "../element/focus.ts";
 export { join } from "../element/joining.ts";
-export { foreground, holdWorkers, problemOf, Refusal } from "../element/pool.ts";
-export { validate } from "../element/session.ts";
+export { foreground, holdWorkers } from "../element/simulators.ts";
 export { jobOf } from "../element/state.ts";
 export { dropDraft, noteDraft, TypedBox } from "../element/typing.ts";

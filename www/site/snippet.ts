@@ -3,7 +3,7 @@
 /** Larger scenarios go in a file beside the host page. */
 export const MOST_INLINE_CHARACTERS = 50_000;
 
-/** In the one-file edition, this script itself, which defines the element in any page. */
+/** Where the site is one file, this script itself, which defines the element in any page. */
 export const inlineScript = document.currentScript?.textContent;
 
 export function isHosted(): boolean {

@@ -1,66 +1,43 @@
-// Writes dist/ from www/ and the modules that build.sh left in target/web.
+// Writes dist/ from www/ and the modules that build.sh left in target/web. It also writes
+// the types that the page is checked against.
 
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
 import lzma from "lzma-native";
-import { bindingsIn, modulePart, part, script, sharedWithTheSite } from "./scripts.js";
+import { modulePart, part, script } from "./scripts.js";
 import { digest, oneFile, pageFiles, versioned } from "./site.js";
-import { declarations } from "./types.js";
+import { packageTypes, wireTypes } from "./types.js";
 
 /**
  * Base64 hides repetition from a server's gzip, so a module is compressed first. With xz it is a
  * quarter smaller than with gzip, which repays the decoder many times.
- * @param {string} folder
- * @returns {Promise<string>}
+ * @param {"simulator" | "reader"} name
+ * @returns {Promise<{ module: string, worker: string }>}
  */
-async function packedModule(folder) {
-  const module = await readFile(`${folder}/piecework_bg.wasm`);
-  return new Promise((resolve) => lzma.compress(module, 6, (xz) => resolve(xz.toString("base64"))));
+async function packed(name) {
+  const bytes = await readFile(`target/web/${name}/piecework_bg.wasm`);
+  /** @type {Buffer} */
+  const xz = await new Promise((resolve) => lzma.compress(bytes, 6, resolve));
+  return { module: xz.toString("base64"), worker: await script(`www/worker/${name}.ts`) };
 }
 
-/**
- * What the element's script needs to know of the module that it carries.
- * @param {string} folder
- * @param {"opening" | "simulator"} name
- * @returns {Promise<Record<string, string>>}
- */
-async function carrying(folder, name) {
-  return {
-    PACKED_MODULE: await packedModule(folder),
-    WORKER_SOURCE: await script("www/worker/simulator.ts", {}, [bindingsIn(folder)]),
-    FIRST_MODULE: name,
-    LOG_KIT: "",
-  };
-}
-
-const [WHOLE, OPENING] = ["target/web/logs", "target/web/opening"];
-const [constants, opening, wholeModule] = await Promise.all([
-  carrying("target/web", "simulator"),
-  carrying(OPENING, "opening"),
-  packedModule(WHOLE),
-]);
-const logKit = JSON.stringify({
-  module: wholeModule,
-  reader: await script("www/worker/reader.ts"),
-  simulator: await script("www/worker/simulator.ts", {}, [bindingsIn(WHOLE)]),
-});
+const [simulator, reader] = await Promise.all([packed("simulator"), packed("reader")]);
+const constants = { PACKED_SIMULATOR: simulator, PACKED_READER: null };
 
 /** What a first visit loads. */
 const site = {
   ...(await pageFiles()),
   "theme.js": await script("www/site/theme.ts"),
-  "site.js": await script("www/site/main.ts", opening, [bindingsIn(OPENING)]),
+  "site.js": await script("www/site/main.ts", constants),
 };
 /** What the service worker keeps. */
 const kept = {
   ...site,
-  "piecework-logs.js": part(logKit),
-  "advice.js": await modulePart("www/element/advice.ts"),
-  "lessons.js": await modulePart("www/learn/pages.ts", [sharedWithTheSite]),
-  "tools.js": await modulePart("www/site/tools.ts", [sharedWithTheSite]),
+  "piecework-logs.js": part(JSON.stringify(reader)),
+  "lessons.js": await modulePart("www/learn/pages.ts"),
+  "tools.js": await modulePart("www/site/tools.ts"),
 };
 const version = Buffer.from(digest(JSON.stringify(kept)), "base64").toString("hex", 0, 8);
-const schema = await readFile("docs/scenario.schema.json", "utf8");
 const files = {
   ...kept,
   "index.html": versioned(site, version),
@@ -70,15 +47,16 @@ const files = {
   }),
   "piecework-offline.html": oneFile({
     ...site,
-    "site.js": await script("www/site/one-file.ts", { ...constants, LOG_KIT: logKit }),
+    "site.js": await script("www/site/one-file.ts", { ...constants, PACKED_READER: reader }),
   }),
   "piecework.js": await script("www/piecework.ts", constants),
-  "piecework.d.ts": await declarations(schema),
-  "scenario.schema.json": schema,
+  "piecework.d.ts": await packageTypes(),
+  "scenario.schema.json": await readFile("docs/scenario.schema.json", "utf8"),
   "embed.html": await readFile("www/embed.html", "utf8"),
   "embed.js": await script("www/site/embed.ts"),
 };
 
+await writeFile("target/wire.d.ts", await wireTypes());
 await rm("dist", { recursive: true, force: true });
 await mkdir("dist");
 for (const [name, text] of Object.entries(files)) await writeFile(`dist/${name}`, text);

@@ -1,7 +1,6 @@
 // Turns the TypeScript in www/ into scripts.
 
 import { readFile } from "node:fs/promises";
-import { resolve } from "node:path";
 import { build, transform } from "esbuild";
 
 /**
@@ -19,22 +18,9 @@ const stylesAsText = {
 };
 
 /**
- * Each module has bindings of its own, which `#wasm` then stands for.
- * @param {string} folder
- * @returns {import("esbuild").Plugin}
- */
-export function bindingsIn(folder) {
-  const path = resolve(folder, "piecework.js");
-  return {
-    name: "bindings",
-    setup: (bundler) => bundler.onResolve({ filter: /^#wasm$/ }, () => ({ path })),
-  };
-}
-
-/**
  * Bundles one classic script, which unlike a module also loads from file:// and other origins.
  * @param {string} entry
- * @param {Record<string, string>} constants global names to replace by these strings
+ * @param {Record<string, unknown>} constants global names to replace by these values
  * @param {import("esbuild").Plugin[]} plugins
  * @param {import("esbuild").BuildOptions} options
  * @returns {Promise<string>}
@@ -50,7 +36,7 @@ export async function script(entry, constants = {}, plugins = [], options = {}) 
     write: false,
     plugins: [stylesAsText, ...plugins],
     define: Object.fromEntries(
-      Object.entries(constants).map(([name, text]) => [name, JSON.stringify(text)]),
+      Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)]),
     ),
   });
   return outputFiles.map((file) => file.text).join("");
@@ -60,7 +46,7 @@ export async function script(entry, constants = {}, plugins = [], options = {}) 
  * Points a part's imports of the element and the module at what site/shared.ts hands over.
  * @type {import("esbuild").Plugin}
  */
-export const sharedWithTheSite = {
+const sharedWithTheSite = {
   name: "shared",
   async setup(bundler) {
     const { metafile } = await build({
@@ -90,13 +76,12 @@ export function part(expression) {
 }
 
 /**
- * A part that gives what this module exports.
+ * A part of the site, which gives what this module exports.
  * @param {string} entry
- * @param {import("esbuild").Plugin[]} plugins
  * @returns {Promise<string>}
  */
-export async function modulePart(entry, plugins = []) {
+export async function modulePart(entry) {
   return part(
-    `(() => { ${await script(entry, {}, plugins, { globalName: "part" })} return part; })()`,
+    `(() => { ${await script(entry, {}, [sharedWithTheSite], { globalName: "part" })} return part; })()`,
   );
 }

@@ -1,25 +1,13 @@
 // The worker that reads a log and keeps its recorded run.
 
-import { type Adviser, initSync, Log, type LogPart, Source, type Study } from "#wasm-logs";
-import type {
-  AdviceStep,
-  Job,
-  LogChoice,
-  LogSummary,
-  Remedies,
-  StageTable,
-  Viewport,
-} from "./protocol.ts";
+import { initSync, Log, type LogPart, Source } from "#wasm-logs";
+import { advising } from "./advising.ts";
+import type { LogChoice, LogSummary, Remedies, Viewport } from "./protocol.ts";
 import { Recent } from "./recent.ts";
 import { reply, serve } from "./serve.ts";
 
 const logs = new Recent<Log>(1);
 const parts = new Recent<LogPart>(1);
-const studies = new Recent<Study>(1);
-const advisers = new Recent<Adviser>(1);
-
-/** An open log, or a scenario that was made from one. */
-export type Advised = LogChoice | Job;
 
 const BYTES_BETWEEN_COLLECTIONS = 24 << 20;
 const BALLAST_BYTES = 512 << 20;
@@ -63,18 +51,6 @@ function partOf({ filesId, files, application, learns, scope }: LogChoice): LogP
   });
 }
 
-function holderOf(subject: Advised): LogPart | Study {
-  if ("files" in subject) return partOf(subject);
-  return studies.get(subject.sourceId, () => {
-    const source = new Source(subject.source);
-    try {
-      return source.study("[]");
-    } finally {
-      source.free();
-    }
-  });
-}
-
 const operations = {
   /** Opens a scenario or a log. Either way the result is a scenario's text in UTF-8. */
   open(choice: LogChoice): { source: Blob; log?: LogSummary } {
@@ -94,16 +70,7 @@ const operations = {
     return partOf(choice).remedies(finding);
   },
 
-  stages(subject: Advised): StageTable {
-    return holderOf(subject).stages();
-  },
-
-  /** `measures` are those of every run that the search has asked for so far. */
-  advise(subject: Advised, deadline: string, measures: string[]): AdviceStep {
-    const holder = holderOf(subject);
-    const adviser = advisers.get([subject, deadline], () => holder.adviser(deadline));
-    return holder.advise(adviser, `[${measures}]`);
-  },
+  ...advising(partOf),
 };
 
 export type Reader = typeof operations;

@@ -1,6 +1,7 @@
 // The worker that simulates. Each request says all that it needs, and the caches make it cheap.
 
 import { initSync, Source, type Study, type Sweep } from "#wasm";
+import { advising } from "./advising.ts";
 import type {
   Beginning,
   Comparison,
@@ -123,6 +124,8 @@ const operations = {
   remedies(job: Job, finding: number): Remedies {
     return studyOf(job).remedies(finding);
   },
+
+  ...advising(studyOf),
 
   /** A saved scenario's text in UTF-8, if it is a good one. */
   open(file: Blob): Blob {

@@ -8,7 +8,7 @@ import { firefoxPath, isFirefox } from "./firefox.js";
 import { host } from "./host.js";
 import { linkTo } from "./links.js";
 
-export const COMMAND = process.env.PIECEWORK ?? "target/release/piecework";
+export const COMMAND = process.env.PIECEWORK ?? "target/debug/piecework";
 
 /** For tests that need what the driver cannot do in Firefox, such as play a phone or count clicks. */
 export const ONLY_CHROMIUM = { skip: isFirefox && "the driver can do this only in Chromium" };

@@ -44,7 +44,7 @@ export class Tables {
   }
 
   showProblems(): void {
-    const problems = this.session.refusals.flatMap(({ problem }) => problem ?? []);
+    const problems = this.session.editing.refusals.flatMap(({ problem }) => problem ?? []);
     setText(this.#message, problems.map(({ path, message }) => `${path}: ${message}`).join("\n"));
     for (const table of this.#tables.values()) table.markRefusals();
   }
@@ -116,7 +116,7 @@ class Table {
   }
 
   #isRefused({ name }: Field): boolean {
-    return this.session.refusals.some(({ field }) => field === name);
+    return this.session.editing.refusals.some(({ field }) => field === name);
   }
 
   #showRow({ columns }: List, row: Row, label: string): void {

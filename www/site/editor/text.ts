@@ -1,11 +1,15 @@
 // The scenario as text. Text that is refused stays as typed, and the last good run stays on show.
 
-import { findNodeAtLocation, parseTree } from "jsonc-parser";
+import { findNodeAtLocation, type ParseError, parseTree } from "jsonc-parser";
 import { button, make } from "../../element/dom.ts";
-import { type Session, validate } from "../../element/session.ts";
-import type { State } from "../../element/state.ts";
+import { problemOf } from "../../element/failure.ts";
+import type { Session } from "../../element/session.ts";
+import { foreground } from "../../element/simulators.ts";
+import { jobOf, type State } from "../../element/state.ts";
 import { dropDraft, noteDraft } from "../../element/typing.ts";
 import type { Problem } from "../../worker/protocol.ts";
+import { writtenText } from "../job-text.ts";
+import { stateOf } from "../place.ts";
 
 const PAUSE_MS = 350;
 
@@ -41,7 +45,7 @@ export class TextEditor {
   }
 
   async show(state: State): Promise<void> {
-    const text = await this.session.text(state);
+    const text = await writtenText(state);
     if (this.#draft || state !== this.session.state || text === this.#area.value) return;
     this.#area.value = text;
   }
@@ -50,7 +54,9 @@ export class TextEditor {
     clearTimeout(this.#timer);
     dropDraft(this.#apply);
     const text = this.#area.value;
-    const problem = await validate(text);
+    const problem = await foreground
+      .call("check", [jobOf(stateOf(text))])
+      .then(() => undefined, problemOf);
     if (text !== this.#area.value) return;
     this.#showProblem(problem);
     if (problem) return;
@@ -64,7 +70,7 @@ export class TextEditor {
     this.#remedies.hidden = !problem;
     this.#message.textContent = "";
     if (!problem) return;
-    this.#fault = locate(this.#area.value, problem);
+    this.#fault = locate(this.#area.value, problem.path);
     this.#area.style.setProperty("--line", String(this.#fault.line));
     const where = problem.path ? `Line ${this.#fault.line + 1}, ${problem.path}: ` : "";
     this.#message.textContent = where + problem.message;
@@ -88,20 +94,15 @@ export class TextEditor {
   }
 }
 
-/** The field at fault, or the nearest part around one that is missing. Lines count from 0. */
-function locate(
-  text: string,
-  { path, message }: Problem,
-): { line: number; from: number; to: number } {
-  const stated = path ? undefined : /at line (\d+)/.exec(message)?.[1];
-  if (stated) {
-    const line = Number(stated) - 1;
-    const from = text.split("\n", line).reduce((sum, earlier) => sum + earlier.length + 1, 0);
-    return { line, from, to: from + text.slice(from).search(/\n|$/) };
-  }
-  const root = parseTree(text, [], { allowTrailingComma: true });
+/**
+ * The field at fault, or the nearest part around one that is missing. Without a path, it is the
+ * first fault of syntax. Lines count from 0.
+ */
+function locate(text: string, path: string): { line: number; from: number; to: number } {
+  const faults: ParseError[] = [];
+  const root = parseTree(text, faults, { allowTrailingComma: true });
   const steps = (path.match(/[^.[\]]+/g) ?? []).map((step) => (/^\d+$/.test(step) ? +step : step));
   const nodes = steps.map((_, last) => root && findNodeAtLocation(root, steps.slice(0, last + 1)));
-  const { offset = 0, length = 0 } = nodes.findLast(Boolean) ?? {};
+  const { offset = 0, length = 0 } = (path ? nodes.findLast(Boolean) : faults[0]) ?? {};
   return { line: text.slice(0, offset).split("\n").length - 1, from: offset, to: offset + length };
 }
