@@ -10,6 +10,8 @@ from measure import Json, Log
 from plan import ADVISED, COMMON, GRACE_SECONDS, RUNS, WARM, Run
 from scrub import check, scrub
 
+UNZSTD = ["zstd", "-dc"]
+
 
 def pipe(command: list[str], data: bytes) -> bytes:
     return subprocess.run(command, input=data, capture_output=True, check=True).stdout
@@ -43,17 +45,42 @@ def changes(run: Run, log: Log, driver_output: str) -> list[Json]:
     ]
 
 
-def publish(run: Run, raw: Path, out: Path, codec_tool: list[str]) -> Json:
+def find_log(raw: Path) -> tuple[Path, Path]:
+    """What Spark wrote, which is a file or a folder, and the file that holds the events."""
     (written,) = (raw / "events").glob("[!.]*")
     (source,) = written.glob("events_*") if written.is_dir() else [written]
-    codec = source.suffix[1:]
-    decoder = ["zstd", "-dc"] if codec == "zstd" else [*codec_tool, "decode", codec]
-    events = [scrub(json.loads(line)) for line in pipe(decoder, source.read_bytes()).splitlines()]
-    if WARM.items() <= run.settings.items():
-        events = without_first_job(events)
+    return written, source
+
+
+def read_events(source: Path, decoder: list[str]) -> list[Json]:
+    return [json.loads(line) for line in pipe(decoder, source.read_bytes()).splitlines()]
+
+
+def write_log(events: list[Json], target: Path) -> str:
+    """Refuses events that are not scrubbed, and returns the text that it compressed."""
     text = "".join(json.dumps(e, separators=(",", ":"), ensure_ascii=False) + "\n" for e in events)
     check(text)
-    (out / f"{run.name}.jsonl.zst").write_bytes(pipe(["zstd", "-12"], text.encode()))
+    target.write_bytes(pipe(["zstd", "-12"], text.encode()))
+    return text
+
+
+def update_index(out: Path, names: list[str], fresh: list[Json]) -> None:
+    """Writes runs.json in the order of `names`, keeping the entries that are not fresh."""
+    index = out / "runs.json"
+    earlier = json.loads(index.read_text()) if index.exists() else []
+    entries = {entry["name"]: entry for entry in earlier + fresh}
+    lines = [json.dumps(entries[name]) for name in names if name in entries]
+    index.write_text("[\n" + ",\n".join(lines) + "\n]\n")
+
+
+def publish(run: Run, raw: Path, out: Path, codec_tool: list[str]) -> Json:
+    written, source = find_log(raw)
+    codec = source.suffix[1:]
+    decoder = UNZSTD if codec == "zstd" else [*codec_tool, "decode", codec]
+    events = scrub(read_events(source, decoder), folders={})
+    if WARM.items() <= run.settings.items():
+        events = without_first_job(events)
+    text = write_log(events, out / f"{run.name}.jsonl.zst")
 
     native = None
     if run.native:
@@ -91,14 +118,12 @@ def main() -> None:
     classpath = [str(args.spark_home / "jars" / "*"), str(args.work / "workloads.jar")]
     codec_tool = ["java", "-cp", os.pathsep.join(classpath), "Codec"]
     args.out.mkdir(parents=True, exist_ok=True)
-    index = args.out / "runs.json"
-    earlier = json.loads(index.read_text()) if index.exists() else []
-    entries = {entry["name"]: entry for entry in earlier}
-    for run in RUNS + ADVISED:
-        if (raw := args.work / "raw" / run.name).exists():
-            entries[run.name] = publish(run, raw, args.out, codec_tool)
-    runs = [entries[run.name] for run in RUNS + ADVISED if run.name in entries]
-    index.write_text("[\n" + ",\n".join(map(json.dumps, runs)) + "\n]\n")
+    fresh = [
+        publish(run, raw, args.out, codec_tool)
+        for run in RUNS + ADVISED
+        if (raw := args.work / "raw" / run.name).exists()
+    ]
+    update_index(args.out, [run.name for run in RUNS + ADVISED], fresh)
 
 
 if __name__ == "__main__":
