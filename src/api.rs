@@ -1,10 +1,10 @@
-//! What programs may call. Whatever is public here stays so in every later release.
+//! The one application layer, under both the command line and the page. Whatever is public here stays so in every later release.
 
-mod advice;
 mod joining;
 mod log;
 mod many;
 mod plot;
+mod study;
 
 use std::{fmt, sync::Arc};
 
@@ -12,15 +12,14 @@ pub(crate) use joining::joined;
 pub use log::{Log, LogFile};
 pub use many::{RankedRun, Ranking};
 pub use plot::{Plot, SvgOptions, SweepOptions};
+pub(crate) use study::Study;
 
 use crate::{
     error::Error,
     logs::import::Import,
-    parallel,
-    report::{Report, Stages},
+    plots::Options,
+    report::{Advice, Report, Stages},
     scenario::Document,
-    sim,
-    trial::Twin,
 };
 
 /// A job, its cluster and what happens to that cluster. It displays as its JSON text.
@@ -54,7 +53,7 @@ impl Scenario {
     /// Puts the other scenario's job on this one's pool, in a group of its own, as the last of
     /// `jobs`. A scenario of one job first becomes a pool of its workers.
     pub fn add_job(&mut self, other: &Self) -> Result<(), Error> {
-        let pool = crate::api::joined(&self.document.scenario()?, &other.document.scenario()?)?;
+        let pool = joined(&self.document.scenario()?, &other.document.scenario()?)?;
         *self = Self { document: Document::of(&pool), log: None };
         Ok(())
     }
@@ -66,27 +65,34 @@ impl Scenario {
 
     /// Simulates it. A job that fails or stalls is a report, not an error.
     pub fn run(&self) -> Result<Report, Error> {
-        self.report(false)
+        self.study()?.report(false)
     }
 
     /// As [`Self::run`], and then simulates what might cure each finding.
     pub fn run_with_remedies(&self) -> Result<Report, Error> {
-        self.report(true)
+        self.study()?.report(true)
     }
 
-    fn report(&self, has_remedies: bool) -> Result<Report, Error> {
-        let scenario = self.document.scenario()?;
-        let (twin, log) = (Twin::default(), self.log.as_deref());
-        let run = parallel::join(|| sim::simulate(&scenario), || twin.of(&scenario)).0?;
-        let described = self.unchanged_log(&scenario).map_or(&run, |log| &log.run);
-        let stages = log.and_then(|log| Stages::of(&scenario, described, Some(&log.run)).ok());
-        let report = Report::of(&scenario, &run, &twin, log).with_stages(stages);
-        let report = report.with_risk(&scenario, &run);
-        Ok(if has_remedies { report.with_remedies(&scenario, described) } else { report })
+    /// Where the time and the money went: in the recorded run, for a log that was not changed.
+    pub fn stages(&self) -> Result<Stages, Error> {
+        self.study()?.stages()
     }
 
-    fn unchanged_log(&self, scenario: &crate::scenario::Scenario) -> Option<&Import> {
-        self.log.as_deref().filter(|_| !crate::trial::is_what_if(scenario))
+    /// Searches the engine's settings by simulating them. `deadline` is a time as a scenario writes it,
+    /// and `on_progress` is told the share of the search that is done.
+    pub fn advise(
+        &self,
+        deadline: Option<&str>,
+        on_progress: impl Fn(f64),
+    ) -> Result<Advice, Error> {
+        let (study, deadline) = (self.study()?, deadline.map(Options::read_deadline).transpose()?);
+        let mut search = study.search()?;
+        search.complete(&on_progress);
+        study.advice(&search, deadline)
+    }
+
+    fn study(&self) -> Result<Study, Error> {
+        Ok(Study::new(&self.document.scenario()?, self.log.clone()))
     }
 }
 

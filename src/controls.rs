@@ -14,19 +14,21 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
+    dialect::{Dialect, PLAIN},
     error::{Error, quoted, suggestion},
-    scenario::{Column, Document, Engine, Patch, Scenario},
+    order,
+    scenario::{Column, Document, Patch, Scenario, unset},
     units::Time,
 };
 pub(crate) use differences::differences;
 use scale::Input;
-use table::{Field, List, Topic};
+use table::{Field, Topic};
 
 /// How many items of a list get controls unasked. The others are reached by path.
 const MOST_ITEMS: usize = 8;
 const MOST_UNFOLDED_CHANGES: usize = 2;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Panel {
     /// The few that stand beside the main plots, and in no topic.
@@ -35,7 +37,7 @@ pub(crate) struct Panel {
     presets: Vec<Action>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Section {
     id: String,
@@ -74,6 +76,8 @@ struct Place<'a> {
     document: &'a Document,
     /// Empty, or a path and a dot.
     prefix: String,
+    /// What goes before its labels: nothing, or a name and a colon.
+    owner: String,
     /// When the run ended, which is as late as a change can matter.
     end: Time,
 }
@@ -94,87 +98,69 @@ fn abridged(mut scenario: Scenario) -> Document {
 }
 
 impl Panel {
-    /// Every control that bears on the scenario, by topic.
+    /// Every control that bears on the scenario, by topic. `end` is when its run ended.
     pub fn of(scenario: &Scenario, end: Time) -> Self {
-        let mut shown = scenario.clone();
-        shown.job.rounds.truncate(MOST_ITEMS);
-        shown.job.pins.truncate(MOST_ITEMS);
-        shown.changes.truncate(MOST_ITEMS);
-        let document = abridged(shown);
-        let root = Place { scenario, document: &document, prefix: String::new(), end };
-        let all = table::TOPICS.iter().flat_map(|topic| sections(topic, &root));
-        let (folded, mut topics): (Vec<_>, Vec<_>) =
-            all.filter(|section| !section.controls.is_empty()).partition(|section| section.folded);
-        topics.extend(folded);
-        if let Some(job) = topics.iter_mut().find(|section| section.id == table::JOB) {
-            job.actions = new_changes(scenario, end);
+        if scenario.is_pool() {
+            return pool::panel(scenario, end);
         }
-        Self { leading: Vec::new(), topics, presets: presets::offered(scenario) }
+        let mut topics = topics(scenario, end);
+        Self {
+            leading: leading::take(&mut topics, scenario),
+            topics,
+            presets: presets::offered(scenario),
+        }
     }
 
     /// The controls for these paths alone, in their order.
     pub fn named(scenario: &Scenario, end: Time, paths: &[String]) -> Result<Self, Error> {
-        let mut panel = Self { leading: Vec::new(), topics: Vec::new(), presets: Vec::new() };
         if paths.is_empty() {
-            return Ok(panel);
-        }
-        if scenario.is_pool() {
-            return Self::named_in_pool(scenario, end, paths);
+            return Ok(Self::default());
         }
         let document = abridged(scenario.clone());
-        let root = Place { scenario, document: &document, prefix: String::new(), end };
-        let mut known = Vec::new();
-        for topic in table::TOPICS {
-            for place in root.places(topic.list) {
-                known.extend(
-                    topic.fields.iter().map(|field| (place.path(field), field, place.clone())),
-                );
-            }
-        }
-        // Where two rows share a path, the one that applies is meant.
-        let find = |path: &String| {
-            let rows = known.iter().filter(|entry| entry.0 == *path);
-            rows.min_by_key(|(_, field, place)| !(field.applies)(place))
-        };
-        let control = |path: &String| match find(path) {
-            Some((_, field, place)) => Ok(place.control(field)),
-            None => {
-                let advice = suggestion(path, known.iter().map(|entry| entry.0.as_str()));
-                let refusal = format!("there is no control for {}", quoted(path));
-                Err(Error::at("controls", refusal + &advice.unwrap_or_default()))
-            }
-        };
-        let controls = paths.iter().map(control).collect::<Result<_, _>>()?;
-        panel.topics.push(Section::new("", false, controls));
-        Ok(panel)
+        let root = Place::root(scenario, &document, end);
+        let controls = paths.iter().map(|path| root.named(path)).collect::<Result<_, _>>()?;
+        Ok(Self { topics: vec![Section { controls, ..Section::default() }], ..Self::default() })
     }
 }
 
-impl Section {
-    fn new(title: &str, folded: bool, controls: Vec<Control>) -> Self {
-        Self { id: title.into(), title: title.into(), folded, controls, actions: Vec::new() }
+/// Those of one job, the folded ones last.
+fn topics(scenario: &Scenario, end: Time) -> Vec<Section> {
+    let mut shown = scenario.clone();
+    shown.job.rounds.truncate(MOST_ITEMS);
+    shown.job.pins.truncate(MOST_ITEMS);
+    shown.changes.truncate(MOST_ITEMS);
+    let document = abridged(shown);
+    let root = Place::root(scenario, &document, end);
+    let mut topics: Vec<_> =
+        table::TOPICS.iter().flat_map(|topic| sections(topic, &root)).collect();
+    topics.retain(|section| !section.controls.is_empty());
+    order::sort_by_key(&mut topics, |section| section.folded.into());
+    if let Some(job) = topics.iter_mut().find(|section| section.id == "Job") {
+        job.actions = new_changes(scenario, end);
     }
+    topics
 }
 
 /// Each change is a section of its own. Any other topic is one section.
 fn sections(topic: &Topic, root: &Place) -> Vec<Section> {
-    let controls = |place: &Place| -> Vec<Control> {
-        let fields = topic.fields.iter().filter(|field| (field.applies)(place));
-        fields.map(|field| place.control(field)).collect()
-    };
-    let places = root.places(topic.list);
-    if topic.list != List::Changes {
-        let controls = places.iter().flat_map(controls).collect();
-        return vec![Section::new(topic.title, topic.folded, controls)];
+    let places = root.places(topic);
+    if topic.list != Some("changes") {
+        let (id, title) = (PLAIN.heading(topic.title), root.dialect().heading(topic.title));
+        let controls = places.iter().flat_map(|place| place.controls(topic.fields)).collect();
+        return vec![Section { id, title, folded: topic.folded, controls, actions: Vec::new() }];
     }
-    let count = root.scenario.changes.len();
     let section = |(index, place): (usize, &Place)| {
-        let path = format!("changes[{index}]");
-        let kind = if place.has("add") { "Grant" } else { "Reclaim" };
-        let title = if count == 1 { kind.into() } else { format!("{}. {kind}", index + 1) };
-        let actions = vec![Action { label: "Remove", patches: vec![(path.clone(), Value::Null)] }];
-        let folded = index >= MOST_UNFOLDED_CHANGES;
-        Section { id: path, title, folded, controls: controls(place), actions }
+        let (id, kind) =
+            (format!("changes[{index}]"), if place.has("add") { "Grant" } else { "Reclaim" });
+        let title = if places.len() == 1 { kind.into() } else { format!("{}. {kind}", index + 1) };
+        let actions = vec![Action { label: "Remove", patches: vec![unset(&id)] }];
+        Section {
+            id,
+            title,
+            folded: index >= MOST_UNFOLDED_CHANGES,
+            controls: place.controls(topic.fields),
+            actions,
+        }
     };
     places.iter().enumerate().map(section).collect()
 }
@@ -190,7 +176,15 @@ fn new_changes(scenario: &Scenario, end: Time) -> Vec<Action> {
     ]
 }
 
-impl Place<'_> {
+impl<'a> Place<'a> {
+    fn root(scenario: &'a Scenario, document: &'a Document, end: Time) -> Self {
+        Self { scenario, document, prefix: String::new(), owner: String::new(), end }
+    }
+
+    fn dialect(&self) -> Dialect {
+        Dialect::of(self.scenario)
+    }
+
     fn get(&self, field: &str) -> Option<&Value> {
         self.document.get(&format!("{}{field}", self.prefix))
     }
@@ -208,51 +202,76 @@ impl Place<'_> {
         self.get(field).is_some_and(|value| value == choice)
     }
 
-    fn is_finite(&self) -> bool {
-        self.scenario.job.engine != Engine::Continuous
-    }
-
     fn path(&self, field: &Field) -> String {
         format!("{}{}", self.prefix, field.path)
     }
 
-    fn places(&self, list: List) -> Vec<Self> {
-        match list {
-            List::None => vec![self.clone()],
-            List::Changes => self.items("changes"),
-            List::Rounds => self.items("job.rounds"),
-            List::Pins => self.items("job.pins"),
-            List::Operators => self.items("job.operators"),
-        }
+    fn places(&self, topic: &Topic) -> Vec<Self> {
+        topic.list.map_or_else(|| vec![self.clone()], |list| self.items(list))
     }
 
     /// Each item of the list, and after a loop the rounds of its body.
     fn items(&self, list: &str) -> Vec<Self> {
-        let count = self.get(list).and_then(Value::as_array).map_or(0, Vec::len);
         let mut places = Vec::new();
-        for index in 0..count {
-            let item = Self { prefix: format!("{}{list}[{index}].", self.prefix), ..*self };
-            let body = item.items("rounds");
-            places.push(item);
-            places.extend(body);
+        for (index, item) in
+            self.get(list).and_then(Value::as_array).into_iter().flatten().enumerate()
+        {
+            let name = item["name"].as_str().map(|name| format!("{name}: ")).unwrap_or_default();
+            let item = Self { prefix: format!("{}{list}[{index}].", self.prefix), ..self.clone() };
+            places.push(Self { owner: format!("{}{name}", self.owner), ..item.clone() });
+            places.extend(item.items("rounds"));
         }
         places
     }
 
+    /// Each row of the table that passes the test, at each of its places.
+    fn rows(&self, test: impl Fn(&Field) -> bool) -> Vec<(Self, &'static Field)> {
+        let of_a_pool = pool::TOPICS.iter().filter(|_| self.scenario.is_pool());
+        let mut rows = Vec::new();
+        for topic in table::TOPICS.iter().chain(of_a_pool) {
+            for field in topic.fields.iter().filter(|field| test(field)) {
+                rows.extend(self.places(topic).into_iter().map(|place| (place, field)));
+            }
+        }
+        rows
+    }
+
+    /// Where two rows share a path, the one that applies is meant.
+    fn find(&self, path: &str) -> Option<(Self, &'static Field)> {
+        let rows = self.rows(|field| path.ends_with(field.path)).into_iter();
+        rows.filter(|(place, field)| place.path(field) == path)
+            .min_by_key(|(place, field)| !(field.applies)(place))
+    }
+
+    fn named(&self, path: &str) -> Result<Control, Error> {
+        let own = self.find(path).map(|(place, field)| Ok(place.control(field)));
+        own.or_else(|| pool::named_in_job(self, path)).unwrap_or_else(|| {
+            let known: Vec<_> =
+                self.rows(|_| true).iter().map(|(place, it)| place.path(it)).collect();
+            let advice = suggestion(path, known.iter().map(String::as_str)).unwrap_or_default();
+            Err(Error::at("controls", format!("there is no control for {}{advice}", quoted(path))))
+        })
+    }
+
+    fn value(&self, field: &Field) -> Value {
+        self.get(field.path).cloned().unwrap_or_else(|| (field.default)(self))
+    }
+
+    /// Those of the fields that are shown unasked.
+    fn controls(&self, fields: &[Field]) -> Vec<Control> {
+        fields.iter().filter(|it| (it.applies)(self)).map(|field| self.control(field)).collect()
+    }
+
     fn control(&self, field: &Field) -> Control {
-        let value = self.get(field.path).cloned().unwrap_or_else(|| (field.default)(self));
-        let owner = self.get("name").and_then(Value::as_str).filter(|_| !self.prefix.is_empty());
-        let label = match owner {
-            Some(name) => format!("{name}: {}", field.label.to_lowercase()),
-            None => field.label.into(),
-        };
+        let (value, dialect) = (self.value(field), self.dialect());
+        let label = if self.owner.is_empty() { Dialect::heading } else { Dialect::fill };
         Control {
             path: self.path(field),
-            label,
+            label: format!("{}{}", self.owner, label(dialect, field.label)),
             unit: field.scale.unit(),
             setting: field.settings[self.scenario.job.engine as usize],
             text: field.scale.text(&value),
-            input: field.scale.input(&value, self.end),
+            input: field.scale.input(&value, self.end, dialect),
             value: field.scale.shown(value),
         }
     }

@@ -1,69 +1,80 @@
-//! What went wrong in a run, drawn from its numbers alone, so that the same code diagnoses a
-//! simulated run and a recorded one. `docs/findings.md` states each test.
+//! What happened in a run and why, as facts. They are drawn from its numbers alone, so the same
+//! code diagnoses a simulated run and a recorded one. `docs/findings.md` states each test.
+//!
+//! Work is counted in thread-seconds, unless a field says otherwise.
 
-mod bad_machine;
-mod contention;
-mod evidence;
-mod fixes;
-mod idle;
-mod idle_grant;
-mod long_piece;
-mod lost_work;
-mod memory;
-mod oversized_piece;
-mod piece_count;
-mod pins;
-mod platform_kill;
-mod recorded;
-mod rereading;
+pub(crate) mod answer;
+pub(crate) mod bad_machine;
+pub(crate) mod contention;
+pub(crate) mod idle;
+pub(crate) mod idle_grant;
+pub(crate) mod long_piece;
+pub(crate) mod lost_work;
+pub(crate) mod memory;
+pub(crate) mod oversized_piece;
+pub(crate) mod piece_count;
+pub(crate) mod pins;
+pub(crate) mod platform_kill;
+pub(crate) mod pool;
+pub(crate) mod recorded;
+pub(crate) mod rereading;
 pub(crate) mod stretches;
 mod survey;
 #[cfg(test)]
 mod tests;
+pub(crate) mod two_runs;
+pub(crate) mod what_if;
 
-pub(crate) use memory::safe_heap;
-pub(crate) use oversized_piece::oversized_account;
-use std::{borrow::Cow, fmt};
-
-use evidence::Evidence;
 use serde::Serialize;
 use survey::Survey;
 
 use crate::{
-    dialect::Vocabulary,
-    error::quoted,
     order,
     run::{PoolRun, Run},
-    scenario::{FailureCause, FixedBy},
-    wording,
 };
 
 /// Short of a failure, the least share of the time, cost or memory that makes a finding.
 const LEAST_STAKE: f64 = 0.05;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum FindingId {
-    OversizedPiece,
-    PlatformKill,
-    BadMachine,
-    DeadPin,
-    RecomputedPin,
-    TooFewPieces,
-    TooManyPieces,
-    LongPiece,
-    IdleGrant,
-    CostlyReclaim,
-    LostWorkers,
-    FailedRun,
-    Collection,
-    IdleWorkers,
-    UnusedWorkers,
-    Spill,
-    UnusedMemory,
-    RepeatedRead,
-    Contention,
+/// Gives each kind of finding its published id and its place among the facts.
+macro_rules! kinds {
+    ($($name:ident($facts:ty),)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[serde(rename_all = "kebab-case")]
+        pub(crate) enum FindingId { $($name,)* }
+
+        #[derive(Clone, Debug, PartialEq)]
+        pub(crate) enum Facts { $($name($facts),)* }
+
+        impl Finding {
+            pub fn id(&self) -> FindingId {
+                match self.facts { $(Facts::$name(_) => FindingId::$name,)* }
+            }
+        }
+    };
+}
+
+kinds! {
+    OversizedPiece(oversized_piece::OversizedPiece),
+    PlatformKill(platform_kill::PlatformKill),
+    BadMachine(bad_machine::BadMachine),
+    DeadPin(pins::DeadPin),
+    RecomputedPin(pins::RecomputedPin),
+    TooFewPieces(piece_count::TooFewPieces),
+    TooManyPieces(piece_count::TooManyPieces),
+    LongPiece(long_piece::LongPiece),
+    IdleGrant(idle_grant::IdleGrant),
+    CostlyReclaim(lost_work::RedoneWork),
+    LostWorkers(lost_work::RedoneWork),
+    FailedRun(recorded::FailedRun),
+    Collection(recorded::Collection),
+    IdleWorkers(idle::IdleWorkers),
+    UnusedWorkers(idle::UnusedWorkers),
+    Spill(memory::Spill),
+    UnusedMemory(memory::UnusedMemory),
+    RepeatedRead(rereading::RepeatedRead),
+    Contention(contention::Contention),
 }
 
 /// What sets an oversized or a long piece apart, or what goes on while workers are idle.
@@ -84,50 +95,25 @@ pub(crate) enum Cause {
     SmallRounds,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Finding {
-    pub id: FindingId,
-    pub title: String,
-    pub explanation: String,
+    pub facts: Facts,
     /// The share of the time, cost or memory at stake; 1 where the job did not finish for it.
     pub stake: f64,
     pub cause: Option<Cause>,
-    #[serde(flatten)]
     pub subject: Subject,
-    pub evidence: Vec<Evidence>,
-    pub rules_out: Vec<Cow<'static, str>>,
-    pub leaves_open: Vec<Cow<'static, str>>,
-    /// Only for a job from a log: what to change in its engine.
-    pub fix: Option<String>,
 }
 
-/// What a finding is about. Where it covers several rounds or pins, these name the worst.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+/// What a finding is about, by places in its job's run. In each list the worst comes first.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Subject {
     /// Only in a pool.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub job: Option<String>,
-    pub round: Option<String>,
-    /// That round's, in a job from a log.
-    pub call_site: Option<String>,
-    pub pin: Option<String>,
+    pub job: Option<usize>,
+    pub rounds: Vec<usize>,
+    pub pins: Vec<usize>,
     pub piece: Option<u32>,
     pub worker: Option<u32>,
-    pub machine: Option<u32>,
-    /// All that it covers, for the remedies.
-    #[serde(skip)]
-    pub rounds: Vec<String>,
-    #[serde(skip)]
-    pub pins: Vec<String>,
-    #[serde(skip)]
     pub machines: Vec<u32>,
-    #[serde(skip)]
-    pub fixed_by: FixedBy,
-    /// For a finding that says only what bears on this failure.
-    #[serde(skip)]
-    pub failure: Option<FailureCause>,
 }
 
 /// The largest stake first. A healthy run has none.
@@ -153,20 +139,16 @@ pub(crate) fn findings(run: &Run) -> Vec<Finding> {
         idle::unused_workers,
         memory::spill,
         contention::contention,
+        recorded::collection,
+        memory::unused_memory,
+        rereading::repeated_read,
     ];
-    let of_logs = [recorded::collection, memory::unused_memory, rereading::repeated_read];
-    let of_logs = if run.is_recorded { &of_logs[..] } else { &[] };
-    let wastes = wastes.iter().chain(of_logs).filter_map(|test| test(&survey));
+    let wastes = wastes.iter().filter_map(|test| test(&survey));
     let mut found: Vec<_> = failures.into_iter().flatten().collect();
     found.extend(wastes.filter(|finding| finding.stake >= LEAST_STAKE));
-    for Finding { subject, .. } in &mut found {
-        let round = run.rounds.iter().find(|round| Some(&round.name) == subject.round.as_ref());
-        subject.call_site = round.and_then(|round| round.description.clone());
-        subject.fixed_by = round.map(|round| round.fixed_by).unwrap_or_default();
-    }
     // Spill comes after the dead pins that cause it, however much it costs.
-    let dead = found.iter().find(|it| it.id == FindingId::DeadPin).map_or(1.0, |it| it.stake);
-    order::sort_by_key(&mut found, |finding| match finding.id {
+    let dead = found.iter().find(|it| it.id() == FindingId::DeadPin).map_or(1.0, |it| it.stake);
+    order::sort_by_key(&mut found, |finding| match finding.id() {
         FindingId::Spill => order::falling(finding.stake.min(dead)),
         _ => order::falling(finding.stake),
     });
@@ -177,15 +159,9 @@ pub(crate) fn findings(run: &Run) -> Vec<Finding> {
 fn of_each_job(pool: &PoolRun) -> Vec<Finding> {
     const MOST: usize = 50;
     let mut found = Vec::new();
-    for job in &pool.jobs {
+    for (place, job) in pool.jobs.iter().enumerate() {
         for mut finding in findings(&job.run) {
-            finding.title = format!("Job {}: {}", quoted(&job.name), finding.title);
-            if job.arrived.0 > 0 {
-                let arrived = wording::duration(job.arrived.seconds());
-                finding.explanation +=
-                    &format!(" Times count from the job's arrival, at {arrived}.");
-            }
-            finding.subject.job = Some(job.name.clone());
+            finding.subject.job = Some(place);
             found.push(finding);
         }
     }
@@ -195,78 +171,35 @@ fn of_each_job(pool: &PoolRun) -> Vec<Finding> {
 }
 
 impl Finding {
-    fn new(id: FindingId, stake: f64, title: String, explanation: String) -> Self {
-        let (cause, subject, evidence, rules_out, leaves_open, fix) = Default::default();
-        let stake = stake.min(1.0);
-        Self {
-            id,
-            title,
-            explanation,
-            stake,
-            cause,
-            subject,
-            evidence,
-            rules_out,
-            leaves_open,
-            fix,
-        }
+    fn new(facts: Facts, stake: f64) -> Self {
+        Self { facts, stake: stake.min(1.0), cause: None, subject: Subject::default() }
     }
 
-    /// Whether it is the job's code, and no setting, that would mend it.
-    pub(crate) fn lies_in_the_code(&self) -> bool {
-        use FindingId::*;
-        let has_setting =
-            matches!(self.subject.fixed_by, FixedBy::Default | FixedBy::Engine | FixedBy::Files);
-        match self.id {
-            DeadPin | RecomputedPin | RepeatedRead | LongPiece => true,
-            TooFewPieces | TooManyPieces | Spill => !has_setting,
-            OversizedPiece => self.cause == Some(Cause::OutsizedShare),
-            IdleWorkers => self.cause == Some(Cause::Coordinator),
-            _ => false,
-        }
+    fn because(self, cause: Cause) -> Self {
+        Self { cause: Some(cause), ..self }
     }
 
-    pub(crate) fn in_words_of(mut self, vocabulary: &Vocabulary) -> Self {
-        let say = |text: &mut String| *text = vocabulary.say(text);
-        [&mut self.title, &mut self.explanation].into_iter().for_each(say);
-        self.rules_out.iter_mut().chain(&mut self.leaves_open).for_each(|text| say(text.to_mut()));
-        for evidence in &mut self.evidence {
-            [evidence.label.to_mut(), &mut evidence.text].into_iter().for_each(say);
-        }
-        if vocabulary.is_sparks {
-            self.fix = fixes::in_spark(&self);
-        } else {
-            self.subject.call_site = None;
-        }
-        if vocabulary.is_hadoops {
-            self.fix = crate::dialect::hadoop::fix(&self);
-            self.subject.failure.inspect(|&it| self.explanation = vocabulary.advice(it));
-        }
-        self
+    fn about(self, subject: Subject) -> Self {
+        Self { subject, ..self }
     }
 }
 
-impl fmt::Display for Finding {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(out, "{} ({} at stake)", self.title, wording::percent(self.stake))?;
-        writeln!(out, "  {}", self.explanation)?;
-        // A log has many findings, whose evidence is left to the JSON.
-        if let Some(fix) = &self.fix {
-            return writeln!(out, "  What to do: {}", wording::printable(fix));
-        }
-        for evidence in &self.evidence {
-            writeln!(out, "    {}: {}", evidence.label, evidence.text)?;
-        }
-        self.rules_out.iter().try_for_each(|text| writeln!(out, "  Ruled out: {text}"))?;
-        self.leaves_open.iter().try_for_each(|text| writeln!(out, "  Left open: {text}"))
+impl Subject {
+    fn rounds(rounds: impl IntoIterator<Item = usize>) -> Self {
+        Self { rounds: rounds.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn round(&self) -> Option<usize> {
+        self.rounds.first().copied()
+    }
+
+    /// The run that its places are in, given the one that was diagnosed.
+    pub fn run<'a>(&self, whole: &'a Run) -> &'a Run {
+        whole.pool.as_ref().zip(self.job).map_or(whole, |(pool, job)| &pool.jobs[job].run)
     }
 }
 
 /// `part` over `whole`, or 0 of nothing.
 fn share(part: f64, whole: f64) -> f64 {
     if whole > 0.0 { part / whole } else { 0.0 }
-}
-
-fn notes(texts: impl IntoIterator<Item = &'static str>) -> Vec<Cow<'static, str>> {
-    texts.into_iter().map(Cow::Borrowed).collect()
 }

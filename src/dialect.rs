@@ -1,26 +1,41 @@
 //! The words in which facts are told: ours, or those of the engine whose log they come from.
 
+mod advice;
+mod answer;
 mod endings;
-pub(crate) mod hadoop;
+mod findings;
+mod hadoop;
+mod levers;
 mod log;
 mod money;
+mod notes;
 mod noun;
+mod operators;
 mod origins;
+mod pool;
 mod range;
-pub(crate) mod spark;
-pub(crate) mod vocabulary;
+mod remedies;
+mod spark;
+mod template;
+mod what_if;
 
+pub(crate) use advice::summary;
+pub(crate) use answer::answer;
+pub(crate) use findings::{ToldFinding, tell};
+pub(crate) use levers::{Change, Terms};
 pub(crate) use log::{caption, recorded_answer, recorded_fate, warning};
 pub(crate) use money::{cost, money, risked_cost};
+pub(crate) use notes::{gaps_of, with_notes};
 pub(crate) use noun::Noun;
 pub(crate) use origins::origins;
+pub(crate) use pool::pool_answer;
 pub(crate) use range::Range;
-pub(crate) use spark::InSpark;
-pub(crate) use vocabulary::Vocabulary;
+pub(crate) use remedies::{NO_PROMISE, effect, fix, note, outcome};
+pub(crate) use what_if::{Prediction, what_if_answer};
 
-use crate::scenario::{FailureCause, LogEngine, Scenario};
+use crate::scenario::{FixedBy, LogEngine, Scenario};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Dialect {
     pub worker: Noun,
     pub piece: Noun,
@@ -30,10 +45,17 @@ pub(crate) struct Dialect {
     pub pin: Noun,
     /// What its engine's record of a run is called.
     pub log: &'static str,
+    /// The same for short, and what it is the record of.
+    record: &'static str,
+    application: &'static str,
+    /// A round, by the engine's number for it.
+    numbered_round: fn(u32) -> String,
     /// A piece, by the engine's numbers for its round and for itself.
     place: fn((u32, u32)) -> String,
-    /// What bears on a recorded failure, in a sentence.
-    pub bearing: fn(&Scenario, FailureCause) -> String,
+    /// The setting that decides the count of a round that is fixed so.
+    pub count_setting: fn(FixedBy) -> Option<&'static str>,
+    /// How its engine is told to make a change.
+    terms: fn(Change) -> Terms,
 }
 
 pub(crate) const PLAIN: Dialect = Dialect {
@@ -44,8 +66,12 @@ pub(crate) const PLAIN: Dialect = Dialect {
     coordinator: Noun("coordinator"),
     pin: Noun("pin"),
     log: "log",
+    record: "log",
+    application: "job",
+    numbered_round: |round| format!("round {round}"),
     place: |(round, piece)| format!("piece {piece} of round {round}"),
-    bearing: |_, cause| cause.advice().into(),
+    count_setting: |_| None,
+    terms: |_| Terms::default(),
 };
 
 impl Dialect {

@@ -4,6 +4,7 @@
 //! or colours. Every number in it is finite, so that it survives JSON.
 
 mod brief;
+mod listing;
 mod mark;
 mod table;
 
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use crate::scenario::Patch;
 use crate::wording;
 pub(crate) use brief::Brief;
+pub(crate) use listing::Listing;
 pub(crate) use mark::{Anchor, Mark, Paint, Pattern, Stroke, Tone};
 pub(crate) use table::{Cell, Column, Table};
 
@@ -49,8 +51,22 @@ pub(crate) struct Meeting {
 
 impl Figure {
     pub fn add_note(&mut self, sentence: &str) {
-        self.note = format!("{} {sentence}", self.note).trim().into();
+        self.note = joined(&self.note, sentence);
     }
+
+    /// Puts a sentence before the finding.
+    pub fn preface(&mut self, sentence: &str) {
+        self.finding = joined(sentence, &self.finding);
+    }
+}
+
+fn joined(first: &str, second: &str) -> String {
+    [first, second].join(if first.is_empty() || second.is_empty() { "" } else { " " })
+}
+
+/// The greatest of the values, or 0.
+pub(crate) fn most(values: impl IntoIterator<Item: Into<Option<f64>>>) -> f64 {
+    values.into_iter().filter_map(Into::into).fold(0.0, f64::max)
 }
 
 /// One entry of the legend.
@@ -71,6 +87,10 @@ impl Key {
     pub fn line(label: impl Into<String>, tone: Tone, stroke: Stroke) -> Self {
         Self { label: label.into(), tone, pattern: Pattern::Solid, stroke: Some(stroke) }
     }
+
+    pub fn series(label: String, index: usize) -> Self {
+        Self::line(label, Tone::series(index), Stroke::Solid)
+    }
 }
 
 /// What a number measures, which decides its ticks and how it is written.
@@ -81,9 +101,8 @@ pub(crate) enum Unit {
     Number,
     Count,
     Seconds,
+    /// Written as a bare number. An axis's title or a column's heading names the unit.
     WorkerSeconds,
-    /// Only for programs, in columns that were published so. People are told worker-time.
-    ThreadSeconds,
     Bytes,
     /// A share of one.
     Share,
@@ -99,8 +118,7 @@ impl Unit {
         match self {
             Self::Number | Self::Count => wording::number(value),
             Self::Seconds => wording::duration(value),
-            Self::WorkerSeconds => wording::worker_time(value),
-            Self::ThreadSeconds => wording::effort(value, "thread"),
+            Self::WorkerSeconds => wording::number(value / wording::EFFORT_SECONDS),
             Self::Bytes => wording::bytes(value),
             Self::Share => wording::percent(value),
             Self::Money => wording::price(value),
@@ -114,8 +132,6 @@ impl Unit {
 pub(crate) struct Axis {
     pub title: String,
     pub unit: Unit,
-    /// What follows the title where the ticks are bare numbers. Often empty.
-    pub counted_in: String,
     pub from: f64,
     pub to: f64,
     pub scale: Scale,
@@ -135,8 +151,11 @@ pub(crate) enum Scale {
 
 impl Axis {
     pub fn linear(title: impl Into<String>, unit: Unit, from: f64, to: f64) -> Self {
-        let counted_in = if unit == Unit::WorkerSeconds { wording::WORK_UNIT } else { "" }.into();
-        Self { title: title.into(), unit, counted_in, from, to, scale: Scale::Linear }
+        Self { title: title.into(), unit, from, to, scale: Scale::Linear }
+    }
+
+    pub fn logarithmic(title: impl Into<String>, unit: Unit, [from, to]: [f64; 2]) -> Self {
+        Self { scale: Scale::Logarithmic, ..Self::linear(title, unit, from, to) }
     }
 
     /// From zero to a little above `most`, which leaves room for a label.
@@ -154,8 +173,20 @@ impl Axis {
 
     /// Unnamed rows from the top down, where row `n` spans `n` to `n + 1`.
     pub fn rows(title: impl Into<String>, count: usize) -> Self {
-        let rows = Self::linear(title, Unit::Number, count as f64, 0.0);
+        let rows = Self::linear(title, Unit::Number, count.max(1) as f64, 0.0);
         Self { scale: Scale::Named(Vec::new()), ..rows }
+    }
+
+    pub fn named_rows<'a>(title: &str, names: impl IntoIterator<Item = &'a str>) -> Self {
+        let names: Vec<_> =
+            (0..).zip(names).map(|(row, it)| (f64::from(row) + 0.5, it.into())).collect();
+        let rows = Self::rows(title, names.len());
+        Self { scale: Scale::Named(names), ..rows }
+    }
+
+    /// Where a value's spot goes: no higher than the top, and half way up if there is no value.
+    pub fn place(&self, value: Option<f64>) -> f64 {
+        value.map_or(self.from.midpoint(self.to), |value| value.min(self.to))
     }
 }
 
@@ -166,6 +197,14 @@ pub(crate) struct Panel {
     /// In CSS pixels.
     pub height: f64,
     pub marks: Vec<Mark>,
+}
+
+impl Panel {
+    /// `height` is that of each row.
+    pub fn of_rows(title: impl Into<String>, count: usize, height: f64, marks: Vec<Mark>) -> Self {
+        let y = Axis::rows(title, count);
+        Self { height: height * y.from, y, marks }
+    }
 }
 
 /// A target for the pointer and the keyboard.
@@ -189,8 +228,21 @@ impl Spot {
         Self { panel, area, text, patches: Vec::new() }
     }
 
-    pub fn adopting(self, patches: Vec<Patch>) -> Self {
-        Self { patches, ..self }
+    pub fn adopting(self, patches: &[Patch]) -> Self {
+        Self { patches: patches.into(), ..self }
+    }
+
+    /// Each of the columns in each of the panels, from its bottom to its top.
+    pub fn through(panels: &[Panel], columns: impl Iterator<Item = Self> + Clone) -> Vec<Self> {
+        let fill = |(panel, Panel { y, .. }): (usize, &Panel)| {
+            let (from, to) = (y.from, y.to);
+            columns.clone().map(move |it| Self {
+                panel,
+                area: [it.area[0], it.area[1], from, to],
+                ..it
+            })
+        };
+        panels.iter().enumerate().flat_map(fill).collect()
     }
 }
 

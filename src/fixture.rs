@@ -1,14 +1,19 @@
 //! Small jobs whose runs can be worked out by hand, and ways to read their figures.
 
+pub(crate) mod cases;
+
 use serde_json::{Value, json};
 
 use crate::{
+    api::Study,
+    diagnose::Finding,
     figure::{Figure, Mark},
+    improve::Remedies,
     logs::{self, import::Import},
     plots::{Kind, Options, Sweep, Viewport, Views},
-    report::Report,
     scenario::{Document, Scenario},
     sim,
+    trial::Measures,
 };
 
 pub(crate) fn scenario(cluster: Value, job: Value, changes: Value) -> Scenario {
@@ -36,18 +41,24 @@ pub(crate) fn oversized() -> Scenario {
     )
 }
 
-pub(crate) fn sweep_with(scenario: &Scenario, kind: Kind, options: &Options) -> Sweep {
-    Sweep::plan(scenario, &sim::simulate(scenario).unwrap(), &Default::default(), kind, options)
-        .unwrap()
+pub(crate) fn sweep_with(scenario: &Scenario, kind: &str, options: &Options) -> Sweep {
+    Sweep::plan(
+        scenario,
+        &sim::simulate(scenario).unwrap(),
+        &Default::default(),
+        kind.parse().unwrap(),
+        options,
+    )
+    .unwrap()
 }
 
-pub(crate) fn view(scenario: &Scenario, kind: Kind, viewport: &Viewport) -> Figure {
+pub(crate) fn view(scenario: &Scenario, kind: &str, viewport: &Viewport) -> Figure {
     let run = sim::simulate(scenario).unwrap();
-    Views::new(&run).figure(scenario, &run, kind, viewport)
+    Views::default().figure(scenario, &run, kind.parse().unwrap(), viewport).unwrap()
 }
 
-pub(crate) fn figure(scenario: &Scenario, kind: Kind) -> Figure {
-    if kind.is_sweep() {
+pub(crate) fn figure(scenario: &Scenario, kind: &str) -> Figure {
+    if kind.parse::<Kind>().unwrap().is_sweep() {
         sweep_with(scenario, kind, &Options::default()).complete()
     } else {
         view(scenario, kind, &Viewport::default())
@@ -87,8 +98,17 @@ pub(crate) fn waves(changes: Value) -> Scenario {
 }
 
 pub(crate) fn reported(scenario: &Scenario, field: &str) -> Value {
-    json!(Report::of(scenario, &sim::simulate(scenario).unwrap(), &Default::default(), None))[field]
-        .take()
+    json!(Study::new(scenario, None).quick_report().unwrap())[field].take()
+}
+
+/// Of the scenario's own simulated run, or for a log of its recorded one.
+pub(crate) fn remedies(study: &Study, finding: &Finding) -> Remedies {
+    let now = Measures::priced(study.scenario(), study.simulated().unwrap());
+    Remedies::of(&study.runner, study.described().unwrap(), &now, finding)
+}
+
+pub(crate) fn study_of(import: Import) -> Study {
+    Study::new(&import.scenario.clone(), Some(import.into()))
 }
 
 /// One of the project's real Spark runs, by its path among the fixtures.
@@ -98,5 +118,5 @@ pub(crate) fn imported(name: &str) -> Import {
     let open = move || Ok(Box::new(std::fs::File::open(&path)?) as _);
     let source = logs::Source { name: name.into(), len, open: Box::new(open) };
     let recording = logs::read(vec![source], &mut |_, _| {}).unwrap().remove(0);
-    crate::logs::check_itself(logs::import(&recording, Default::default(), &[]).unwrap()).unwrap()
+    crate::dialect::with_notes(logs::import(&recording, Default::default(), &[]).unwrap())
 }

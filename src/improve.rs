@@ -1,8 +1,19 @@
-//! What to change: the levers, and the search among them.
+//! What to change. There is one catalogue of levers, and a finding's fix, its remedies and the
+//! advice are all views of it. `docs/advice.md` states the rules.
 
-mod advice;
+pub(crate) mod decision;
+mod goal;
+pub(crate) mod levers;
+mod plan;
 pub(crate) mod remedies;
+mod search;
+#[cfg(test)]
+mod tests;
+mod tried;
 
-pub use advice::Advice;
-pub(crate) use advice::Search;
-pub(crate) use remedies::{Remedy, remedies};
+pub(crate) use goal::Goal;
+pub(crate) use levers::Pull;
+pub(crate) use plan::Plan;
+pub(crate) use remedies::{Remedies, Remedy};
+pub(crate) use search::Search;
+pub(crate) use tried::{NOTICEABLE, Tried};

@@ -1,9 +1,6 @@
 //! Piecework simulates distributed data jobs. Start from a [`Scenario`] or from the [`Log`] of a
 //! real Spark or MapReduce job.
 
-// Only the page's full module uses everything, so that is the build which finds dead code.
-#![cfg_attr(not(feature = "page-logs"), allow(dead_code))]
-
 mod api;
 #[cfg(feature = "bench")]
 #[doc(hidden)]
@@ -30,12 +27,11 @@ mod trial;
 mod units;
 #[cfg(target_arch = "wasm32")]
 mod web;
-#[cfg(any(test, target_arch = "wasm32"))]
-mod wire;
+
 mod wording;
 
 pub use api::{Log, LogFile, Plot, RankedRun, Ranking, Scenario, SvgOptions, SweepOptions};
 pub use error::Error;
-pub use improve::Advice;
+
 pub use logs::Scope;
-pub use report::{Report, Stages};
+pub use report::{Advice, Report, Stages};

@@ -11,6 +11,7 @@ mod hadoop;
 pub(crate) mod import;
 mod measure;
 mod measurements;
+pub(crate) mod notes;
 mod observed;
 mod pair;
 mod read;
@@ -22,7 +23,6 @@ mod statistics;
 mod tests;
 mod unpack;
 
-pub(crate) use check::check_itself;
 use import::Import;
 pub(crate) use pair::pair;
 #[cfg(test)]
@@ -46,10 +46,10 @@ pub(crate) fn import(
     let measured = measure::measure(log, scope)?;
     let others = others.iter().map(|other| measure::measure(other, scope));
     let fit = fit::fit(&measured, &others.collect::<Result<Vec<_>, _>>()?)?;
-    Ok(Import {
+    check::check_itself(Import {
         run: observed::run(&measured, &fit),
         scenario: fit.scenario,
         message: measured.failure().map(|failure| failure.message.clone()),
-        gaps: log.gaps.iter().map(ToString::to_string).collect(),
+        notes: fit.notes,
     })
 }

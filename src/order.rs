@@ -11,6 +11,19 @@ pub(crate) fn sort_by_key<T>(items: &mut Vec<T>, key: impl Fn(&T) -> u64) {
     items.extend(keys.iter().filter_map(|&(_, place)| unsorted[place].take()));
 }
 
+/// The `count` items with the greatest keys, in their own order. Of equals, the first are kept.
+pub(crate) fn greatest<T>(
+    items: impl IntoIterator<Item = T>,
+    count: usize,
+    key: impl Fn(&T) -> f64,
+) -> Vec<T> {
+    let mut placed: Vec<_> = items.into_iter().zip(0..).collect();
+    sort_by_key(&mut placed, |(item, _)| falling(key(item)));
+    placed.truncate(count);
+    sort_by_key(&mut placed, |(_, place)| *place);
+    placed.into_iter().map(|(item, _)| item).collect()
+}
+
 /// A key that rises with the number.
 pub(crate) fn rising(number: f64) -> u64 {
     if number.is_sign_negative() { !number.to_bits() } else { number.to_bits() | 1 << 63 }

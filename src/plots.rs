@@ -1,5 +1,7 @@
-//! Each sweep over many runs and each view of one, to a figure.
+//! Each sweep over many runs and each view of one, to a figure. `kind` has the table of them.
 
+#[cfg(test)]
+mod agreement;
 mod bars;
 mod kind;
 pub(crate) mod ranking;

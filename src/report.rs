@@ -1,37 +1,33 @@
-//! A run's figures, in the published form. Fields may be added, but never renamed or removed.
+//! The published JSON and text. Fields may be added, but never renamed or removed.
 
-#[cfg(test)]
-mod agreement;
+mod advice;
 mod answer;
-mod from_log;
-mod pool;
+mod findings;
+mod jobs;
+#[cfg(any(test, target_arch = "wasm32"))]
+pub(crate) mod page;
 mod recorded;
-pub(crate) mod stages;
+mod stages;
+#[cfg(test)]
+mod tests;
 mod text;
 
-pub use stages::Stages;
-pub(crate) use stages::{BRIEF, Part};
-
-use answer::{Answer, OtherRun, answer};
-use from_log::FromLog;
-use pool::JobReport;
+pub use advice::Advice;
+use answer::{Answer, OtherRun};
+use findings::FindingReport;
+use jobs::JobReport;
 use recorded::RecordedReport;
 use serde::Serialize;
+pub use stages::Stages;
+pub(crate) use stages::require_one_finite_job;
 
 use crate::{
-    diagnose::{Finding, findings},
-    dialect::Vocabulary,
-    improve::{Remedy, remedies},
+    dialect::{Dialect, Range},
     logs::import::Import,
     run::{Ledger, Outcome, Run},
     scenario::{FixedBy, Scenario},
     trial::{
-        Likely, Measures,
-        bill::Bill,
-        measure::Measure,
-        odds::Risk,
-        twin::{Twin, refusing_reclaims},
-        verdict::Verdict,
+        Likely, Measure, Measures, Risk, Runner, Twin, bill::Bill, is_what_if, verdict::Verdict,
     },
     units::{Bytes, Time, TimeSum},
 };
@@ -43,12 +39,13 @@ use crate::{
 pub struct Report {
     outcome: Outcome,
     reason: Option<String>,
-    answer: String,
+    #[cfg_attr(test, schemars(with = "String"))]
+    answer: Answer,
     /// The other run that the answer speaks of.
     compared_with: Option<OtherRun>,
     elapsed: Option<Time>,
     /// Only for a scenario from a log, and only if it has an `elapsed` and does not fail.
-    likely: Option<crate::dialect::Range>,
+    likely: Option<Range>,
     worker_seconds: f64,
     bill: Bill,
     /// Only where a provider takes machines at random.
@@ -79,27 +76,10 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     recorded: Option<RecordedReport>,
     #[serde(skip)]
-    findings_are_recorded: bool,
-    /// The costliest stages of a log, as text.
+    dialect: Dialect,
+    /// Only while the log is at hand.
     #[serde(skip)]
-    stages: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-struct FindingReport {
-    #[serde(flatten)]
-    finding: Finding,
-    /// Only when asked for, since each takes a run.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    remedies: Option<Vec<Remedy>>,
-}
-
-impl FindingReport {
-    fn all(run: &Run, vocabulary: &Vocabulary) -> Vec<Self> {
-        let said = findings(run).into_iter().map(|finding| finding.in_words_of(vocabulary));
-        said.map(|finding| Self { finding, remedies: None }).collect()
-    }
+    stages: Option<Stages>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -125,8 +105,8 @@ struct PinReport {
 
 impl Report {
     /// `log` is the import that the scenario came from, if it did.
-    pub(crate) fn of(scenario: &Scenario, run: &Run, twin: &Twin, log: Option<&Import>) -> Self {
-        let summary = &run.summary;
+    pub(crate) fn of(runner: &Runner, run: &Run, twin: &Twin, log: Option<&Import>) -> Self {
+        let (scenario, summary) = (runner.scenario(), &run.summary);
         let rounds = run.rounds.iter().map(|round| RoundReport {
             name: round.name.clone(),
             pieces: round.pieces,
@@ -142,40 +122,27 @@ impl Report {
             rebuilt_parts: pin.rebuilds,
             refused_parts: pin.refused,
         });
-        let from_log = FromLog::of(scenario, run);
-        let is_what_if = from_log.is_some_and(|it| it.is_what_if);
+        let (dialect, is_what_if) = (Dialect::of(scenario), is_what_if(scenario));
         let finished = summary.elapsed.filter(|_| summary.outcome == Outcome::Finished);
         let likely =
             finished.and_then(|it| Likely::of(scenario, scenario.cluster.workers, it.seconds()));
-        let (never, mut compared_with) = (twin.of(scenario), None);
-        let mut usual = || {
-            let said = usual_answer(scenario, run, never);
-            compared_with = said.compared_with;
-            said.text
-        };
-        let answer = match from_log {
-            Some(it) => it.answer(log.and_then(|it| it.message.as_deref()), likely.as_ref(), usual),
-            None => usual(),
-        };
+        let never = twin.of(scenario);
+        let (answer, compared_with) = Answer::of(runner, run, never, log, likely.as_ref());
         let verdict = never.map(|never| match scenario.is_pool() {
             true => Measures::from(run).verdict(never),
             false => Verdict::of(&Measure::from(summary), &never.whole),
         });
-        let (vocabulary, is_cut_off) = (Vocabulary::of(scenario), scenario.is_cut_off());
-        let findings = |run| FindingReport::all(run, &vocabulary);
+
         Self {
-            outcome: if is_cut_off && finished.is_some() {
+            outcome: if scenario.is_cut_off() && finished.is_some() {
                 Outcome::CutOff
             } else {
                 summary.outcome
             },
-            reason: summary
-                .reason
-                .as_ref()
-                .map(|reason| crate::dialect::Dialect::of(scenario).reason(reason)),
+            reason: summary.reason.as_ref().map(|reason| dialect.reason(reason)),
             answer,
             compared_with,
-            likely: likely.map(|it| crate::dialect::Dialect::of(scenario).range(&it)),
+            likely: likely.map(|it| dialect.range(&it)),
             elapsed: summary.elapsed,
             worker_seconds: summary.worker_seconds(),
             bill: Bill::of(scenario, run),
@@ -193,10 +160,16 @@ impl Report {
             jobs: JobReport::all(run),
             unheld_worker_seconds: run.pool.as_ref().map(|pool| pool.unheld),
             recorded: RecordedReport::of(scenario, log, is_what_if),
-            findings: findings(log.map_or(run, |log| &log.run)),
-            what_if_findings: (is_what_if && log.is_some()).then(|| findings(run)),
-            findings_are_recorded: log.is_some(),
-            stages: None,
+            findings: match log {
+                Some(log) => FindingReport::all(&log.scenario, &log.run),
+                None => FindingReport::all(scenario, run),
+            },
+            what_if_findings: (is_what_if && log.is_some())
+                .then(|| FindingReport::all(scenario, run)),
+            dialect,
+            stages: log.and_then(|log| {
+                Stages::of(scenario, if is_what_if { run } else { &log.run }, Some(&log.run)).ok()
+            }),
         }
     }
 
@@ -208,36 +181,42 @@ impl Report {
             format!("This is one run, with seed {}. {words} ({} runs)", scenario.seed, risk.seeds)
         });
         let price = self.bill.words(scenario);
-        let vocabulary = Vocabulary::of(scenario);
-        let said = |(label, text): (_, Option<String>)| Some((label, vocabulary.say(&text?)));
+        let said = |(label, text): (_, Option<String>)| Some((label, text?));
         self.money_and_odds =
             [("Price", price), ("Risk", odds)].into_iter().filter_map(said).collect();
         self
     }
 
-    pub(crate) fn with_stages(self, stages: Option<Stages>) -> Self {
-        Self { stages: stages.map(|stages| stages.text(BRIEF)), ..self }
-    }
-
-    /// Tries the remedies for the findings that hold of `scenario`, and `run` is theirs: a what-if
-    /// may already have cured what was recorded.
-    pub(crate) fn with_remedies(mut self, scenario: &Scenario, run: &Run) -> Self {
-        for report in self.what_if_findings.as_mut().unwrap_or(&mut self.findings) {
-            report.remedies = Some(remedies(scenario, run, &report.finding));
+    /// Simulates what might cure each finding. A log's findings each get a fix from that, and with
+    /// `lists_remedies` all that was tried is kept for those that hold of the scenario as it is now.
+    pub(crate) fn with_cures(
+        mut self,
+        runner: &Runner,
+        run: &Run,
+        log: Option<&Import>,
+        lists_remedies: bool,
+    ) -> Self {
+        let now = Measures::priced(runner.scenario(), run);
+        match (log, &mut self.what_if_findings) {
+            (Some(log), Some(what_if)) => {
+                FindingReport::cure(what_if, runner, run, &now, lists_remedies);
+                let imported = Runner::of(&log.scenario);
+                FindingReport::cure(
+                    &mut self.findings,
+                    &imported,
+                    &log.run,
+                    &imported.run(&[]),
+                    false,
+                );
+            }
+            _ => FindingReport::cure(
+                &mut self.findings,
+                runner,
+                log.map_or(run, |it| &it.run),
+                &now,
+                lists_remedies,
+            ),
         }
         self
     }
-
-    #[cfg(any(test, target_arch = "wasm32"))]
-    pub(crate) fn answer(&self) -> &str {
-        &self.answer
-    }
-}
-
-fn usual_answer(scenario: &Scenario, run: &Run, never: Option<&Measures>) -> Answer {
-    if !scenario.is_pool() {
-        return answer(scenario, run, never.map(|never| never.whole));
-    }
-    let compared_with = never.map(|it| OtherRun::new(refusing_reclaims(scenario), it.whole));
-    Answer { text: pool::answer(scenario, run, never), compared_with }
 }

@@ -7,6 +7,7 @@ mod ledger;
 mod pin;
 mod pool;
 mod reason;
+mod tables;
 mod worker;
 
 pub(crate) use attempt::*;
@@ -16,10 +17,11 @@ pub(crate) use pin::*;
 pub(crate) use pool::*;
 pub(crate) use reason::*;
 use serde::{Deserialize, Serialize};
+pub(crate) use tables::*;
 pub(crate) use worker::*;
 
 use crate::{
-    scenario::{FailureCause, FixedBy, Resource},
+    scenario::{FailureCause, FixedBy, LoggedPlan, Resource},
     units::{Bytes, Time, TimeSum},
 };
 
@@ -95,6 +97,7 @@ pub(crate) struct Run {
     pub memory: Option<WorkerMemory>,
     /// The most heap that any worker was seen to use. Only a log knows it.
     pub peak_heap: Option<Bytes>,
+    pub tables: TableNames,
     /// It really happened.
     pub is_recorded: bool,
     /// A place is granted for each piece, so the time between pieces is not paid for.
@@ -132,6 +135,8 @@ pub(crate) struct RoundRecord {
     /// Time that its attempts stood still for garbage collection. Only a log knows it.
     pub collection: TimeSum,
     pub logged: Option<LoggedRound>,
+    /// What it does, in a job from a log.
+    pub plan: Option<std::sync::Arc<LoggedPlan>>,
 }
 
 /// What only a log knows of a round.

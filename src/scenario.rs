@@ -11,6 +11,17 @@ macro_rules! section {
     )*};
 }
 
+/// Declares a part that is the import's own, and no part of the format. Its fields may come and go
+/// between releases, so each has a default and unknown ones are passed over.
+macro_rules! imports_own {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[serde(default)]
+        $item
+    )*};
+}
+
 /// Declares a field's choices.
 macro_rules! choice {
     ($($item:item)*) => {$(
@@ -33,6 +44,8 @@ pub(crate) mod graph;
 mod job;
 mod kinds;
 pub(crate) mod limits;
+pub(crate) mod nameless;
+mod operators;
 mod original;
 mod path;
 mod pin;
@@ -46,6 +59,8 @@ mod shared;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod text;
+mod upgrade;
 mod validate;
 mod variations;
 mod work;
@@ -58,12 +73,14 @@ pub(crate) use document::{Document, Patch};
 pub(crate) use failure::*;
 pub(crate) use job::*;
 pub(crate) use kinds::{Mix, WorkerKind};
+pub(crate) use operators::*;
 pub(crate) use original::Original;
 pub(crate) use pin::*;
 pub(crate) use pool::*;
 pub(crate) use recorded::*;
 pub(crate) use round::*;
 pub(crate) use shared::Shared;
+pub(crate) use text::{Name, Prose};
 pub(crate) use variations::{Variations, set, unset};
 
 /// The format that this release writes.
@@ -77,9 +94,9 @@ section! {
         pub version: u32,
         /// Where an editor finds this format's JSON Schema.
         #[serde(rename = "$schema")]
-        pub schema: Option<String>,
+        pub schema: Option<Prose>,
         /// A title for people.
-        pub name: Option<String>,
+        pub name: Option<Prose>,
         /// Decides every random draw.
         #[serde(default)]
         pub seed: u32,

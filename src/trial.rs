@@ -7,6 +7,7 @@ pub(crate) mod measure;
 pub(crate) mod odds;
 mod pool;
 mod trust;
+pub(crate) mod tuned;
 pub(crate) mod twin;
 pub(crate) mod verdict;
 mod workers;

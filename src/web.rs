@@ -3,13 +3,13 @@
 //! Its exports serve the scripts in `www/` alone, and are no public interface. Whatever a user
 //! wrote arrives as JSON text, and a refusal is thrown as a plain `{ path, message }`.
 
-mod advice;
 mod blob;
 #[cfg(feature = "page-logs")]
 mod log;
 #[cfg(feature = "page-logs")]
 mod many;
 mod plot;
+mod scenario;
 mod study;
 
 use serde::{Serialize, de::DeserializeOwned};
@@ -18,8 +18,8 @@ use wasm_bindgen::prelude::*;
 use crate::{
     error::Error,
     plots::{Kind, Options},
+    report::page::{Problem, View},
     scenario::assignment,
-    wire::{Problem, View},
     wording,
 };
 
@@ -60,7 +60,7 @@ pub fn read_overrides(text: &str) -> Result<JsValue, Error> {
 #[wasm_bindgen(js_name = viewNamed)]
 pub fn view_named(name: &str) -> Result<JsValue, Error> {
     let kind: Kind = name.parse().map_err(|error: Error| error.within("view"))?;
-    Ok(to_js(&View::of(kind)))
+    Ok(to_js(&View::of(kind, crate::dialect::PLAIN)))
 }
 
 impl From<Error> for JsValue {

@@ -1,6 +1,6 @@
 //! Durations, sizes, counts and lists as people say them.
 
-use crate::order;
+use crate::{order, units::Bytes};
 
 const MINUTE: f64 = 60.0;
 const HOUR: f64 = 3600.0;
@@ -72,9 +72,13 @@ pub(crate) fn duration(seconds: f64) -> String {
     }
 }
 
+/// Whether two times lie too close together for [`duration`] to tell them apart.
+pub(crate) fn is_same_duration(one: f64, other: f64) -> bool {
+    duration(one) == duration(other)
+}
+
 /// Summed time is always said in minutes, so that any two amounts on a screen can be compared.
 pub(crate) const EFFORT_SECONDS: f64 = MINUTE;
-pub(crate) const WORK_UNIT: &str = "worker-minutes";
 
 /// Time summed over several of something: `effort(1860.0, "worker")` is `31 worker-minutes`.
 pub(crate) fn effort(seconds: f64, of: &str) -> String {
@@ -95,6 +99,12 @@ pub(crate) fn bytes(size: f64) -> String {
         unit += 1;
     }
     format!("{} {}", decimal(scaled, usize::from(scaled.abs() < 100.0)), UNITS[unit])
+}
+
+impl Bytes {
+    pub fn said(self) -> String {
+        bytes(self.0 as f64)
+    }
 }
 
 /// An amount of money. A small one keeps two figures: `12.50`, `0.042`.
@@ -119,12 +129,9 @@ pub(crate) fn percent(share: f64) -> String {
     format!("{}%", decimal((share * 100.0 * steps).round() / steps, 1))
 }
 
-/// What [`percents`] says of a part that is left with no whole percent.
-pub(crate) const SLIVER: &str = "<1%";
-
 /// The parts of one whole, as whole percentages that add up to 100. The first is rounded as it
 /// would be alone, since it is also quoted alone, and the largest remainders of the others round up.
-pub(crate) fn percents(parts: &[f64]) -> Vec<String> {
+pub(crate) fn whole_percents(parts: &[f64]) -> Vec<f64> {
     let whole = parts.iter().sum::<f64>().max(f64::MIN_POSITIVE);
     let exact: Vec<f64> = parts.iter().map(|part| part / whole * 100.0).collect();
     let mut said: Vec<f64> = exact.iter().map(|share| share.floor()).collect();
@@ -133,11 +140,16 @@ pub(crate) fn percents(parts: &[f64]) -> Vec<String> {
     order::sort_by_key(&mut others, |&it| order::falling(exact[it] - said[it]));
     let missing = (100.0 - said.iter().sum::<f64>()) as usize;
     others.into_iter().take(missing).for_each(|it| said[it] += 1.0);
+    said
+}
+
+/// Those in words.
+pub(crate) fn percents(parts: &[f64]) -> Vec<String> {
     let say = |(share, &part): (f64, &f64)| match share {
-        0.0 if part > 0.0 => SLIVER.into(),
+        0.0 if part > 0.0 => "<1%".into(),
         _ => format!("{}%", decimal(share, 0)),
     };
-    said.into_iter().zip(parts).map(say).collect()
+    whole_percents(parts).into_iter().zip(parts).map(say).collect()
 }
 
 /// Items as a sentence lists them: `a, b and c`.

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     error::{Error, require},
-    scenario::{Cluster, Document, Group, Job, POOLS_OWN, PooledJob, Scenario, WorkerKind},
+    scenario::{Cluster, Document, Group, Job, Name, POOLS_OWN, PooledJob, Scenario, WorkerKind},
     sim,
 };
 
@@ -83,7 +83,7 @@ fn pooled(alone: &Scenario, pool: &Scenario) -> Result<PooledJob, Error> {
         memory.off_heap = memory.off_heap.map(|pool| pool.scaled(growth));
         memory.margin = memory.margin.map(|margin| margin.scaled(growth));
     }
-    let name = new_name(alone.name.as_deref(), pool);
+    let name = Name::from(new_name(alone.name.as_deref(), pool));
     Ok(PooledJob {
         group: Some(name.clone()),
         name,
@@ -115,6 +115,6 @@ fn new_name(title: Option<&str>, pool: &Scenario) -> String {
         .map(String::from)
         .into_iter()
         .chain(numbered)
-        .find(|name| !taken.contains(name))
+        .find(|name| !taken.contains(&Name::from(name)))
         .unwrap_or_default()
 }

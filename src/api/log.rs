@@ -68,7 +68,7 @@ impl Log {
     /// refused.
     pub fn scenario_learning_from(&self, scope: Scope, others: &[Self]) -> Result<Scenario, Error> {
         let others: Vec<_> = others.iter().map(|other| &other.0).collect();
-        let import = crate::logs::check_itself(logs::import(&self.0, scope, &others)?)?;
+        let import = crate::dialect::with_notes(logs::import(&self.0, scope, &others)?);
         Ok(Scenario { document: Document::of(&import.scenario), log: Some(import.into()) })
     }
 }

@@ -2,10 +2,11 @@
 
 use super::{Log, LogFile, Plot};
 use crate::{
+    dialect::Dialect,
     error::{Error, require},
     logs::{self, Scope, recording::Gap},
     plots::{ranking, two_runs},
-    scenario::{Cluster, Document},
+    scenario::{Cluster, Document, LogEngine},
 };
 
 /// The rows that fill a screen, and two screens.
@@ -80,8 +81,10 @@ impl Ranking {
             RankedRun(ranking::Entry { log, waste: waste.map_err(|error| error.to_string()) })
         };
         let left_out = logs[0].0.gaps.iter().filter(|gap| matches!(gap, Gap::OthersLeftOut { .. }));
-        let left_out =
-            left_out.map(|gap| ranking::Entry { log: name.into(), waste: Err(gap.to_string()) });
+        let left_out = left_out.map(|gap| ranking::Entry {
+            log: name.into(),
+            waste: Err(Dialect::of_engine(LogEngine::Spark).gap(gap)),
+        });
         (1..).zip(&logs).map(entry).chain(left_out.map(RankedRun)).collect()
     }
 

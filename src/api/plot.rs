@@ -5,13 +5,13 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::Scenario;
+use super::{Scenario, study::Source};
 use crate::{
     chart::{self, Theme},
-    error::{Error, require},
+    error::Error,
     figure::Figure,
-    plots::{Kind, Options, Sweep, Viewport, Views},
-    sim, wording,
+    plots::{Kind, Options},
+    wording,
 };
 
 /// What narrows a sweep.
@@ -59,23 +59,12 @@ impl Scenario {
     pub fn sweep(&self, over: &str, options: &SweepOptions) -> Result<Plot, Error> {
         let kind: Kind = over.parse()?;
         let options = options.for_kind(kind)?;
-        let scenario = self.document.scenario()?;
-        let simulated = sim::simulate(&scenario)?;
-        // An unchanged log's views are of what really happened.
-        let (run, source, label) = match (&self.log, self.unchanged_log(&scenario)) {
-            (None, _) if !crate::trial::is_what_if(&scenario) => (&simulated, "simulated", ""),
-            (_, None) => (&simulated, "what-if", "What-if: "),
-            (_, Some(_)) if kind.is_sweep() => (&simulated, "simulated", "Simulated: "),
-            (_, Some(log)) => (&log.run, "recorded", "Recorded: "),
-        };
-        let shown = if kind == Kind::Attempts { Kind::Timeline } else { kind };
-        if !Kind::offered(&scenario, run).contains(&shown) {
-            return Err(kind.refusal(&scenario, run));
-        }
-        let mut figure = if kind.is_sweep() {
-            Sweep::plan(&scenario, run, &crate::trial::Twin::default(), kind, &options)?.complete()
-        } else {
-            Views::new(run).figure(&scenario, run, kind, &Viewport::default())
+        let (mut figure, source) = self.study()?.plot(kind, &options)?;
+        let (source, label) = match source {
+            Source::Written => ("simulated", ""),
+            Source::Imported => ("simulated", "Simulated: "),
+            Source::Recorded => ("recorded", "Recorded: "),
+            Source::WhatIf => ("what-if", "What-if: "),
         };
         figure.title.insert_str(0, label);
         let fields = figure.deadline.map_or(json!({}), |meeting| json!({ "deadline": meeting }));
@@ -85,20 +74,9 @@ impl Scenario {
 
 impl SweepOptions {
     fn for_kind(&self, kind: Kind) -> Result<Options, Error> {
-        let takes_deadline = matches!(kind, Kind::Workers | Kind::Risk);
-        require(
-            self.deadline.is_none() || takes_deadline,
-            "deadline",
-            "goes with workers or risk",
-        )?;
-        require(self.group.is_none() || kind == Kind::Share, "group", "goes with share")?;
-        let takes_round = matches!(kind, Kind::Remaining | Kind::Pieces);
-        require(self.round.is_none() || takes_round, "round", "goes with remaining or pieces")?;
-        Ok(Options {
-            deadline: self.deadline.as_deref().map(Options::read_deadline).transpose()?,
-            round: self.round.clone(),
-            group: self.group.clone(),
-        })
+        let deadline = self.deadline.as_deref().map(Options::read_deadline).transpose()?;
+        let options = Options { deadline, round: self.round.clone(), group: self.group.clone() };
+        options.require_use_by(kind).map(|()| options)
     }
 }
 

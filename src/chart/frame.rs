@@ -87,7 +87,7 @@ pub(super) fn lay_out(
 
 fn y_axis(sketch: &mut Sketch, axis: &Axis, plane: &Plane, ticks: &[(f64, String)], whole: Area) {
     let (theme, area) = (sketch.theme, plane.area);
-    let title = Font::STRONG.fit(&ticks::title(axis), whole.width());
+    let title = Font::STRONG.fit(&axis.title, whole.width());
     let title_at = [whole.left, area.top - TITLE_HEIGHT + 8.0];
     sketch.text(&title, title_at, Align::Left, Font::STRONG, theme.text(Tone::Ink));
     let mut last_y = f64::MIN;
@@ -147,7 +147,7 @@ fn x_axis(sketch: &mut Sketch, axis: &Axis, plane: &Plane, ticks: &[(f64, String
         }
         sketch.text(&label, [center, area.bottom + 15.0], Align::Center, font, theme.text(tone));
     }
-    let title = Font::LABEL.fit(&ticks::title(axis), whole.width() - RIGHT_MARGIN);
+    let title = Font::LABEL.fit(&axis.title, whole.width() - RIGHT_MARGIN);
     let title_at = [area.right, area.bottom + TICKS_HEIGHT + 9.0];
     sketch.text(&title, title_at, Align::Right, Font::LABEL, theme.text(Tone::Muted));
 }

@@ -28,14 +28,6 @@ pub(super) fn ticks(axis: &Axis, mapping: &Mapping, spacing: f64) -> Vec<(f64, S
     }
 }
 
-/// The axis's title, with its unit where the ticks are bare numbers.
-pub(super) fn title(axis: &Axis) -> String {
-    match axis.counted_in.as_str() {
-        "" => axis.title.clone(),
-        unit => format!("{}, {unit}", axis.title),
-    }
-}
-
 fn linear(unit: Unit, low: f64, high: f64, least_step: f64) -> Vec<(f64, String)> {
     let (step, size, suffix) = step_and_unit(unit, high, least_step);
     let decimals = (-(step / size).log10() - 1e-9).ceil().clamp(0.0, 9.0) as usize;
@@ -78,7 +70,7 @@ fn step_and_unit(unit: Unit, high: f64, least_step: f64) -> (f64, f64, &'static 
             let (size, suffix) = largest(&units, high);
             decimal(size, suffix)
         }
-        Unit::WorkerSeconds | Unit::ThreadSeconds => decimal(wording::EFFORT_SECONDS, ""),
+        Unit::WorkerSeconds => decimal(wording::EFFORT_SECONDS, ""),
         Unit::Share => decimal(0.01, "%"),
         Unit::Times => decimal(1.0, "×"),
         Unit::Count | Unit::Number if high >= 2e6 => decimal(1e6, "M"),

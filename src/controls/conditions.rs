@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Place, table::List};
-use crate::scenario::Memory;
+use super::Place;
+use crate::scenario::{Engine, Memory};
 
 pub(super) fn zero(_: &Place) -> Value {
     json!(0)
@@ -26,11 +26,11 @@ pub(super) fn of_memory(root: &Place, read: fn(&Memory) -> Value) -> Value {
 }
 
 pub(super) fn is_finite(root: &Place) -> bool {
-    root.is_finite()
+    root.scenario.job.engine != Engine::Continuous
 }
 
 pub(super) fn is_continuous(root: &Place) -> bool {
-    !root.is_finite()
+    !is_finite(root)
 }
 
 pub(super) fn narrows(root: &Place) -> bool {
@@ -67,12 +67,12 @@ pub(super) fn autoscales(root: &Place) -> bool {
 
 /// Whether any round leaves its piece count to these settings.
 pub(super) fn counts_pieces(root: &Place) -> bool {
-    let rounds = root.places(List::Rounds);
+    let rounds = root.items("job.rounds");
     root.has("job.piece_count") || rounds.iter().any(|round| round.has("data"))
 }
 
 /// A rate limits nothing until a round says what it uses.
 pub(super) fn contends(root: &Place) -> bool {
-    let rounds = root.places(List::Rounds);
+    let rounds = root.items("job.rounds");
     root.has("cluster.contention") || rounds.iter().any(|round| round.has("demand"))
 }

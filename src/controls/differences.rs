@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use super::{Place, abridged, table};
+use super::{Place, abridged};
 use crate::{
+    dialect::Dialect,
     scenario::{Round, Scenario},
     units::Time,
 };
@@ -19,47 +20,33 @@ pub(crate) fn differences(before: &Scenario, after: &Scenario) -> Vec<String> {
         scenario.job.rounds.truncate(if same_rounds { 0 } else { usize::MAX });
         abridged(scenario)
     });
-    let roots = [(before, &documents[0]), (after, &documents[1])].map(|(scenario, document)| {
-        Place { scenario, document, prefix: String::new(), end: Time::ZERO }
-    });
+    let roots = [0, 1].map(|side| Place::root([before, after][side], &documents[side], Time::ZERO));
     let mut found = Vec::new();
     unequal(documents.each_ref().map(|document| document.json()), String::new(), &mut found);
     let line = |(turn, (path, written)): (usize, (String, [&Value; 2]))| {
-        let shown = |side: usize| roots[side].shown(&path).filter(|_| turn < MOST_LOOKED_UP);
-        let [from, to] =
-            [0, 1].map(|side| shown(side).unwrap_or((written[side].clone(), String::new())));
-        let texts = match from.1 == to.1 {
-            true => [&from.0, &to.0].map(plainly),
-            false => {
-                [&from, &to].map(|it| if it.1.is_empty() { plainly(&it.0) } else { it.1.clone() })
-            }
-        };
-        (!is_same(&from.0, &to.0)).then(|| format!("{path}: {} → {}", texts[0], texts[1]))
+        let [from, to] = [0, 1].map(|side| {
+            let row = (turn < MOST_LOOKED_UP).then(|| roots[side].find(&path)).flatten();
+            let Some((place, field)) = row else { return (written[side].clone(), None) };
+            let value = place.value(field);
+            let text = value.is_number().then(|| field.scale.text(&value));
+            (value, text)
+        });
+        // Values that a control would round to the same are given in full.
+        let [was, is] = [&from, &to]
+            .map(|(value, text)| text.clone().filter(|_| from.1 != to.1).unwrap_or(plainly(value)));
+        (!is_same(&from.0, &to.0)).then(|| format!("{path}: {was} → {is}"))
     };
+    let piece = Dialect::of(after).piece;
     let mut lines: Vec<_> = found.into_iter().enumerate().filter_map(line).collect();
     let rounds = before.job.rounds.iter().zip(&after.job.rounds).enumerate();
     let relisted = rounds.filter(|(_, (from, to))| !same_rounds && lists_differ(from, to));
-    lines.extend(relisted.map(|(place, _)| format!("job.rounds[{place}]: other pieces")));
+    lines.extend(relisted.map(|(place, _)| format!("job.rounds[{place}]: other {piece}s")));
     for (place, (from, to)) in before.jobs.iter().zip(&after.jobs).enumerate() {
         if from.job.rounds.iter().zip(&to.job.rounds).any(|(from, to)| lists_differ(from, to)) {
-            lines.push(format!("jobs[{place}].job.rounds: other pieces"));
+            lines.push(format!("jobs[{place}].job.rounds: other {piece}s"));
         }
     }
     lines
-}
-
-impl Place<'_> {
-    /// The value and the text that the field's control would have, if it has a plain one.
-    fn shown(&self, path: &str) -> Option<(Value, String)> {
-        let within = |topic: &table::Topic| {
-            let is_last = |field: &&table::Field| path.ends_with(field.path);
-            let field = topic.fields.iter().find(is_last)?;
-            let place = self.places(topic.list).into_iter().find(|it| it.path(field) == path)?;
-            let value = self.get(path).cloned().unwrap_or_else(|| (field.default)(&place));
-            Some((value.clone(), field.scale.text(&value)))
-        };
-        table::TOPICS.iter().find_map(within)
-    }
 }
 
 /// What `abridged` leaves out.

@@ -1,62 +1,49 @@
 //! The few controls that stand beside the main plots.
 
-use super::Panel;
-use crate::scenario::{Change, Scenario};
+use super::{Control, Section};
+use crate::scenario::{Change, LogEngine, Scenario};
 
 const MOST_LEADING: usize = 5;
 
-impl Panel {
-    /// Moves the controls that matter most out of their topics.
-    pub fn with_leading(mut self, scenario: &Scenario) -> Self {
-        // Away from their heading, a change's fields must say which change they are of.
-        let of_first = |is_one: fn(&Change) -> bool, fields: &[(&str, &'static str)]| {
-            let place = scenario.changes.iter().position(is_one);
-            let path = |&(field, label)| Some((format!("changes[{}].{field}", place?), label));
-            fields.iter().filter_map(path).collect::<Vec<(String, &str)>>()
-        };
-        let reclaim = [("at", "Reclaim at"), ("reclaim", ""), ("policy", "Reclaim policy")];
-        let others = [
-            ("cluster.threads", ""),
-            ("cluster.memory.size", "Memory each"),
-            ("cluster.startup", "Startup"),
-            ("job.output", ""),
-        ];
-        let of_a_history = [
-            ("job.piece_count.default", "Reducers"),
-            ("job.slow_start", ""),
-            ("job.piece_count.split", ""),
-        ];
-        let others = if scenario.log_engine() == Some(crate::scenario::LogEngine::Hadoop) {
-            &of_a_history[..]
-        } else {
-            &others
-        };
-        let mut wanted = vec![("cluster.workers".to_owned(), "")];
-        wanted.extend(of_first(|change| change.reclaim.is_some(), &reclaim));
-        wanted.extend(of_first(|change| change.add.is_some(), &[("at", "Grant at"), ("add", "")]));
-        wanted.extend(others.iter().map(|&(path, label)| (path.to_owned(), label)));
-        let take = |(path, label): (String, &str)| {
-            let mut control = self.topics.iter_mut().find_map(|topic| {
-                let place = topic.controls.iter().position(|control| control.path == path)?;
-                Some(topic.controls.remove(place))
-            })?;
-            if !label.is_empty() {
-                control.label = label.into();
-            }
-            Some(control)
-        };
-        self.leading = wanted.into_iter().filter_map(take).take(MOST_LEADING).collect();
-        self.topics.retain(|topic| !topic.controls.is_empty() || !topic.actions.is_empty());
-        self
-    }
+/// Paths, each with the label that it needs away from its heading, if its own will not do.
+type Wanted = &'static [(&'static str, Option<&'static str>)];
 
-    /// Puts each title and label through `say`.
-    pub fn reword(&mut self, say: &dyn Fn(&str) -> String) {
-        let mut controls: Vec<_> = self.leading.iter_mut().collect();
-        for topic in &mut self.topics {
-            topic.title = say(&topic.title);
-            controls.extend(&mut topic.controls);
-        }
-        controls.into_iter().for_each(|control| control.label = say(&control.label));
-    }
+const OF_A_RECLAIM: Wanted =
+    &[("at", Some("Reclaim at")), ("reclaim", None), ("policy", Some("Reclaim policy"))];
+const OF_A_GRANT: Wanted = &[("at", Some("Grant at")), ("add", None)];
+const OF_A_HISTORY: Wanted = &[
+    ("job.piece_count.default", Some("Reducers")),
+    ("job.slow_start", None),
+    ("job.piece_count.split", None),
+];
+const OTHERS: Wanted = &[
+    ("cluster.threads", None),
+    ("cluster.memory.size", Some("Memory each")),
+    ("cluster.startup", Some("Startup")),
+    ("job.output", None),
+];
+
+/// Moves the controls that matter most out of their topics.
+pub(super) fn take(topics: &mut Vec<Section>, scenario: &Scenario) -> Vec<Control> {
+    let first = |is_one: fn(&Change) -> bool| {
+        Some(format!("changes[{}].", scenario.changes.iter().position(is_one)?))
+    };
+    let is_history = scenario.log_engine() == Some(LogEngine::Hadoop);
+    let groups: [(_, Wanted); 4] = [
+        (Some(String::new()), &[("cluster.workers", None)]),
+        (first(|change| change.reclaim.is_some()), OF_A_RECLAIM),
+        (first(|change| change.add.is_some()), OF_A_GRANT),
+        (Some(String::new()), if is_history { OF_A_HISTORY } else { OTHERS }),
+    ];
+    let wanted = groups.iter().flat_map(|(prefix, all)| all.iter().map(move |it| (prefix, it)));
+    let controls = wanted.filter_map(|(prefix, &(field, label))| {
+        let path = format!("{}{field}", prefix.as_ref()?);
+        let control = topics.iter_mut().find_map(|Section { controls, .. }| {
+            Some(controls.remove(controls.iter().position(|control| control.path == path)?))
+        })?;
+        Some(Control { label: label.map_or(control.label, String::from), ..control })
+    });
+    let leading = controls.take(MOST_LEADING).collect();
+    topics.retain(|topic| !topic.controls.is_empty() || !topic.actions.is_empty());
+    leading
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{units::Time, wording};
+use crate::{dialect::Dialect, units::Time, wording};
 
 pub(super) const MEBIBYTE: f64 = (1 << 20) as f64;
 pub(super) const GIBIBYTE: f64 = 1024.0 * MEBIBYTE;
@@ -51,7 +51,7 @@ pub(super) enum Input {
         values: Vec<f64>,
     },
     Choice {
-        choices: &'static [(&'static str, &'static str)],
+        choices: Vec<(&'static str, String)>,
     },
     Toggle {
         on: Value,
@@ -85,7 +85,7 @@ impl Scale {
         if let Self::Part(_) = self { Value::Bool(is_present) } else { value }
     }
 
-    pub fn input(self, value: &Value, end: Time) -> Input {
+    pub fn input(self, value: &Value, end: Time, dialect: Dialect) -> Input {
         let current = value.as_f64();
         let number = current.unwrap_or(0.0);
         match self {
@@ -110,8 +110,12 @@ impl Scale {
             }
             Self::Seconds(least, most) => stops(SECONDS.into_iter(), least, most, current),
             Self::Bytes(least, most) => stops(ladder(2.0, &[1.0, 1.25, 1.5]), least, most, current),
-            Self::BytesPerSecond => Self::Bytes(MEBIBYTE, 4.0 * GIBIBYTE).input(value, end),
-            Self::Choice(choices) => Input::Choice { choices },
+            Self::BytesPerSecond => {
+                Self::Bytes(MEBIBYTE, 4.0 * GIBIBYTE).input(value, end, dialect)
+            }
+            Self::Choice(choices) => Input::Choice {
+                choices: choices.iter().map(|it| (it.0, dialect.heading(it.1))).collect(),
+            },
             Self::Flag => Input::Toggle { on: true.into(), off: false.into() },
             Self::Part(json) => Input::Toggle {
                 on: serde_json::from_str(json).unwrap_or_default(),

@@ -33,7 +33,7 @@ const CONTINUOUS: &str = r#"{
 
 fn controls(document: &Document) -> Vec<Control> {
     let scenario = document.scenario().unwrap();
-    let panel = if scenario.is_pool() { Panel::of_pool } else { Panel::of }(&scenario, END);
+    let panel = Panel::of(&scenario, END);
     panel.topics.into_iter().flat_map(|section| section.controls).chain(panel.leading).collect()
 }
 
@@ -151,8 +151,18 @@ fn a_pool_has_each_jobs_controls_and_accepts_all_that_they_offer() {
             path
         );
     }
-    for action in Panel::of_pool(&pool, END).topics.into_iter().flat_map(|section| section.actions)
-    {
+    for action in Panel::of(&pool, END).topics.into_iter().flat_map(|section| section.actions) {
         assert_eq!(patched(&document, action.patches).err(), None, "{}", action.label);
     }
+}
+
+#[test]
+fn a_logs_controls_are_labelled_in_its_engines_words() {
+    let scenario = crate::fixture::imported("recorded/chain-w4").scenario;
+    let paths = ["cluster.threads", "job.rounds[0].recut", "job.output"].map(String::from);
+    let controls = Panel::named(&scenario, END, &paths).unwrap().topics.remove(0).controls;
+    assert_eq!(controls[0].label, "Slots per executor");
+    assert_eq!(controls[1].label, "stage 0: re-divided into");
+    let Input::Choice { choices } = &controls[2].input else { panic!("no choice") };
+    assert_eq!(choices[0], ("worker", "On its executor".into()));
 }

@@ -1,11 +1,10 @@
 //! A machine on which attempts fail far more often than chance allows.
 
-use super::{Evidence, Finding, FindingId, Subject, notes, share, survey::Survey};
+use super::{Facts, Finding, Subject, share, survey::Survey};
 use crate::{
     order,
     run::{Attempt, Failure, Fate},
     units::TimeSum,
-    wording::{self, plural},
 };
 
 /// A machine is suspect when at least this share of its attempts end in a fault,
@@ -13,10 +12,19 @@ const SUSPECT_RATE: f64 = 0.75;
 /// and bad when chance would give some machine such a record less often than this.
 const BY_CHANCE: f64 = 0.05;
 
-#[derive(Clone, Copy, Default)]
-struct Record {
-    attempts: u64,
-    faults: u64,
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct BadMachine {
+    /// The worst machine, and the sound ones together.
+    pub there: Record,
+    pub sound: Record,
+    /// On all the bad ones.
+    pub lost: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Record {
+    pub attempts: u64,
+    pub faults: u64,
     lost: TimeSum,
 }
 
@@ -71,29 +79,7 @@ pub(super) fn bad_machine(survey: &Survey) -> Option<Finding> {
             .last_failure()
             .is_some_and(|last| is_bad(&records[survey.machine(last) as usize]));
     let stake = if fatal { 1.0 } else { survey.share_of_paid(lost.seconds()) };
-    let title = format!("Pieces fail on machine {worst}");
-    let explanation = format!(
-        "{} of its {} ended in a fault, against {} of {} on the sound machines.",
-        wording::count(there.faults),
-        plural(there.attempts, "attempt"),
-        wording::count(sound.faults),
-        wording::count(sound.attempts),
-    );
-    Some(Finding {
-        evidence: vec![
-            Evidence::count("faults", "Faults on it", there.faults),
-            Evidence::count("attempts", "Attempts on it", there.attempts),
-            Evidence::count("faults_elsewhere", "Faults on sound machines", sound.faults),
-            Evidence::count("attempts_elsewhere", "Attempts on sound machines", sound.attempts),
-            Evidence::count("bad_machines", "Machines like it", bad.len() as u64),
-            Evidence::work("lost", "Work lost on them", lost.seconds(), run),
-        ],
-        subject: Subject { machine: Some(worst), machines: bad, ..Subject::default() },
-        rules_out: notes([
-            "one piece's data, since different pieces failed there",
-            "passing faults, which would strike every machine alike",
-        ]),
-        leaves_open: notes(["what is wrong with it: a disk, the network or its set-up"]),
-        ..Finding::new(FindingId::BadMachine, stake, title, explanation)
-    })
+    let machines = [worst].into_iter().chain(bad.into_iter().filter(|&it| it != worst)).collect();
+    let facts = Facts::BadMachine(BadMachine { there, sound, lost: lost.seconds() });
+    Some(Finding::new(facts, stake).about(Subject { machines, ..Subject::default() }))
 }

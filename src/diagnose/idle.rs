@@ -3,14 +3,13 @@
 use std::collections::VecDeque;
 
 use super::{
-    Cause, Evidence, Finding, FindingId, LEAST_STAKE, Subject, notes,
+    Cause, Facts, Finding, LEAST_STAKE, Subject,
     stretches::{Stretch, stretches},
     survey::{LONG_PAUSE, Survey},
 };
 use crate::{
     run::{Origin, Run},
     units::Time,
-    wording::{self, duration, percent, plural},
 };
 
 /// Spark's dynamic allocation hands a worker back once it has been idle for this long.
@@ -19,6 +18,24 @@ const PATIENCE: Time = Time::from_whole_seconds(60);
 const MUCH_COORDINATING: f64 = 0.25;
 /// and from this many seconds in all.
 const LEAST_COORDINATING: f64 = 10.0;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct IdleWorkers {
+    /// Seconds with no piece running: in all, and the longest pause, which its round follows.
+    pub paused: f64,
+    pub longest: f64,
+    /// Paid for and not needed.
+    pub spare: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct UnusedWorkers {
+    pub unused: u64,
+    pub initial: u64,
+    pub paid: f64,
+    /// The most pieces of any round.
+    pub widest: u32,
+}
 
 /// Thread-seconds, by what was going on meanwhile.
 #[derive(Default)]
@@ -76,36 +93,24 @@ pub(super) fn idle_workers(survey: &Survey) -> Option<Finding> {
         spare.coordinating = in_pauses - spare.waiting;
     }
     let kinds = [
-        (spare.coordinating, Cause::Coordinator, "while the coordinator works"),
-        (spare.waiting, Cause::Waiting, "through long waits between jobs"),
-        (spare.small_rounds, Cause::SmallRounds, "while small rounds run"),
+        (spare.coordinating, Cause::Coordinator),
+        (spare.waiting, Cause::Waiting),
+        (spare.small_rounds, Cause::SmallRounds),
     ];
     let saved = kinds.iter().map(|kind| kind.0).sum::<f64>().min(idle);
-    let (_, cause, when) = kinds.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (_, cause) = kinds.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
 
     let &(from, to) = pauses.iter().max_by_key(|&&(from, to)| to - from)?;
-    let next = run.rounds.iter().filter(|round| round.started.is_some_and(|start| start >= to));
-    let next = next.min_by_key(|round| round.started).filter(|_| cause != Cause::SmallRounds);
-    let explanation = format!(
-        "No piece runs for {} of the time, and {} of what is paid for goes to workers that could \
-         be done without meanwhile.",
-        percent(crate::diagnose::share(paused, run.summary.end.seconds())),
-        percent(survey.share_of_paid(saved)),
-    ) + &next.map_or(String::new(), |round| {
-        let (length, name) = (duration((to - from).seconds()), crate::error::quoted(&round.name));
-        format!(" The longest pause, of {length}, comes before {name}.")
-    });
-    let title = format!("Workers stand idle {when}");
-    Some(Finding {
-        cause: Some(cause),
-        subject: Subject { round: next.map(|round| round.name.clone()), ..Subject::default() },
-        evidence: vec![
-            Evidence::seconds("paused", "Time with no piece running", paused),
-            Evidence::work("spare", "Paid for and not needed", saved, run),
-        ],
-        rules_out: notes(["a shortage of workers in that time"]),
-        ..Finding::new(FindingId::IdleWorkers, survey.share_of_paid(saved), title, explanation)
-    })
+    let next = (0..run.rounds.len()).filter(|&round| run.rounds[round].started >= Some(to));
+    let next =
+        next.min_by_key(|&round| run.rounds[round].started).filter(|_| cause != Cause::SmallRounds);
+    let facts =
+        Facts::IdleWorkers(IdleWorkers { paused, longest: (to - from).seconds(), spare: saved });
+    Some(
+        Finding::new(facts, survey.share_of_paid(saved))
+            .because(cause)
+            .about(Subject::rounds(next)),
+    )
 }
 
 /// Workers that came later are left to the finding on grants.
@@ -121,21 +126,10 @@ pub(super) fn unused_workers(survey: &Survey) -> Option<Finding> {
     let initial = run.workers.iter().zip(is_used).filter(|it| it.0.origin == Origin::Initial);
     let unused = initial.clone().filter(|it| !it.1).map(|it| it.0);
     let paid: f64 = unused.clone().map(|it| it.paid().seconds() * f64::from(it.threads)).sum();
-    let (unused, all) = (unused.count() as u64, initial.count() as u64);
-    let verb = if unused == 1 { "gets" } else { "get" };
-    let title =
-        format!("{} of {} never {verb} a piece", wording::count(unused), plural(all, "worker"));
+    let (unused, initial) = (unused.count() as u64, initial.count() as u64);
     let widest = run.rounds.iter().map(|round| round.pieces).max()?;
-    let explanation = format!(
-        "They are {} of what is paid for. The widest round has {}.",
-        percent(survey.share_of_paid(paid)),
-        plural(widest.into(), "piece"),
-    );
-    Some(Finding {
-        evidence: vec![
-            Evidence::count("unused_workers", "Workers that ran nothing", unused),
-            Evidence::work("unused", "Paid for them", paid, run),
-        ],
-        ..Finding::new(FindingId::UnusedWorkers, survey.share_of_paid(paid), title, explanation)
-    })
+    Some(Finding::new(
+        Facts::UnusedWorkers(UnusedWorkers { unused, initial, paid, widest }),
+        survey.share_of_paid(paid),
+    ))
 }

@@ -1,19 +1,30 @@
 //! A round that waits for a piece far longer than its others.
 
 use super::{
-    Cause, Evidence, Finding, FindingId, LEAST_STAKE, Subject, notes,
-    piece_count::{headline, stake_evidence, subject},
-    share,
+    Cause, Facts, Finding, LEAST_STAKE, Subject, share,
     survey::{Span, Survey, median, median_time, volume_ratio, worst_first},
 };
 use crate::{
-    run::Attempt,
+    run::{Attempt, Usage},
     units::{Bytes, Time},
-    wording,
 };
 
 /// A piece is long at this many times the median.
 const LONG: f64 = 2.0;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct LongPiece {
+    /// The worst piece's seconds and usage, each beside its round's median.
+    pub time: [f64; 2],
+    pub usage: [Usage; 2],
+    /// How many times the median its worker's other pieces took, if it ran any.
+    pub worker_pace: Option<f64>,
+    /// Whether the numbers show that its volume, or its worker, is not the cause.
+    pub clears_volume: bool,
+    pub clears_worker: bool,
+    /// Elapsed seconds at stake.
+    pub gain: f64,
+}
 
 /// Spill comes with a piece's own bytes. Other overhead, and rebuilding, is not its doing.
 fn own_time(attempt: &Attempt) -> Time {
@@ -66,66 +77,24 @@ pub(super) fn long_piece(survey: &Survey) -> Option<Finding> {
     // Whatever accounts for half of the ratio, on a logarithmic scale, explains it.
     let explains =
         |ratio: Option<f64>| ratio.is_some_and(|it| it * it >= share(own, usual).max(LONG));
-    let (cause, account, leaves_open) = if explains(volume) {
-        (Cause::Bytes, "Its time follows its bytes.", "whether its share is one key or many")
-    } else if explains(worker) {
-        (
-            Cause::Worker,
-            "Its time follows its worker, whose other pieces are slow too.",
-            "what slows that worker",
-        )
-    } else if volume.is_some() {
-        (
-            Cause::Unknown,
-            "It read no more than they did.",
-            "costly records, or a passing slowness of its worker",
-        )
-    } else {
-        (
-            Cause::Unknown,
-            "The numbers do not say what it read.",
-            "an outsized share, costly records or a passing slowness",
-        )
+    let cause = match (explains(volume), explains(worker)) {
+        (true, _) => Cause::Bytes,
+        (_, true) => Cause::Worker,
+        _ => Cause::Unknown,
     };
-
-    let one_does = format!("waits for piece {}", last.piece);
-    let title = headline(survey, span.round, tails.len(), &one_does, "wait for long pieces");
-    let (own_text, usual_text) = (wording::duration(own), wording::duration(usual));
-    let explanation = format!(
-        "Piece {} took {own_text} where most took about {usual_text}. {account}",
-        last.piece
-    );
-    let mut evidence = vec![
-        Evidence::seconds("time", "Its time", own),
-        Evidence::seconds("median_time", "Median piece", usual),
-    ];
-    evidence.extend(Evidence::beside_median(&last.usage, &median));
-    let pace = |ratio| {
-        Evidence::share("worker_pace", "Its worker's other pieces, against the median", ratio)
+    let facts = Facts::LongPiece(LongPiece {
+        time: [own, usual],
+        usage: [last.usage, median],
+        worker_pace: worker,
+        clears_volume: volume.is_some() && !explains(volume),
+        clears_worker: worker.is_some() && !explains(worker),
+        gain: seconds,
+    });
+    let subject = Subject {
+        piece: Some(last.piece),
+        worker: Some(last.worker),
+        machines: vec![survey.machine(last)],
+        ..Subject::rounds(tails.iter().map(|tail| tail.span.round))
     };
-    evidence.extend(worker.map(pace));
-    evidence.extend(stake_evidence(seconds, tails.len()));
-    let observations = [
-        (true, "too few workers, since a running piece is never split"),
-        (volume.is_some() && !explains(volume), "an outsized share of the data"),
-        (
-            worker.is_some() && !explains(worker),
-            "a slow worker, since its other pieces were not slow",
-        ),
-    ];
-    let machine = survey.machine(last);
-    Some(Finding {
-        cause: Some(cause),
-        subject: Subject {
-            piece: Some(last.piece),
-            worker: Some(last.worker),
-            machine: Some(machine),
-            machines: vec![machine],
-            ..subject(survey, tails.iter().map(|tail| tail.span.round))
-        },
-        evidence,
-        rules_out: notes(observations.iter().filter_map(|&(holds, text)| holds.then_some(text))),
-        leaves_open: notes([leaves_open]),
-        ..Finding::new(FindingId::LongPiece, survey.share_of_elapsed(seconds), title, explanation)
-    })
+    Some(Finding::new(facts, survey.share_of_elapsed(seconds)).because(cause).about(subject))
 }

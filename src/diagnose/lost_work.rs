@@ -4,13 +4,20 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{Evidence, Finding, FindingId, LEAST_STAKE, notes, share, survey::Survey};
+use super::{Facts, Finding, LEAST_STAKE, share, survey::Survey};
 use crate::{
     order,
     run::{Attempt, Departure, Ending, Failure, Fate, Outcome, Run, WorkerLife},
-    scenario::Actor,
-    wording::{self, plural},
 };
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct RedoneWork {
+    /// How each worker left, and when the first did.
+    pub departures: Vec<Departure>,
+    pub first: f64,
+    /// In flight, held output, pins and replay.
+    pub lost: [f64; 4],
+}
 
 /// The share of the redone pieces' time whose output went with departures of one kind. Output that
 /// a machine served goes with the machine, though its worker may have been handed back long before.
@@ -81,42 +88,18 @@ pub(super) fn lost_with(run: &Run, is_meant: impl Fn(Departure) -> bool) -> f64 
 
 pub(super) fn costly_reclaim(survey: &Survey) -> Option<Finding> {
     let is_reclaim = |departure| matches!(departure, Departure::Reclaimed(_) | Departure::Provider);
-    let finding = redone_work(survey, FindingId::CostlyReclaim, is_reclaim, |workers| {
-        format!("Taking {workers} back")
-    })?;
-    let mut departures = survey.run.workers.iter().map(|life| life.departure);
-    let by_provider = !departures.any(|departure| matches!(departure, Departure::Reclaimed(_)));
-    Some(Finding {
-        rules_out: notes(by_provider.then_some("the share policy, which a provider ignores")),
-        leaves_open: notes(["whether the wait that it saved someone else was worth more"]),
-        ..finding
-    })
+    redone_work(survey, is_reclaim, Facts::CostlyReclaim)
 }
 
 pub(super) fn lost_workers(survey: &Survey) -> Option<Finding> {
-    let is_loss = |departure| matches!(departure, Departure::Lost(_));
-    let finding = redone_work(survey, FindingId::LostWorkers, is_loss, |workers| {
-        format!("Losing {workers}")
-    })?;
-    let by = |actor| survey.run.workers.iter().any(|life| life.departure == Departure::Lost(actor));
-    let questions = [
-        (Actor::Failure, "why they died, which their own logs may say"),
-        (Actor::Node, "why their machines went"),
-        (Actor::Decommission, "whether a longer notice would let them move all that they hold"),
-    ];
-    Some(Finding {
-        rules_out: notes(["a reclaim policy, since nobody was owed these workers"]),
-        leaves_open: notes(questions.into_iter().filter(|it| by(it.0)).map(|it| it.1)),
-        ..finding
-    })
+    redone_work(survey, |departure| matches!(departure, Departure::Lost(_)), Facts::LostWorkers)
 }
 
-/// What the departures of one kind cost. `subject` names them, given their number in words.
+/// What the departures of one kind cost.
 fn redone_work(
     survey: &Survey,
-    id: FindingId,
     is_meant: fn(Departure) -> bool,
-    subject: fn(String) -> String,
+    facts: fn(RedoneWork) -> Facts,
 ) -> Option<Finding> {
     let run = survey.run;
     let taken: Vec<&WorkerLife> = run.workers.iter().filter(|it| is_meant(it.departure)).collect();
@@ -124,28 +107,8 @@ fn redone_work(
     let stalled = run.summary.outcome == Outcome::Stalled;
     let lost_in_all = run.summary.ledger.lost.total().seconds();
     (stalled || survey.share_of_paid(lost_in_all) >= LEAST_STAKE).then_some(())?;
-    let [in_flight, held_output, cached, replayed] = losses(run, is_meant);
-    let lost = in_flight + held_output + cached + replayed;
-    let stake = if stalled { 1.0 } else { survey.share_of_paid(lost) };
-
-    let result = if stalled { "stalls the job" } else { "makes the job redo work" };
-    let title = format!("{} {result}", subject(plural(taken.len() as u64, "worker")));
-    let explanation = format!(
-        "The first left at {}. The job lost {}, which is {} of all that it paid for.",
-        wording::duration(first),
-        wording::worker_time(lost / f64::from(run.summary.threads)),
-        wording::percent(survey.share_of_paid(lost)),
-    );
-    let kinds = [
-        Evidence::work("in_flight", "Pieces in flight", in_flight, run),
-        Evidence::work("held_output", "Output held for others", held_output, run),
-        Evidence::work("cached", "Pins computed again", cached, run),
-        Evidence::work("replayed", "Input replayed", replayed, run),
-    ];
-    let mut evidence = vec![
-        Evidence::count("workers", "Workers that left", taken.len() as u64),
-        Evidence::seconds("first_left", "The first left at", first),
-    ];
-    evidence.extend(kinds.into_iter().filter(|kind| kind.value > 0.0));
-    Some(Finding { evidence, ..Finding::new(id, stake, title, explanation) })
+    let lost = losses(run, is_meant);
+    let stake = if stalled { 1.0 } else { survey.share_of_paid(lost.iter().sum()) };
+    let departures = taken.iter().map(|life| life.departure).collect();
+    Some(Finding::new(facts(RedoneWork { departures, first, lost }), stake))
 }

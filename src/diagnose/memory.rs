@@ -1,16 +1,13 @@
 //! Memory that is too small for what pieces sort and join, and memory that is never used.
 
 use super::{
-    Evidence, Finding, FindingId, notes,
-    piece_count::{headline, subject},
-    share,
+    Facts, Finding, Subject, share,
     survey::{Survey, worst_first},
 };
 use crate::{
     run::Attempt,
     trial::cost,
     units::{Bytes, Time},
-    wording::{bytes, percent},
 };
 
 /// No log times its spill, so it is taken to be written and read back on an ordinary disk,
@@ -23,6 +20,22 @@ const HEADROOM: f64 = 1.5;
 const LEAST_KEPT: f64 = 0.25;
 /// Spark refuses a heap of under 450 MiB.
 const SMALLEST_HEAP: Bytes = Bytes::mebibytes(512);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Spill {
+    /// What the worst round spills, and in what share of its pieces.
+    pub spilled: Bytes,
+    pub share_of_pieces: f64,
+    /// The time that all spill takes.
+    pub spilling: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct UnusedMemory {
+    pub peak: Bytes,
+    pub size: Bytes,
+    pub enough: Bytes,
+}
 
 pub(super) fn spill(survey: &Survey) -> Option<Finding> {
     let run = survey.run;
@@ -37,24 +50,9 @@ pub(super) fn spill(survey: &Survey) -> Option<Finding> {
     let (seconds, rounds) = worst_first((0..run.rounds.len()).map(|it| (seconds(it), it)))?;
     let (worst, pieces) = (rounds[0], spilling(rounds[0]).count() as u64);
     let spilled: Bytes = spilling(worst).map(|attempt| attempt.usage.spill).sum();
-    let explanation = format!(
-        "{} spills {}, in {} of its pieces. Writing all spill and reading it back takes about {} \
-         of what is paid for.",
-        survey.quoted(worst),
-        bytes(spilled.0 as f64),
-        percent(share(pieces as f64, survey.completed[worst].len() as f64)),
-        percent(survey.share_of_paid(seconds)),
-    );
-    let title = headline(survey, worst, rounds.len(), "spills to disk", "spill to disk");
-    Some(Finding {
-        subject: subject(survey, rounds.into_iter()),
-        evidence: vec![
-            Evidence::bytes("spill", "Spill, all rounds", run.summary.spill),
-            Evidence::work("spilling", "Time spent on it", seconds, run),
-        ],
-        rules_out: notes(["more workers alone, since each piece has the same room on any"]),
-        ..Finding::new(FindingId::Spill, survey.share_of_paid(seconds), title, explanation)
-    })
+    let share_of_pieces = share(pieces as f64, survey.completed[worst].len() as f64);
+    let facts = Facts::Spill(Spill { spilled, share_of_pieces, spilling: seconds });
+    Some(Finding::new(facts, survey.share_of_paid(seconds)).about(Subject::rounds(rounds)))
 }
 
 /// The least heap to suggest for this peak, in a size that a person would write.
@@ -70,18 +68,5 @@ pub(super) fn unused_memory(survey: &Survey) -> Option<Finding> {
     (survey.finished() && !is_short).then_some(())?;
     let (enough, cores) = (safe_heap(peak, memory.size), f64::from(run.summary.threads));
     let stake = share(cost::size(0.0, memory.size - enough), cost::size(cores, memory.ceiling));
-    let [peak_text, size, enough_text] = [peak, memory.size, enough].map(|it| bytes(it.0 as f64));
-    let title = format!("No worker uses more than {peak_text} of its {size} of heap");
-    let explanation = format!(
-        "Nothing spills, and {enough_text} would leave room to spare. That saves money only \
-         where memory is billed, or where smaller machines can be had."
-    );
-    Some(Finding {
-        evidence: vec![
-            Evidence::bytes("peak_heap", "Most heap seen in use", peak),
-            Evidence::bytes("enough", "Heap that leaves room", enough),
-        ],
-        leaves_open: notes(["a higher peak between the moments at which the heap was sampled"]),
-        ..Finding::new(FindingId::UnusedMemory, stake, title, explanation)
-    })
+    Some(Finding::new(Facts::UnusedMemory(UnusedMemory { peak, size: memory.size, enough }), stake))
 }

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Cause, Evidence, Finding, FindingId, Subject, notes,
+    Cause, Facts, Finding, Subject,
     survey::{Survey, is_memory_failure, volume_ratio},
 };
 use crate::{
     order,
     run::{Attempt, Failure, Fate, Run, Usage},
     units::{Bytes, Time},
-    wording::plural,
 };
 
 /// A piece that read this many times the median's volume had an outsized share. One that read
@@ -18,6 +17,21 @@ use crate::{
 const OUTSIZED: f64 = 2.0;
 /// Attempts whose lengths differ by no more than this factor failed at the same point.
 const SAME_POINT: f64 = 1.25;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct OversizedPiece {
+    /// Its attempts that ran out of memory, and the workers and machines that they ran on.
+    pub failures: u64,
+    pub workers: u64,
+    pub machines: u64,
+    /// The other pieces of its round that did.
+    pub finished: u64,
+    /// Its own, beside its round's median.
+    pub usage: [Usage; 2],
+    pub budget: Option<Bytes>,
+    pub had_idle_threads: bool,
+    pub fails_at_one_point: bool,
+}
 
 fn distinct(numbers: impl Iterator<Item = u32>) -> u64 {
     order::set_of(numbers).len() as u64
@@ -57,37 +71,20 @@ pub(super) fn oversized_piece(survey: &Survey) -> Option<Finding> {
     let workers = distinct(failures.iter().map(|attempt| attempt.worker));
     let cause = oversized_cause(&usage, &median, finished, failing);
 
-    let title = format!("Piece {piece} of {} does not fit in memory", survey.quoted(round));
-    let explanation = format!(
-        "It ran out of memory on every attempt ({} on {}), while {} of its round finished. {}",
-        plural(failures.len() as u64, "attempt"),
-        plural(workers, "worker"),
-        if finished == 0 { "no other piece".into() } else { plural(finished, "other piece") },
-        oversized_account(cause),
-    );
-    let mut evidence = vec![
-        Evidence::count("failures", "Attempts that ran out of memory", failures.len() as u64),
-        Evidence::count("workers", "Workers it failed on", workers),
-        Evidence::count("finished_pieces", "Pieces of the round that finished", finished),
-    ];
-    evidence.extend(Evidence::beside_median(&usage, &median));
-    evidence.extend(
-        run.memory_of(first.worker)
-            .map(|it| Evidence::bytes("budget", "A worker's budget", it.budget)),
-    );
-    Some(Finding {
-        cause: Some(cause),
-        subject: Subject {
-            round: Some(survey.name(round)),
-            rounds: vec![survey.name(round)],
-            piece: Some(piece),
-            ..Subject::default()
-        },
-        evidence,
-        rules_out: notes(ruled_out_for_oversized(run, failures, finished, workers)),
-        leaves_open: notes([left_open_for_oversized(cause)]),
-        ..Finding::new(FindingId::OversizedPiece, 1.0, title, explanation)
-    })
+    let lengths = || failures.iter().map(|attempt| attempt.length());
+    let facts = Facts::OversizedPiece(OversizedPiece {
+        failures: failures.len() as u64,
+        workers,
+        machines: distinct(failures.iter().map(|attempt| survey.machine(attempt))),
+        finished,
+        usage: [usage, median],
+        budget: run.memory_of(first.worker).map(|it| it.budget),
+        had_idle_threads: has_idle_thread(run, failures.last()?.start),
+        fails_at_one_point: failures.len() > 1
+            && lengths().max()? <= lengths().min()?.scaled(SAME_POINT),
+    });
+    let subject = Subject { piece: Some(piece), ..Subject::rounds([round]) };
+    Some(Finding::new(facts, 1.0).because(cause).about(subject))
 }
 
 fn oversized_cause(usage: &Usage, median: &Usage, finished: u64, failing: u64) -> Cause {
@@ -102,49 +99,6 @@ fn oversized_cause(usage: &Usage, median: &Usage, finished: u64, failing: u64) -
         Some(ratio) if ratio >= 1.0 / OUTSIZED && !could_be_volume(ratio) => Cause::Indivisible,
         _ => Cause::Unknown,
     }
-}
-
-pub(crate) fn oversized_account(cause: Cause) -> &'static str {
-    match cause {
-        Cause::OutsizedShare => "It was sent far more than its share of the data.",
-        Cause::Indivisible => {
-            "Its volume is ordinary, so it holds one indivisible thing that is larger than its room."
-        }
-        Cause::EveryPiece => "The others that were tried fail too: all the pieces are too large.",
-        _ => "The numbers cannot tell an outsized share from one indivisible thing.",
-    }
-}
-
-fn left_open_for_oversized(cause: Cause) -> &'static str {
-    match cause {
-        Cause::OutsizedShare => {
-            "whether its share is one key, which more pieces cannot divide, or many keys"
-        }
-        Cause::Indivisible => "which group or record it is, and how much room it needs",
-        Cause::EveryPiece => "whether smaller pieces would need less, or each has a fixed need",
-        _ => "an outsized share or an indivisible thing: count the records of its largest key",
-    }
-}
-
-fn ruled_out_for_oversized(
-    run: &Run,
-    failures: &[&Attempt],
-    finished: u64,
-    workers: u64,
-) -> Vec<&'static str> {
-    let lengths = || failures.iter().map(|attempt| attempt.length());
-    let (shortest, longest) = (lengths().min().unwrap_or_default(), lengths().max());
-    let same_point = failures.len() > 1 && longest <= Some(shortest.scaled(SAME_POINT));
-    let idle = failures.last().is_some_and(|last| has_idle_thread(run, last.start));
-    let machines = distinct(failures.iter().map(|it| run.workers[it.worker as usize].machine));
-    let observations = [
-        (finished > 0, "the job's logic, since other pieces finished"),
-        (machines > 1, "a bad machine, since it failed on different machines"),
-        (workers > 1, "a passing fault, since it failed on different workers"),
-        (idle, "too few workers, since threads stood idle and idle workers lend no memory"),
-        (same_point, "a race, since it failed at the same point each time"),
-    ];
-    observations.into_iter().filter_map(|(holds, text)| holds.then_some(text)).collect()
 }
 
 fn has_idle_thread(run: &Run, at: Time) -> bool {

@@ -1,13 +1,12 @@
 //! Rounds with too few pieces to fill the threads, or so many that their fixed costs add up.
 
 use super::{
-    Evidence, Finding, FindingId, Subject, notes, share,
+    Facts, Finding, Subject, share,
     survey::{Span, Survey, median_time, worst_first},
 };
 use crate::{
     run::Attempt,
     units::{Bytes, Time},
-    wording::{self, plural},
 };
 
 /// A round keeps this many pieces for each thread, to even out their lengths.
@@ -20,26 +19,25 @@ const NEGLIGIBLE: f64 = 0.02;
 /// Cutting work finer than this many seconds a piece is not worth a redistribution.
 const SHORTEST_WORTH_CUTTING: f64 = 0.5;
 
-/// The worst round comes first.
-pub(super) fn subject(survey: &Survey, rounds: impl Iterator<Item = usize>) -> Subject {
-    let rounds: Vec<_> = rounds.map(|round| survey.name(round)).collect();
-    Subject { round: rounds.first().cloned(), rounds, ..Subject::default() }
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TooFewPieces {
+    /// The worst round's, with the threads that were free for it and its median piece's seconds.
+    pub pieces: u64,
+    pub threads: u64,
+    pub time: f64,
+    /// Elapsed seconds at stake.
+    pub gain: f64,
 }
 
-/// "'scan' spills" or "'scan' and 2 other rounds spill".
-pub(super) fn headline(
-    survey: &Survey,
-    worst: usize,
-    rounds: usize,
-    one_does: &str,
-    many_do: &str,
-) -> String {
-    match rounds as u64 - 1 {
-        0 => format!("{} {one_does}", survey.quoted(worst)),
-        others => {
-            format!("{} and {} {many_do}", survey.quoted(worst), plural(others, "other round"))
-        }
-    }
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TooManyPieces {
+    /// The worst round's, with its median piece's seconds and the fixed cost among them.
+    pub pieces: u64,
+    pub threads: u64,
+    pub time: f64,
+    pub fixed_cost: f64,
+    /// Elapsed seconds at stake.
+    pub gain: f64,
 }
 
 /// A logged round of one piece that read next to nothing was listing files or reading a footer.
@@ -47,14 +45,6 @@ fn is_an_errand(survey: &Survey, round: usize) -> bool {
     let record = &survey.run.rounds[round];
     let has_no_rows = survey.completed[round].iter().all(|attempt| attempt.usage.records <= 1);
     record.pieces == 1 && record.logged.is_some() && has_no_rows
-}
-
-/// Seconds of elapsed time at stake, and the rounds in which they are.
-pub(super) fn stake_evidence(seconds: f64, rounds: usize) -> [Evidence; 2] {
-    [
-        Evidence::count("rounds", "Rounds like it", rounds as u64),
-        Evidence::seconds("time_at_stake", "Elapsed time at stake in them", seconds),
-    ]
 }
 
 pub(super) fn too_few(survey: &Survey) -> Option<Finding> {
@@ -75,32 +65,10 @@ pub(super) fn too_few(survey: &Survey) -> Option<Finding> {
     let (seconds, spans) = worst_first(gains.into_iter().filter(|it| it.0 >= least))?;
     let (round, threads) = (spans[0].round, spans[0].free_threads.round() as u64);
     let pieces = survey.completed[round].len() as u64;
-    let title = headline(survey, round, spans.len(), "has too few pieces", "have too few pieces");
-    let explanation = format!(
-        "It runs {} of about {} where there is room for {}.",
-        plural(pieces, "piece"),
-        wording::duration(
-            median_time(survey.completed[round].iter().map(|it| it.length())).seconds()
-        ),
-        wording::count(threads),
-    );
-    let mut evidence = vec![
-        Evidence::count("pieces", "Pieces", pieces),
-        Evidence::count("threads", "Threads free for it", threads),
-    ];
-    evidence.extend(stake_evidence(seconds, spans.len()));
-    Some(Finding {
-        subject: subject(survey, spans.iter().map(|span| span.round)),
-        evidence,
-        rules_out: notes(["too few workers or threads, since every piece already had one"]),
-        leaves_open: notes(["whether its input and its operation can be divided further"]),
-        ..Finding::new(
-            FindingId::TooFewPieces,
-            survey.share_of_elapsed(seconds),
-            title,
-            explanation,
-        )
-    })
+    let time = median_time(survey.completed[round].iter().map(|it| it.length())).seconds();
+    let facts = Facts::TooFewPieces(TooFewPieces { pieces, threads, time, gain: seconds });
+    let subject = Subject::rounds(spans.iter().map(|span| span.round));
+    Some(Finding::new(facts, survey.share_of_elapsed(seconds)).about(subject))
 }
 
 /// The overhead of a typical piece that did not spill. Warm-up falls on too few to move it.
@@ -126,28 +94,14 @@ pub(super) fn too_many(survey: &Survey) -> Option<Finding> {
     let (seconds, spans) = worst_first(survey.spans.iter().map(|span| (weigh(span).0, span)))?;
     let (round, (_, cost, length)) = (spans[0].round, weigh(spans[0]));
     let pieces = survey.completed[round].len() as u64;
-    let title = headline(survey, round, spans.len(), "has too many pieces", "have too many pieces");
-    let explanation = format!(
-        "Each of its {} takes about {}, of which {} is the cost that any piece has.",
-        plural(pieces, "piece"),
-        wording::duration(length),
-        wording::duration(cost),
-    );
-    let mut evidence = vec![
-        Evidence::count("pieces", "Pieces", pieces),
-        Evidence::count("threads", "Threads", spans[0].threads.round() as u64),
-        Evidence::seconds("median_time", "Median piece", length),
-        Evidence::seconds("piece_cost", "Fixed cost of a piece", cost),
-    ];
-    evidence.extend(stake_evidence(seconds, spans.len()));
-    let stake = survey.share_of_elapsed(seconds);
-    Some(Finding {
-        subject: subject(survey, spans.iter().map(|span| span.round)),
-        evidence,
-        rules_out: notes([
-            "the volume of data, since that cost is paid however little a piece holds",
-        ]),
-        leaves_open: notes(["whether larger pieces would still fit in memory"]),
-        ..Finding::new(FindingId::TooManyPieces, stake, title, explanation)
-    })
+    let threads = spans[0].threads.round() as u64;
+    let facts = Facts::TooManyPieces(TooManyPieces {
+        pieces,
+        threads,
+        time: length,
+        fixed_cost: cost,
+        gain: seconds,
+    });
+    let subject = Subject::rounds(spans.iter().map(|span| span.round));
+    Some(Finding::new(facts, survey.share_of_elapsed(seconds)).about(subject))
 }

@@ -3,17 +3,25 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Evidence, Finding, FindingId, Subject,
+    Facts, Finding, Subject,
     lost_work::lost_with,
-    notes,
     survey::{Survey, is_memory_failure},
 };
 use crate::{
     order,
-    run::{Attempt, Departure, Failure, Fate, Run},
+    run::{Attempt, Departure, Failure, Fate, Run, WorkerMemory},
     units::{Bytes, Time},
-    wording::{self, plural},
 };
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct PlatformKill {
+    pub kills: u64,
+    pub lost: f64,
+    /// What the first worker held, in the engine's books and outside them.
+    pub tracked: Bytes,
+    pub untracked: Bytes,
+    pub memory: Option<WorkerMemory>,
+}
 
 pub(super) fn platform_kill(survey: &Survey, oversized: Option<&Finding>) -> Option<Finding> {
     let run = survey.run;
@@ -23,8 +31,7 @@ pub(super) fn platform_kill(survey: &Survey, oversized: Option<&Finding>) -> Opt
             && attempt.usage.untracked == Bytes::ZERO
             && oversized.is_some_and(|finding| {
                 finding.subject.piece == Some(attempt.piece)
-                    && finding.subject.round.as_ref()
-                        == Some(&run.rounds[attempt.round as usize].name)
+                    && finding.subject.round() == Some(attempt.round as usize)
             })
     };
     let explained = order::set_of(
@@ -41,56 +48,28 @@ pub(super) fn platform_kill(survey: &Survey, oversized: Option<&Finding>) -> Opt
         .attempts
         .iter()
         .find(|attempt| attempt.worker == worker && attempt.fate == Fate::Failed(Failure::Killed));
-    let round = culprit.map(|attempt| survey.name(attempt.round as usize));
 
-    let kills = plural(killed.len() as u64, "worker");
-    let title = match run.is_recorded {
-        true => format!("{kills} died for want of memory"),
-        false => format!("The platform killed {kills} for crossing the memory ceiling"),
-    };
-    let mut explanation = "All that a killed worker ran and held went with it.".to_owned();
-    let mut evidence = vec![
-        Evidence::count("kills", "Workers killed", killed.len() as u64),
-        Evidence::work("lost", "Work lost with them", lost, run),
-    ];
-    let mut rules_out = Vec::new();
-    if let Some(memory) = run.memory_of(worker).filter(|_| untracked > Bytes::ZERO) {
-        let [tracked_text, budget, outside] =
-            [tracked, memory.budget, untracked].map(|size| wording::bytes(size.0 as f64));
-        explanation += &format!(
-            " At the first kill the engine's books showed {tracked_text} of {budget} in use, and \
-             {outside} more was held outside them."
-        );
-        evidence.extend([
-            Evidence::bytes("tracked", "In the engine's books", tracked),
-            Evidence::bytes("untracked", "Outside them", untracked),
-            Evidence::bytes("budget", "A worker's budget", memory.budget),
-            Evidence::bytes("ceiling", "The platform's ceiling", memory.ceiling),
-        ]);
-        rules_out.push("a refusal by the engine, which never saw the ceiling");
-    }
     let fatal = !survey.finished()
         && survey.may_lack_memory()
         && survey.last_failure().is_none_or(is_memory_failure);
     let stake = if fatal { 1.0 } else { survey.share_of_paid(lost) };
-    Some(Finding {
-        subject: Subject {
-            rounds: round.iter().cloned().collect(),
-            round,
-            pin: pins.last().cloned(),
-            pins,
-            worker: Some(worker),
-            ..Subject::default()
-        },
-        evidence,
-        rules_out: notes(rules_out),
-        leaves_open: notes(["what holds memory outside the books: copies, buffers or native code"]),
-        ..Finding::new(FindingId::PlatformKill, stake, title, explanation)
-    })
+    let facts = Facts::PlatformKill(PlatformKill {
+        kills: killed.len() as u64,
+        lost,
+        tracked,
+        untracked,
+        memory: run.memory_of(worker),
+    });
+    let rounds = culprit.map(|attempt| attempt.round as usize);
+    Some(Finding::new(facts, stake).about(Subject {
+        pins,
+        worker: Some(worker),
+        ..Subject::rounds(rounds)
+    }))
 }
 
 /// What a worker held as it left, in the books and outside them, and the pins with copies outside.
-fn memory_at_leaving(run: &Run, worker: u32, left: Time) -> (Bytes, Bytes, Vec<String>) {
+fn memory_at_leaving(run: &Run, worker: u32, left: Time) -> (Bytes, Bytes, Vec<usize>) {
     let (mut tracked, mut untracked, mut pins) = (Bytes::ZERO, Bytes::ZERO, BTreeSet::new());
     for attempt in run.attempts.iter().filter(|it| it.worker == worker && it.end >= left) {
         tracked += attempt.usage.peak_memory;
@@ -101,5 +80,5 @@ fn memory_at_leaving(run: &Run, worker: u32, left: Time) -> (Bytes, Bytes, Vec<S
         untracked += holding.untracked;
         pins.extend((holding.untracked > Bytes::ZERO).then_some(holding.pin as usize));
     }
-    (tracked, untracked, pins.into_iter().map(|pin| run.pins[pin].name.clone()).collect())
+    (tracked, untracked, pins.into_iter().rev().collect())
 }

@@ -3,15 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Evidence, Finding, FindingId, notes,
-    piece_count::subject,
+    Facts, Finding, Subject, share,
     survey::{Survey, worst_first},
 };
-use crate::{
-    order,
-    units::Bytes,
-    wording::{self, bytes, list},
-};
+use crate::{order, units::Bytes};
 
 /// Two readings of one split differ by no more than this share, through buffering.
 const BUFFERING: f64 = 0.01;
@@ -21,7 +16,18 @@ const AGREEING: f64 = 0.95;
 const LEAST_INPUT: Bytes = Bytes::mebibytes(16);
 /// A round is compared with only so many of the inputs before it that have as many pieces.
 const MOST_COMPARED: usize = 32;
-const MOST_NAMED: usize = 4;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct RepeatedRead {
+    /// The costliest input's size, and how many more are read again.
+    pub size: Bytes,
+    pub other_inputs: u64,
+    /// Its readers' share of all work, and the most that one reading can take.
+    pub share: f64,
+    pub once: f64,
+    /// The most that all repeats can take.
+    pub rereading: f64,
+}
 
 /// Bytes and records, by piece.
 type Shape = Vec<[u64; 2]>;
@@ -65,31 +71,13 @@ pub(super) fn repeated_read(survey: &Survey) -> Option<Finding> {
     let repeats = readers(survey).map(|rounds| (once(&rounds) * (rounds.len() - 1) as f64, rounds));
     let (seconds, inputs) = worst_first(repeats)?;
     let (rounds, size) = (&inputs[0], run.rounds[inputs[0][0]].logged?.input);
-    let mut names: Vec<_> = rounds.iter().take(MOST_NAMED).map(|&it| survey.quoted(it)).collect();
-    let unnamed = (rounds.len() - names.len()) as u64;
-    names.extend((unnamed > 0).then(|| wording::plural(unnamed, "other round")));
-    let mut title = format!("{} read the same {}", list(&names), bytes(size.0 as f64));
-    if inputs.len() > 1 {
-        let others = wording::plural(inputs.len() as u64 - 1, "other input");
-        title += &format!(", and so it is with {others}");
-    }
-    let explanation = format!(
-        "The log names no files, but piece for piece they read as many bytes and records. \
-         Together they are {} of all work, and each reading takes up to {} of it.",
-        wording::percent(crate::diagnose::share(
-            rounds.iter().map(work).sum(),
-            run.summary.ledger.busy().seconds()
-        )),
-        wording::worker_time(once(rounds) / f64::from(run.summary.threads.max(1))),
-    );
-    Some(Finding {
-        subject: subject(survey, rounds.iter().copied()),
-        evidence: vec![
-            Evidence::count("readings", "Times that it is read", rounds.len() as u64),
-            Evidence::bytes("input", "Its size", size),
-            Evidence::work("rereading", "Reading inputs again, at most", seconds, run),
-        ],
-        leaves_open: notes(["whether they also repeat the work after the reading, and save more"]),
-        ..Finding::new(FindingId::RepeatedRead, survey.share_of_paid(seconds), title, explanation)
-    })
+    let share = share(rounds.iter().map(work).sum(), run.summary.ledger.busy().seconds());
+    let facts = Facts::RepeatedRead(RepeatedRead {
+        size,
+        other_inputs: inputs.len() as u64 - 1,
+        share,
+        once: once(rounds),
+        rereading: seconds,
+    });
+    Some(Finding::new(facts, survey.share_of_paid(seconds)).about(Subject::rounds(rounds.clone())))
 }

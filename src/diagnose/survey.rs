@@ -2,7 +2,6 @@
 
 use super::share;
 use crate::{
-    error::quoted,
     order,
     run::{Attempt, Failure, Fate, Origin, Outcome, Run, Usage},
     scenario::FailureCause,
@@ -94,14 +93,6 @@ impl<'a> Survey<'a> {
 
     pub fn machine(&self, attempt: &Attempt) -> u32 {
         self.run.workers[attempt.worker as usize].machine
-    }
-
-    pub fn name(&self, round: usize) -> String {
-        self.run.rounds[round].name.clone()
-    }
-
-    pub fn quoted(&self, round: usize) -> String {
-        quoted(&self.run.rounds[round].name)
     }
 
     /// The median of each figure over the round's completed pieces.

@@ -1,11 +1,13 @@
 use serde_json::{Value, json};
 
 use super::{
-    Cause, Finding,
+    Cause, Facts, Finding,
     FindingId::{self, *},
     findings,
+    pins::Miss,
 };
 use crate::{
+    dialect::{ToldFinding, tell},
     fixture::{chain, oversized, scenario},
     scenario::Scenario,
     sim,
@@ -13,22 +15,34 @@ use crate::{
 
 const GIB: f64 = (1_u64 << 30) as f64;
 
-fn found(scenario: &Scenario) -> Vec<Finding> {
-    findings(&sim::simulate(scenario).unwrap())
+/// A finding, beside the figures that are published for it.
+struct Found(Finding, ToldFinding);
+
+impl std::ops::Deref for Found {
+    type Target = Finding;
+
+    fn deref(&self) -> &Finding {
+        &self.0
+    }
+}
+
+fn found(scenario: &Scenario) -> Vec<Found> {
+    let run = sim::simulate(scenario).unwrap();
+    findings(&run).into_iter().map(|it| Found(it.clone(), tell(scenario, &run, &it))).collect()
 }
 
 fn ids(scenario: &Scenario) -> Vec<FindingId> {
-    found(scenario).iter().map(|finding| finding.id).collect()
+    found(scenario).iter().map(|finding| finding.id()).collect()
 }
 
 #[track_caller]
-fn only(scenario: &Scenario, id: FindingId) -> Finding {
+fn only(scenario: &Scenario, id: FindingId) -> Found {
     assert_eq!(ids(scenario), [id]);
     found(scenario).remove(0)
 }
 
-fn figure(finding: &Finding, name: &str) -> f64 {
-    finding.evidence.iter().find(|evidence| evidence.name == name).unwrap().value
+fn figure(finding: &Found, name: &str) -> f64 {
+    finding.1.telling.evidence.iter().find(|evidence| evidence.name == name).unwrap().value
 }
 
 #[track_caller]
@@ -52,7 +66,7 @@ fn output_lost_with_a_machine_is_laid_to_the_provider_though_its_makers_were_han
     ]);
     let job = json!({ "output": "server", "rounds": rounds });
     let taken = scenario(cluster, job, json!([{ "at": 105, "reclaim": 1, "by": "provider" }]));
-    let finding = found(&taken).into_iter().find(|it| it.id == CostlyReclaim).unwrap();
+    let finding = found(&taken).into_iter().find(|it| it.id() == CostlyReclaim).unwrap();
     // All eight scans are done again, and only one of their workers was still there.
     assert_eq!(figure(&finding, "held_output"), 800.0);
 }
@@ -76,8 +90,12 @@ fn an_ordinary_piece_that_always_fails_holds_an_indivisible_thing() {
     assert_eq!(figure(&finding, "bytes"), figure(&finding, "median_bytes"));
     assert_eq!(figure(&finding, "peak_memory"), 8.0 * GIB);
     assert_eq!(figure(&finding, "median_peak_memory"), GIB);
-    assert_eq!(finding.rules_out.len(), 5, "logic, machine, passing fault, capacity and race");
-    assert_eq!(json!(finding)["id"], "oversized-piece");
+    assert_eq!(
+        finding.1.telling.rules_out.len(),
+        5,
+        "logic, machine, passing fault, capacity and race"
+    );
+    assert_eq!(json!(finding.1)["id"], "oversized-piece");
 }
 
 #[test]
@@ -107,13 +125,13 @@ fn a_slightly_larger_piece_among_tight_ones_is_not_called_indivisible() {
 }
 
 #[test]
-fn when_no_piece_fits_the_logic_is_not_ruled_out() {
+fn when_no_piece_fits_every_piece_is_too_large() {
     let memory = json!({ "working_set": "9g", "spills": false });
     let round = json!({ "name": "join", "pieces": 8, "time": 10, "memory": memory });
     let cramped = one_round(json!({ "workers": 4, "memory": { "size": "8g" } }), round);
     let finding = only(&cramped, OversizedPiece);
     assert_eq!(finding.cause, Some(Cause::EveryPiece));
-    assert!(finding.rules_out.iter().all(|text| !text.contains("logic")));
+    assert_eq!(figure(&finding, "finished_pieces"), 0.0);
 }
 
 /// Each turn pins 1 GiB on the one worker, which has 8 GiB.
@@ -130,7 +148,7 @@ fn a_kill_is_shown_beside_the_room_in_the_engines_books() {
     let mut copying = pinning_loop(4, json!({ "untracked_copy": 2 }));
     copying.job.attempts = Some(1);
     let finding = found(&copying).remove(0);
-    assert_eq!((finding.id, finding.stake), (PlatformKill, 1.0));
+    assert_eq!((finding.id(), finding.stake), (PlatformKill, 1.0));
     let figures = ["tracked", "untracked", "budget"].map(|name| figure(&finding, name) / GIB);
     assert_eq!(figures, [3.0, 6.0, 8.0]);
     assert!(!ids(&copying).contains(&OversizedPiece), "the piece needs nothing");
@@ -141,7 +159,7 @@ fn faults_on_one_machine_name_it_but_passing_faults_name_none() {
     let round = json!({ "name": "scan", "pieces": 100, "time": 10 });
     let with = |faults| one_round(json!({ "workers": 4, "faults": faults }), round.clone());
     let finding = found(&with(json!({ "bad_machines": [2] }))).remove(0);
-    assert_eq!((finding.id, finding.subject.machine), (BadMachine, Some(2)));
+    assert_eq!((finding.id(), &finding.subject.machines[..]), (BadMachine, &[2][..]));
     assert_eq!(figure(&finding, "faults"), figure(&finding, "attempts"));
     assert_eq!(figure(&finding, "attempts_elsewhere"), 100.0);
     for seed in 0..20 {
@@ -154,8 +172,8 @@ fn pins_held_past_their_last_reader_are_dead() {
     // The first two pins are dead for 20 s and 10 s of the 40.
     let finding = only(&pinning_loop(4, json!({})), DeadPin);
     assert_stake(&finding, 30.0 / (8.0 * 40.0));
-    assert_eq!(finding.subject.pins, ["state 1", "state 2"]);
-    assert_eq!(finding.subject.round.as_deref(), Some("step 2"));
+    assert_eq!(finding.subject.pins, [0, 1]);
+    assert_eq!(finding.subject.round(), Some(1));
     assert_eq!([figure(&finding, "dead_time"), figure(&finding, "dead_bytes")], [20.0, GIB]);
 }
 
@@ -169,7 +187,7 @@ fn a_pin_that_is_released_or_small_is_not_dead() {
 fn a_pin_that_finds_no_room_is_recomputed() {
     let finding = only(&pinning_loop(2, json!({ "size": "5g" })), RecomputedPin);
     assert_stake(&finding, 10.0 / 30.0);
-    assert!(finding.explanation.contains("found no room"), "{}", finding.explanation);
+    assert!(matches!(&finding.facts, Facts::RecomputedPin(it) if it.miss == Miss::NoRoom));
 }
 
 #[test]
@@ -260,10 +278,7 @@ fn workers_idle_through_a_pause_once_it_is_long_or_much_of_the_run() {
     assert_eq!(ids(&paused(20)), []);
     // Three of the four workers could go for all 200 s, of 4 × 400 s.
     let working = only(&paused(200), IdleWorkers);
-    assert_eq!(
-        (working.cause, working.subject.round.as_deref()),
-        (Some(Cause::Coordinator), Some("query"))
-    );
+    assert_eq!((working.cause, working.subject.round()), (Some(Cause::Coordinator), Some(1)));
     assert_stake(&working, 600.0 / 1600.0);
     assert_eq!(only(&paused(3600), IdleWorkers).cause, Some(Cause::Waiting));
 }
@@ -292,8 +307,8 @@ fn spill_is_at_stake_for_its_time_on_disk() {
 fn a_finding_that_stands_for_several_rounds_says_so() {
     let round = json!({ "name": "step", "repeat": 3, "pieces": 2, "time": 10 });
     let found = found(&one_round(json!({ "workers": 8 }), round));
-    assert_eq!(found[0].title, "'step 1' and 2 other rounds have too few pieces");
-    assert_eq!(found[1].title, "6 of 8 workers never get a piece");
+    assert_eq!(found[0].1.telling.title, "'step 1' and 2 other rounds have too few pieces");
+    assert_eq!(found[1].1.telling.title, "6 of 8 workers never get a piece");
 }
 
 #[test]
@@ -319,6 +334,6 @@ fn workers_beyond_what_storage_can_feed_only_queue() {
     };
     assert_eq!(ids(&on(24)), []);
     let finding = only(&on(48), Contention);
-    assert_eq!(finding.title, "Past 24 workers they only queue for storage");
+    assert_eq!(figure(&finding, "enough_workers"), 24.0);
     assert!((finding.stake - 0.5).abs() < 1e-3);
 }

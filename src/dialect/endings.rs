@@ -70,6 +70,7 @@ impl Dialect {
             FailureCause::DriverMemory => {
                 format!("more was sent to the {coordinator} than it may hold")
             }
+            FailureCause::LargeBlock => "a block was over 2 GiB".into(),
             FailureCause::Disk => "a disk was full".into(),
             FailureCause::Crash => "a process crashed".into(),
             FailureCause::Exception => "its code threw an exception".into(),
@@ -77,6 +78,47 @@ impl Dialect {
             FailureCause::LostExecutors => format!("{worker}s kept being lost"),
             FailureCause::Cancelled => "it was cancelled".into(),
             FailureCause::Unknown => "of something that the log does not name".into(),
+        }
+    }
+
+    /// What bears on it, in a sentence. Which setting does that is for the levers to say.
+    pub fn bearing(self, cause: FailureCause) -> String {
+        let Self { worker, piece, coordinator, .. } = self;
+        match cause {
+            FailureCause::Heap => format!(
+                "A larger heap or smaller {piece}s bear on it; more {worker}s and more overhead do not."
+            ),
+            FailureCause::ContainerMemory => {
+                format!("More room outside the heap bears on it; more {worker}s do not.")
+            }
+            FailureCause::GpuMemory => format!(
+                "Smaller {piece}s, or fewer at once on each GPU, bear on it, though the log cannot \
+                 show by how much; more heap does not."
+            ),
+            FailureCause::DriverMemory => format!(
+                "Collecting or broadcasting less bears on it, as does the {coordinator}'s memory; \
+                 the {worker}s do not."
+            ),
+            FailureCause::LargeBlock => {
+                format!("More {piece}s bear on it, unless one key holds the block.")
+            }
+            FailureCause::Disk => "Larger local disks or less spill bear on it; the log cannot \
+                show how much room would do."
+                .into(),
+            FailureCause::Crash => format!(
+                "The {worker}'s own log may say why; no change to the cluster is known to cure it."
+            ),
+            FailureCause::Exception => {
+                "It lies in the code or its input, and not in the cluster.".into()
+            }
+            FailureCause::Timeout => {
+                "It hung, or spent too long on one record; its own log may say which.".into()
+            }
+            FailureCause::LostExecutors => "Steadier machines, or output kept off them, bear on \
+                it; the log cannot show whether that would do."
+                .into(),
+            FailureCause::Cancelled => "Whatever stopped it lies outside the job.".into(),
+            FailureCause::Unknown => format!("The {coordinator}'s own log may say why."),
         }
     }
 

@@ -1,119 +1,14 @@
-//! What is said to the owner of a MapReduce job: its settings, and what bears on each finding.
+//! Hadoop's words, and how it is told each lever.
 
-use super::{Dialect, InSpark, Noun, Vocabulary};
+use super::{Change, Dialect, Noun, Terms};
 use crate::{
-    diagnose::{Cause, Finding, FindingId},
-    scenario::{FailureCause, FixedBy, Scenario},
-    wording::{capitalized, count, plural},
+    improve::{
+        Pull,
+        levers::code::{Cure, Rewrite},
+    },
+    scenario::{FixedBy, Scenario},
+    wording::count,
 };
-
-const SPLIT: &str = "mapreduce.input.fileinputformat.split";
-
-/// The difference between two scenarios, as Hadoop's settings and the steps that no setting takes.
-pub(crate) fn between(before: &Scenario, after: &Scenario) -> InSpark {
-    let mut terms = InSpark::default();
-    let mut set = |name: &str, value: String| terms.settings.insert(name.into(), value.into());
-    if let Some(reducers) = changed(before, after, Scenario::reducers) {
-        set("mapreduce.job.reduces", reducers.to_string());
-    }
-    if let Some(share) = changed(before, after, |it| it.job.slow_start) {
-        set("mapreduce.job.reduce.slowstart.completedmaps", share.to_string());
-    }
-    if let Some(split) = changed(before, after, |it| Some(it.job.piece_count.as_ref()?.split)) {
-        set(&format!("{SPLIT}.minsize"), split.0.to_string());
-        set(&format!("{SPLIT}.maxsize"), split.0.to_string());
-    }
-    if changed(before, after, |it| it.job.speculation.clone()).is_some() {
-        set("mapreduce.map.speculative", "true".into());
-        set("mapreduce.reduce.speculative", "true".into());
-    }
-    match changed(before, after, |it| Some(it.cluster.workers)) {
-        Some(fewer) if fewer < before.cluster.workers => {
-            set("mapreduce.job.running.map.limit", fewer.to_string());
-            set("mapreduce.job.running.reduce.limit", fewer.to_string());
-        }
-        Some(more) => {
-            if before.history().is_some_and(|it| it.is_uber) {
-                set("mapreduce.job.ubertask.enable", "false".into());
-            }
-            let containers = plural(more.into(), "container");
-            terms.steps.push(format!("The job's queue needs room for {containers} at once."));
-        }
-        None => {}
-    }
-    if let Some(maps) = changed(before, after, |it| it.job.rounds.first()?.recut) {
-        let maps = count(maps.into());
-        terms.steps.push(format!("Choose a split size, or files, that give {maps} maps."));
-    }
-    terms
-}
-
-fn changed<T: PartialEq>(
-    before: &Scenario,
-    after: &Scenario,
-    read: fn(&Scenario) -> Option<T>,
-) -> Option<T> {
-    read(after).filter(|new| read(before).as_ref() != Some(new))
-}
-
-/// What gives a round this many pieces.
-pub(crate) fn lever(fixed_by: FixedBy, pieces: f64) -> String {
-    match fixed_by {
-        FixedBy::Default => format!("mapreduce.job.reduces={pieces}"),
-        _ => format!("another split size, through {SPLIT}.minsize and .maxsize"),
-    }
-}
-
-/// None where Hadoop has no setting for it.
-pub(crate) fn fix(finding: &Finding) -> Option<String> {
-    let is_reduce = finding.subject.fixed_by == FixedBy::Default;
-    let kind = if is_reduce { "reduce" } else { "map" };
-    let text = match (finding.id, finding.cause) {
-        (FindingId::OversizedPiece | FindingId::PlatformKill | FindingId::Collection, _) => {
-            format!("raise mapreduce.{kind}.memory.mb, and -Xmx in mapreduce.{kind}.java.opts")
-        }
-        (FindingId::TooFewPieces, _) if is_reduce => "raise mapreduce.job.reduces".into(),
-        (FindingId::TooFewPieces, _) => format!("lower {SPLIT}.maxsize, if the files can be split"),
-        (FindingId::TooManyPieces, _) if is_reduce => "lower mapreduce.job.reduces".into(),
-        (FindingId::TooManyPieces, _) => {
-            format!("raise {SPLIT}.minsize, or read small files with CombineFileInputFormat")
-        }
-        (FindingId::LongPiece, Some(Cause::Bytes)) if is_reduce => {
-            "spread the hot key with a partitioner, or shrink it with a combiner".into()
-        }
-        (FindingId::LongPiece, Some(Cause::Worker)) => {
-            format!("set mapreduce.{kind}.speculative=true")
-        }
-        _ => return None,
-    };
-    Some(capitalized(&text) + ".")
-}
-
-/// What bears on a failure of a `task`, which is "map" or "reduce".
-pub(crate) fn advice(cause: FailureCause, task: &str) -> String {
-    let smaller = if task == "map" { "smaller splits" } else { "more reducers" };
-    match cause {
-        FailureCause::Heap => format!(
-            "A larger -Xmx in mapreduce.{task}.java.opts bears on it, in a container large enough \
-             for that. So do {smaller}, if a task's memory grows with its input."
-        ),
-        FailureCause::ContainerMemory => format!(
-            "A larger mapreduce.{task}.memory.mb bears on it, and if the limit was on virtual \
-             memory, so does yarn.nodemanager.vmem-pmem-ratio."
-        ),
-        FailureCause::Timeout => "Unless it hung, a longer mapreduce.task.timeout bears on it, as \
-                                  does reporting progress from the code."
-            .into(),
-        FailureCause::Crash => {
-            "The attempt's own log may say why; no change to the cluster is known to cure it."
-                .into()
-        }
-        FailureCause::Unknown | FailureCause::DriverMemory => {
-            "The application master's own log may say why.".into()
-        }
-        neutral => neutral.advice().into(),
-    }
-}
 
 pub(super) const HADOOP: Dialect = Dialect {
     worker: Noun("container"),
@@ -123,6 +18,91 @@ pub(super) const HADOOP: Dialect = Dialect {
     coordinator: Noun("application master"),
     pin: Noun("cache"),
     log: "MapReduce history",
+    record: "history",
+    application: "job",
+    numbered_round: |phase| format!("the {} phase", if phase == 0 { "map" } else { "reduce" }),
     place: |(phase, task)| format!("{} {task}", if phase == 0 { "map" } else { "reducer" }),
-    bearing: |scenario, cause| Vocabulary::of(scenario).advice(cause),
+    count_setting: |fixed_by| match fixed_by {
+        FixedBy::Default => Some("mapreduce.job.reduces"),
+        FixedBy::Files => Some("mapreduce.input.fileinputformat.split.maxsize"),
+        _ => None,
+    },
+    terms,
 };
+
+fn terms(change: Change) -> Terms {
+    let mut terms = Terms::default();
+    change.plan.pulls().iter().for_each(|pull| tell(&mut terms, change, pull));
+    terms
+}
+
+fn set(terms: &mut Terms, name: &str, value: impl ToString) {
+    let (name, value) = (format!("mapreduce.{name}"), value.to_string());
+    terms.arguments.push(format!("-D {name}={value}"));
+    terms.settings.insert(name, value.into());
+}
+
+fn tell(terms: &mut Terms, change: Change, pull: &Pull) {
+    match pull {
+        Pull::Partitions(_) => {
+            change.of(Scenario::reducers).into_iter().for_each(|it| set(terms, "job.reduces", it));
+        }
+        Pull::Split(_) => {
+            for split in change.of(|it| Some(it.job.piece_count.as_ref()?.split)).iter() {
+                set(terms, "input.fileinputformat.split.minsize", split.0);
+                set(terms, "input.fileinputformat.split.maxsize", split.0);
+            }
+        }
+        Pull::LateReducers(_) => set(terms, "job.reduce.slowstart.completedmaps", 1),
+        Pull::Workers(fewer) if fewer.0 < change.before.cluster.workers => {
+            set(terms, "job.running.map.limit", fewer.0);
+            set(terms, "job.running.reduce.limit", fewer.0);
+        }
+        Pull::Workers(more) => {
+            if change.before.history().is_some_and(|it| it.is_uber) {
+                set(terms, "job.ubertask.enable", false);
+            }
+            terms.step(format!(
+                "The job's queue needs room for {} at once.",
+                HADOOP.worker.count(more.0)
+            ));
+        }
+        Pull::Recut(recut) => {
+            let maps = count(recut.counts[0].1.into());
+            terms.step(format!("Choose a split size, or files, that give {maps} maps."));
+        }
+        Pull::Attempts(it) => {
+            set(terms, "map.maxattempts", it.0);
+            set(terms, "reduce.maxattempts", it.0);
+        }
+        Pull::Rewrite(rewrite) => terms.step(cure(change.before, rewrite)),
+        _ => terms.step("This is for whoever runs the cluster: no setting of the job does it."),
+    }
+}
+
+fn cure(scenario: &Scenario, Rewrite { cure, round, .. }: &Rewrite) -> String {
+    let round = round.and_then(|round| scenario.job.rounds.get(round));
+    let is_reduce = round.is_some_and(|it| it.fixed_by == Some(FixedBy::Default));
+    let task = if is_reduce { "reduce" } else { "map" };
+    match cure {
+        Cure::SpreadKey if is_reduce => {
+            "Spread the hot key with a partitioner, or shrink it with a combiner.".into()
+        }
+        Cure::SpreadKey => "Store the input in files that split, or in files of even sizes.".into(),
+        Cure::LargerHeap => {
+            format!(
+                "Raise -Xmx in mapreduce.{task}.java.opts, and mapreduce.{task}.memory.mb to hold it."
+            )
+        }
+        Cure::LargerContainer => format!(
+            "Raise mapreduce.{task}.memory.mb, or if the limit was on virtual memory, \
+             yarn.nodemanager.vmem-pmem-ratio."
+        ),
+        Cure::LongerTimeout => {
+            "Unless it hung, raise mapreduce.task.timeout, or report progress from the code.".into()
+        }
+        Cure::LargerCoordinator => "Raise yarn.app.mapreduce.am.resource.mb.".into(),
+        Cure::FindCostlyRecords => format!("Look for costly records in that {task} task."),
+        _ => "The application master's own log may say what takes the time.".into(),
+    }
+}

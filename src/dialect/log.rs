@@ -36,8 +36,7 @@ pub(crate) fn recorded_answer(scenario: &Scenario, message: Option<&str>) -> Vec
     let mut sentences = vec![recorded_fate(scenario, log)];
     let message = message.map(|it| it.trim_end_matches('.')).filter(|it| !it.is_empty());
     sentences.extend(message.map(|message| format!("The log says: \"{}\".", printable(message))));
-    sentences
-        .extend(log.failure.as_ref().map(|it| (Dialect::of(scenario).bearing)(scenario, it.cause)));
+    sentences.extend(log.failure.as_ref().map(|it| Dialect::of(scenario).bearing(it.cause)));
     sentences.extend(log.events.iter().cloned());
     let miss = trial::miss(scenario);
     let agreement = match (log.outcome, miss.abs() < 0.01) {
@@ -46,7 +45,7 @@ pub(crate) fn recorded_answer(scenario: &Scenario, message: Option<&str>) -> Vec
         _ if miss < 0.0 => format!("The simulation takes {} less.", percent(-miss)),
         _ => format!("The simulation takes {} more.", percent(miss)),
     };
-    sentences.push(warning(scenario).unwrap_or(agreement));
+    sentences.extend(warning(scenario).or(log.check.as_ref().map(|_| agreement)));
     sentences
 }
 
@@ -60,7 +59,10 @@ pub(crate) fn warning(scenario: &Scenario) -> Option<String> {
     });
     let whence = match mismatch.parted {
         [] => String::new(),
-        rounds => format!(", and parts from the log most in {}", list(rounds)),
+        rounds => {
+            let rounds: Vec<_> = rounds.iter().map(ToString::to_string).collect();
+            format!(", and parts from the log most in {}", list(&rounds))
+        }
     };
     Some(format!("Doubt every what-if: simulated as recorded, this run {how}{whence}."))
 }

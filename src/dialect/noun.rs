@@ -20,6 +20,11 @@ impl Noun {
         plural(count.into(), self.0)
     }
 
+    /// What [`Self::time`] counts in.
+    pub fn time_unit(self) -> String {
+        format!("{self}-minutes")
+    }
+
     /// Seconds summed over several: `31 worker-minutes`.
     pub fn time(self, seconds: f64) -> String {
         effort(seconds, self.0)

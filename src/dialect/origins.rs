@@ -14,8 +14,8 @@ pub(crate) fn origins(scenario: &Scenario) -> Vec<String> {
     let origin = |place: usize| {
         let (name, recorded) =
             (quoted(&scenario.jobs[place].name), scenario.jobs[place].recorded.as_ref()?);
-        let time = duration(recorded.elapsed?.seconds());
-        let outcome = recorded.log.as_ref().map_or(LogOutcome::Finished, |log| log.outcome);
+        let time = duration(recorded.elapsed.seconds());
+        let outcome = recorded.log.outcome;
         let mut sentence = match outcome {
             LogOutcome::Finished => {
                 format!("Job {name} is a what-if from the log of a run that took {time}.")

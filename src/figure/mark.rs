@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Axis;
+
 /// What a colour means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -154,31 +156,52 @@ pub(crate) enum Mark {
 }
 
 impl Mark {
-    pub fn line(points: Vec<[f64; 2]>, tone: Tone, stroke: Stroke, label: &str) -> Self {
-        Self::Line { points, tone, stroke, label: label.into() }
+    pub fn line(
+        points: impl IntoIterator<Item = [f64; 2]>,
+        tone: Tone,
+        stroke: Stroke,
+        label: impl Into<String>,
+    ) -> Self {
+        Self::Line { points: Vec::from_iter(points), tone, stroke, label: label.into() }
+    }
+
+    /// A horizontal line across the axis.
+    pub fn level(x: &Axis, y: f64, tone: Tone, stroke: Stroke, label: impl Into<String>) -> Self {
+        Self::line([[x.from, y], [x.to, y]], tone, stroke, label)
+    }
+
+    /// A line over the area beneath it.
+    pub fn shaded_line(points: &[[f64; 2]], tone: Tone, shade: Tone) -> Vec<Self> {
+        let area = points.iter().map(|&[x, y]| [x, 0.0, y]).collect();
+        let line = Self::line(points.to_vec(), tone, Stroke::Solid, "");
+        vec![Self::Band { points: area, paint: Paint::faint(shade) }, line]
+    }
+
+    pub fn bars(areas: impl IntoIterator<Item = [f64; 4]>, paint: Paint) -> Self {
+        Self::Bars { areas: Vec::from_iter(areas), paint, apart: false }
     }
 
     pub fn bar(area: [f64; 4], paint: Paint) -> Self {
-        Self::Bars { areas: vec![area], paint, apart: false }
+        Self::bars([area], paint)
     }
 
-    pub fn rule(x: f64, tone: Tone, stroke: Stroke, label: &str) -> Self {
+    pub fn rule(x: f64, tone: Tone, stroke: Stroke, label: impl Into<String>) -> Self {
         Self::Rule { x, tone, stroke, label: label.into() }
     }
 
-    pub fn region(from: f64, to: f64, tone: Tone, label: &str) -> Self {
+    pub fn region(from: f64, to: f64, tone: Tone, label: impl Into<String>) -> Self {
         Self::Region { from, to, tone, label: label.into() }
     }
 
-    pub fn point([x, y]: [f64; 2], tone: Tone, label: &str) -> Self {
+    pub fn point([x, y]: [f64; 2], tone: Tone, label: impl Into<String>) -> Self {
         Self::Point { x, y, tone, hollow: false, label: label.into() }
     }
 
-    pub fn ring([x, y]: [f64; 2], tone: Tone, label: &str) -> Self {
+    pub fn ring([x, y]: [f64; 2], tone: Tone, label: impl Into<String>) -> Self {
         Self::Point { x, y, tone, hollow: true, label: label.into() }
     }
 
-    pub fn label([x, y]: [f64; 2], tone: Tone, anchor: Anchor, text: &str) -> Self {
+    pub fn label([x, y]: [f64; 2], tone: Tone, anchor: Anchor, text: impl Into<String>) -> Self {
         Self::Label { x, y, tone, anchor, text: text.into() }
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Unit;
-use crate::wording;
+use crate::{dialect::PLAIN, units::Time, wording};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Table {
@@ -18,14 +18,18 @@ pub(crate) struct Table {
 pub(crate) struct Column {
     /// The stable snake_case name in CSV and JSON.
     pub name: String,
-    pub heading: String,
+    /// None for a column that is only for programs.
+    pub heading: Option<String>,
     pub unit: Unit,
 }
 
 impl Column {
     pub fn new(name: &str, unit: Unit) -> Self {
-        let words = if name == "worker_seconds" { "cost" } else { name };
-        Self { name: name.into(), heading: wording::capitalized(&words.replace('_', " ")), unit }
+        Self {
+            name: name.into(),
+            heading: Some(wording::capitalized(&name.replace('_', " "))),
+            unit,
+        }
     }
 }
 
@@ -43,16 +47,29 @@ impl From<f64> for Cell {
     }
 }
 
-impl From<Option<f64>> for Cell {
-    fn from(value: Option<f64>) -> Self {
-        value.map_or(Self::Empty, Self::from)
+impl<Value: Into<Self>> From<Option<Value>> for Cell {
+    fn from(value: Option<Value>) -> Self {
+        value.map_or(Self::Empty, Into::into)
     }
 }
 
-impl From<&str> for Cell {
-    fn from(text: &str) -> Self {
-        Self::Text(text.into())
-    }
+macro_rules! cells_from {
+    ($($kind:ty: $cell:expr,)*) => {$(
+        impl From<$kind> for Cell {
+            fn from(value: $kind) -> Self {
+                $cell(value)
+            }
+        }
+    )*};
+}
+
+cells_from! {
+    u32: |count| Self::Number(f64::from(count)),
+    u64: |count| Self::Number(count as f64),
+    Time: |time| Self::Number(Time::seconds(time)),
+    &str: |text| Self::Text(String::from(text)),
+    &String: |text| Self::Text(String::from(text)),
+    String: Self::Text,
 }
 
 impl Cell {
@@ -84,111 +101,56 @@ impl Cell {
 impl Table {
     pub fn new(columns: &[(&str, Unit)]) -> Self {
         let columns = columns.iter().map(|&(name, unit)| Column::new(name, unit)).collect();
-        Self { columns, rows: Vec::new(), work_unit: wording::WORK_UNIT.into() }
+        Self { columns, rows: Vec::new(), work_unit: PLAIN.worker.time_unit() }
     }
 
-    /// Gives each column in thread-seconds a twin in worker-seconds, whose name says so.
-    pub fn add_worker_seconds(&mut self, threads: u32) {
-        for place in 0..self.columns.len() {
-            let Column { name, heading, unit: Unit::ThreadSeconds } = self.columns[place].clone()
-            else {
-                continue;
-            };
-            let name = format!("{name}_worker_seconds");
-            self.columns.push(Column { name, heading, unit: Unit::WorkerSeconds });
-            for row in &mut self.rows {
-                row.push(match row[place] {
-                    Cell::Number(time) => Cell::Number(time / f64::from(threads.max(1))),
-                    _ => Cell::Empty,
-                });
-            }
-        }
-    }
-
-    /// The columns that people are shown, and their places.
-    fn shown(&self) -> impl Iterator<Item = (usize, &Column)> {
-        self.columns.iter().enumerate().filter(|(_, column)| column.unit != Unit::ThreadSeconds)
-    }
-
-    fn worded_row(&self, row: &[Cell]) -> Vec<String> {
-        let say = |(place, column): (usize, &Column)| match (&row[place], column.unit) {
-            (Cell::Empty, _) => "–".into(),
-            (Cell::Number(time), Unit::WorkerSeconds) => {
-                wording::number(time / wording::EFFORT_SECONDS)
-            }
-            (Cell::Number(number), unit) => unit.say(*number),
-            (Cell::Text(text), _) => wording::printable(text),
+    /// Each column that people are shown: its heading, what it is counted in, and its cells.
+    fn in_words(&self, places: impl Iterator<Item = usize>, rows: usize) -> Vec<Vec<String>> {
+        let column = |place: usize| {
+            let Column { heading, unit, .. } = &self.columns[place];
+            let counted_in = if *unit == Unit::WorkerSeconds { &self.work_unit } else { "" };
+            let cells = self.rows.iter().take(rows).map(|row| match &row[place] {
+                Cell::Empty => "–".into(),
+                Cell::Number(number) => unit.say(*number),
+                Cell::Text(text) => wording::printable(text),
+            });
+            Some([heading.clone()?, counted_in.into()].into_iter().chain(cells).collect())
         };
-        self.shown().map(say).collect()
-    }
-
-    fn unit_of(&self, column: &Column) -> &str {
-        if column.unit == Unit::WorkerSeconds { &self.work_unit } else { "" }
+        places.filter_map(column).collect()
     }
 
     /// The headings and then each row, in words and human units.
     pub fn worded(&self) -> Vec<Vec<String>> {
-        let heading = |(_, column): (usize, &Column)| match self.unit_of(column) {
-            "" => column.heading.clone(),
-            unit => format!("{}, {unit}", column.heading),
-        };
-        let rows = self.rows.iter().map(|row| self.worded_row(row));
-        std::iter::once(self.shown().map(heading).collect()).chain(rows).collect()
+        let mut lines = vec![Vec::new(); self.rows.len() + 1];
+        for mut column in self.in_words(0..self.columns.len(), usize::MAX) {
+            let unit = column.remove(1);
+            column[0].extend((!unit.is_empty()).then(|| format!(", {unit}")));
+            lines.iter_mut().zip(column).for_each(|(line, cell)| line.push(cell));
+        }
+        lines
     }
 
     /// Aligned columns for a terminal.
     pub fn text(&self) -> String {
-        self.aligned(&[])
+        aligned(&self.in_words(0..self.columns.len(), usize::MAX), |_| false)
     }
 
     /// The first rows of the named columns for a terminal, with words to the left.
     pub fn excerpt(&self, names: &[&str], most: usize) -> String {
         let place = |name: &&str| self.columns.iter().position(|column| column.name == *name);
         let places: Vec<_> = names.iter().filter_map(place).collect();
-        let cells = |row: &Vec<Cell>| places.iter().map(|&place| row[place].clone()).collect();
-        let part = Self {
-            columns: places.iter().map(|&place| self.columns[place].clone()).collect(),
-            rows: self.rows.iter().take(most).map(cells).collect(),
-            work_unit: self.work_unit.clone(),
-        };
-        let has_words = |&at: &usize| part.rows.iter().any(|row| matches!(row[at], Cell::Text(_)));
-        let text = part.aligned(&(0..places.len()).filter(has_words).collect::<Vec<_>>());
+        let has_words =
+            |at: usize| self.rows.iter().any(|row| matches!(row[places[at]], Cell::Text(_)));
+        let text = aligned(&self.in_words(places.iter().copied(), most), has_words);
         match self.rows.len().saturating_sub(most) as u64 {
             0 => text,
             rest => format!("{text}The CSV and JSON have {}.\n", wording::plural(rest, "more row")),
         }
     }
 
-    fn aligned(&self, to_the_left: &[usize]) -> String {
-        let mut lines: Vec<Vec<String>> =
-            vec![self.shown().map(|(_, column)| column.heading.clone()).collect()];
-        let units: Vec<String> = self.shown().map(|(_, it)| self.unit_of(it).into()).collect();
-        lines.extend(units.iter().any(|unit| !unit.is_empty()).then_some(units));
-        lines.extend(self.rows.iter().map(|row| self.worded_row(row)));
-        let mut widths = vec![0; self.columns.len()];
-        for line in &lines {
-            for (width, cell) in widths.iter_mut().zip(line) {
-                *width = cell.chars().count().max(*width);
-            }
-        }
-        let mut text = String::new();
-        for line in &lines {
-            let cells = line.iter().zip(&widths).enumerate().map(|(at, (cell, &width))| {
-                if to_the_left.contains(&at) {
-                    format!("{cell:width$}")
-                } else {
-                    format!("{cell:>width$}")
-                }
-            });
-            text += cells.collect::<Vec<_>>().join("  ").trim_end();
-            text.push('\n');
-        }
-        text
-    }
-
     /// Plain numbers in base units under the columns' names.
     pub fn csv(&self) -> String {
-        let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+        let mut writer = csv::Writer::from_writer(Vec::new());
         let names = self.columns.iter().map(|column| column.name.clone()).collect::<Vec<_>>();
         let rows = self.rows.iter().map(|row| row.iter().map(Cell::csv_field).collect());
         for record in std::iter::once(names).chain(rows) {
@@ -205,6 +167,25 @@ impl Table {
         };
         self.rows.iter().map(object).collect()
     }
+}
+
+/// A line that every column leaves empty is left out.
+fn aligned(columns: &[Vec<String>], is_to_the_left: impl Fn(usize) -> bool) -> String {
+    let mut lines = vec![String::new(); columns.first().map_or(0, Vec::len)];
+    for (at, column) in columns.iter().enumerate() {
+        let width = column.iter().map(|cell| cell.chars().count()).max().unwrap_or(0);
+        let is_left = is_to_the_left(at);
+        for (line, cell) in lines.iter_mut().zip(column) {
+            *line +=
+                &if is_left { format!("{cell:width$}  ") } else { format!("{cell:>width$}  ") };
+        }
+    }
+    lines
+        .iter()
+        .map(|line| line.trim_end())
+        .filter(|line| !line.is_empty())
+        .flat_map(|line| [line, "\n"])
+        .collect()
 }
 
 #[cfg(test)]
@@ -227,7 +208,7 @@ mod tests {
 
     #[test]
     fn a_text_table_says_a_long_unit_once() {
-        let mut table = Table::new(&[("worker_seconds", Unit::WorkerSeconds)]);
+        let mut table = Table::new(&[("cost", Unit::WorkerSeconds)]);
         table.rows = vec![vec![90.0.into()], vec![600.0.into()]];
         assert_eq!(
             table.text(),

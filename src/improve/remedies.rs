@@ -1,208 +1,146 @@
 //! What might cure a finding, each tried in the simulator and ranked by what came of it.
 
-mod candidates;
-mod pooled;
-#[cfg(test)]
-mod tests;
-mod trial;
-
-use std::fmt;
-
-use candidates::Candidate;
-use serde::Serialize;
-use trial::Trial;
-pub(super) use trial::change;
-
+use super::{
+    Plan, Tried,
+    levers::{Case, Proposal, Reach},
+};
 use crate::{
     diagnose::Finding,
-    dialect::{InSpark, Vocabulary},
     order, parallel,
-    run::{Outcome, Run},
-    scenario::{Patch, Scenario, Variations},
-    trial::Likely,
-    wording,
+    run::Run,
+    scenario::{POOLS_OWN, Patch, Scenario, set},
+    trial::{JobMeasure, Measures, Runner, Status},
 };
 
-/// The data is doubled this many times in search of the failure,
-const DOUBLINGS: u32 = 6;
-/// and the last step is then halved this many times, which finds it to within 2%.
-const HALVINGS: u32 = 6;
+pub(crate) struct Remedies {
+    /// The job as it is. It is simulated for a log too, so that only the remedy differs.
+    pub now: Tried,
+    /// The best first, down to those that do not help.
+    pub tried: Vec<Remedy>,
+    /// Those that bear on the finding, though no run can show by how much.
+    pub unshown: Vec<Proposal>,
+}
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Remedy {
-    pub label: String,
-    /// To be applied in order.
-    pub patches: Vec<Patch>,
-    /// Both are empty unless the job came from a log.
-    #[serde(flatten)]
-    pub in_spark: InSpark,
+    pub tried: Tried,
     pub helps: bool,
-    /// After beside before, in a sentence.
-    pub note: String,
-    pub before: Trial,
-    pub after: Trial,
-    /// Where a real run's time would fall, for a job from a log.
-    pub likely: Option<crate::dialect::Range>,
     /// For more memory that saves a failed job: the multiple of today's data that fails it again.
     pub fails_again_at: Option<f64>,
+    /// In a pool: the other job that it sets back most, before and after.
+    pub sets_back: Option<(usize, [JobMeasure; 2])>,
 }
 
-impl Remedy {
-    /// With what two runs say, and nothing that only a log could add.
-    fn judged(candidate: Candidate, before: Trial, after: Trial, scenario: &Scenario) -> Self {
-        Self {
-            label: candidate.label,
-            patches: candidate.patches,
-            in_spark: InSpark::default(),
-            helps: after.improves_on(&before),
-            note: after.compared_with(&before, scenario),
-            before,
-            after,
-            likely: None,
-            fails_again_at: None,
-        }
-    }
-
-    fn add_range(&mut self, changed: &Scenario) {
-        let workers = changed.cluster.workers;
-        let (likely, dialect) = (
-            self.after.elapsed.and_then(|it| Likely::of(changed, workers, it)),
-            crate::dialect::Dialect::of(changed),
-        );
-        self.likely = likely.as_ref().map(|it| dialect.range(it));
-        if let Some(likely) = likely.filter(|_| self.helps) {
-            // With no top to the range, its first reason says why.
-            let range = likely.sentence().unwrap_or_else(|| dialect.doubt(likely.reasons[0]));
-            self.note += &format!(" {range}");
-        }
-    }
-
-    /// For more memory that saves the failed `run`: how long it will be enough.
-    fn add_headroom(&mut self, changed: Scenario, run: &Run) {
-        // What a recorded failure needs is a guess, from which no such figure should follow.
-        if run.summary.cause().is_some() {
-            self.note += " How much it needs is a guess, so more may be wanted.";
-        } else if let Some(growth) = growth_that_fails(changed) {
-            self.fails_again_at = Some(growth);
-            let growth = wording::decimal(growth, 1);
-            self.note += &format!(" It fails again at {growth} times the data.");
-        }
-    }
-}
-
-/// The best first, down to those that do not help. `run` may be the recorded run that the scenario
-/// was imported from: before and after are both simulated, so that only the remedy differs.
-pub(crate) fn remedies(scenario: &Scenario, run: &Run, finding: &Finding) -> Vec<Remedy> {
-    if scenario.is_pool() {
-        return ranked(pooled::remedies(scenario, run, finding).unwrap_or_default());
-    }
-    tried(scenario, run, candidates::list(scenario, run, finding))
-}
-
-/// The remedy that helps most among those that take no setting.
-pub(super) fn best_change_of_code(
-    scenario: &Scenario,
-    run: &Run,
-    finding: &Finding,
-) -> Option<Remedy> {
-    let is_code =
-        |(path, _): &Patch| path.starts_with("job.rounds") || path.starts_with("job.pins");
-    // A narrower cache is another job, which nobody has written yet.
-    let is_at_hand = |patch: &Patch| is_code(patch) && !patch.0.ends_with(".size");
-    let mut candidates = candidates::list(scenario, run, finding);
-    candidates.retain(|it| scenario.recorded.is_some() && it.patches.iter().all(is_at_hand));
-    tried(scenario, run, candidates).into_iter().find(|remedy| remedy.helps)
-}
-
-fn tried(scenario: &Scenario, run: &Run, candidates: Vec<Candidate>) -> Vec<Remedy> {
-    let before = if candidates.is_empty() { None } else { Trial::of(scenario) };
-    let Some(before) = before else { return Vec::new() };
-    let (variations, vocabulary) = (Variations::of(scenario), Vocabulary::of(scenario));
-    // A candidate that goes over a limit is no remedy.
-    let results = parallel::map(&candidates, |candidate| {
-        let changed = variations.with(&candidate.patches).ok()?;
-        Some((Trial::of(&changed)?, changed))
-    });
-    let mut remedies = Vec::new();
-    let mut memory_has_cured = false;
-    for (candidate, result) in candidates.into_iter().zip(results) {
-        let adds_memory = candidate.adds_memory;
-        let Some((after, changed)) = result.filter(|_| !(adds_memory && memory_has_cured)) else {
-            continue;
+impl Remedies {
+    /// `run` was diagnosed, and may be the recorded one. `now` is the scenario's own simulated run.
+    /// In a pool, each plan is tried on the whole and judged by the finding's job.
+    pub fn of(runner: &Runner, run: &Run, now: &Measures, finding: &Finding) -> Self {
+        let (whole, job) = (runner.scenario(), finding.subject.job);
+        let alone = |scenario: &Scenario| job.and_then(|job| scenario.alone(job).ok());
+        let own = |measures: &Measures| {
+            job.map_or(Some(measures.whole), |it| Some(measures.jobs.get(it)?.own))
         };
-        let mut remedy = Remedy::judged(candidate, before, after, scenario);
-        remedy.add_range(&changed);
-        if vocabulary.is_sparks {
-            remedy.in_spark = InSpark::between(scenario, &changed);
+        let in_the_pool = alone(whole);
+        let scenario = in_the_pool.as_ref().unwrap_or(whole);
+        let pool_policy = job.and(whole.share.as_ref()).map(|share| share.policy());
+        let proposals =
+            Case::new(scenario, finding.subject.run(run), finding, pool_policy).proposals();
+        let (shown, unshown): (Vec<_>, _) = proposals.into_iter().partition(|it| it.is_shown);
+        let before =
+            Tried::new(Plan::default(), Vec::new(), [scenario; 2], own(now).unwrap_or_default());
+        // A plan that goes over a limit is no remedy.
+        let remedy = |Proposal { plan, patches, .. }: &Proposal| {
+            let patches: Vec<_> = patches.iter().map(|it| in_whole(whole, job, it)).collect();
+            let (edited, then) = (runner.edited(&patches).ok()?, runner.run(&patches));
+            let measure = own(&then).filter(|it| it.status != Status::Refused)?;
+            let edited = alone(&edited).unwrap_or(edited);
+            let tried = Tried::new(plan.clone(), patches, [scenario, &edited], measure);
+            let sets_back = job.and_then(|job| worst_off(job, now, &then));
+            let spoils_another =
+                sets_back.is_some_and(|(_, [_, after])| after.own.elapsed.is_none());
+            let helps = tried.improves_on(&before) && !spoils_another;
+            Some(Remedy { tried, helps, fails_again_at: None, sets_back })
+        };
+        let mut tried: Vec<_> = parallel::map(&shown, remedy).into_iter().flatten().collect();
+        if !before.gets_through() {
+            keep_least_steps(&mut tried);
         }
-        if adds_memory && after.gets_through() {
-            memory_has_cured = true;
-            if !before.gets_through() {
-                remedy.add_headroom(changed, run);
-            }
+        // What a recorded failure needs is a guess, from which no such figure should follow.
+        let can_tell = job.is_none() && run.summary.cause().is_none() && !before.gets_through();
+        for remedy in
+            tried.iter_mut().filter(|it| can_tell && it.helps && it.tried.memory > before.memory)
+        {
+            remedy.fails_again_at = growth_that_fails(runner, &remedy.tried.patches);
         }
-        (remedy.label, remedy.note) = (vocabulary.say(&remedy.label), vocabulary.say(&remedy.note));
-        remedies.push(remedy);
+        // In steps of a thousandth, so that rounding to microseconds decides nothing.
+        order::sort_by_key(&mut tried, |it| {
+            order::rising((libm::log(it.tried.burden()) * 1e3).round())
+        });
+        order::sort_by_key(&mut tried, |it| (!it.helps).into());
+        Self { now: before, tried, unshown }
     }
-    ranked(remedies)
+
+    /// The best of those that help, and that the job's owner can apply if any is.
+    pub fn best(&self) -> Option<&Remedy> {
+        let helping = || self.tried.iter().filter(|remedy| remedy.helps);
+        helping().find(|it| it.tried.plan.reach() < Reach::Beyond).or(helping().next())
+    }
 }
 
-fn ranked(mut remedies: Vec<Remedy>) -> Vec<Remedy> {
-    order::sort_by_key(&mut remedies, |remedy| order::rising(remedy.after.rank()));
-    order::sort_by_key(&mut remedies, |remedy| (!remedy.helps).into());
-    remedies
+/// Of a lever's rising steps against a failure: the first that gets past it, or else the first.
+fn keep_least_steps(remedies: &mut Vec<Remedy>) {
+    let ladders = remedies.chunk_by(|a, b| a.tried.plan.is_step_below(&b.tried.plan));
+    let kept = ladders.flat_map(|steps| {
+        let least = steps.iter().position(|it| it.helps).unwrap_or(0);
+        (0..steps.len()).map(move |step| step == least)
+    });
+    let mut kept = Vec::from_iter(kept).into_iter();
+    remedies.retain(|_| kept.next() == Some(true));
 }
 
-fn growth_that_fails(mut scenario: Scenario) -> Option<f64> {
-    let scale = scenario.job.scale();
-    let mut fails = |growth: f64| {
-        scenario.job.scale = Some(scale * growth);
-        Some(Trial::of(&scenario)?.outcome != Outcome::Finished)
+/// The same change to one job, with its path as the pool has it.
+fn in_whole(whole: &Scenario, job: Option<usize>, (path, value): &Patch) -> Patch {
+    let Some(place) = job else { return (path.clone(), value.clone()) };
+    let mut steps = path.split(['.', '[']);
+    let path = match (steps.next(), steps.next()) {
+        (Some("share"), _) => path.clone(),
+        (Some("cluster"), Some("workers")) => format!("jobs[{place}].workers"),
+        (Some("cluster"), Some(field))
+            if POOLS_OWN.contains(&field) || !whole.jobs[place].cluster.contains_key(field) =>
+        {
+            path.clone()
+        }
+        _ => format!("jobs[{place}].{path}"),
     };
-    let mut failing = 2.0;
-    while !fails(failing)? {
-        failing *= 2.0;
-        if failing > f64::from(1 << DOUBLINGS) {
-            return None;
-        }
-    }
+    (path, value.clone())
+}
+
+fn worst_off(own: usize, before: &Measures, after: &Measures) -> Option<(usize, [JobMeasure; 2])> {
+    let both = |job: usize| [before.jobs[job], after.jobs[job]];
+    let delay = |&job: &usize| match both(job).map(|it| it.own.time_spent()) {
+        [Some(before), Some(after)] => after - before,
+        [Some(_), None] => f64::INFINITY,
+        [None, _] => 0.0,
+    };
+    let others = (0..before.jobs.len()).filter(|job| *job != own && delay(job) > 0.0);
+    others.max_by_key(|job| order::rising(delay(job))).map(|job| (job, both(job)))
+}
+
+fn growth_that_fails(runner: &Runner, patches: &[Patch]) -> Option<f64> {
+    /// The data is doubled this many times in search of the failure,
+    const DOUBLINGS: i32 = 6;
+    /// and the last step is then halved this many times, which finds it to within 2%.
+    const HALVINGS: u32 = 6;
+    let status = |growth: f64| {
+        let scale = set("job.scale", runner.scenario().job.scale() * growth);
+        runner.run(&[patches, &[scale]].concat()).whole.status
+    };
+    let mut steps = (1..=DOUBLINGS).map(|it| 2_f64.powi(it)).map(|it| (it, status(it)));
+    let (mut failing, _) =
+        steps.find(|it| it.1 != Status::Finished).filter(|it| it.1 != Status::Refused)?;
     let mut passing = failing / 2.0;
     for _ in 0..HALVINGS {
-        let middle = (passing + failing) / 2.0;
-        *(if fails(middle)? { &mut failing } else { &mut passing }) = middle;
+        let middle = passing.midpoint(failing);
+        *(if status(middle) == Status::Finished { &mut passing } else { &mut failing }) = middle;
     }
     Some(failing)
-}
-
-/// Those that help with how to apply them, and the others by name. The JSON has all in full.
-pub(crate) fn write_all(remedies: &[Remedy], out: &mut fmt::Formatter) -> fmt::Result {
-    const MOST_REMEDIES: usize = 3;
-    const MOST_PATCHES: usize = 4;
-    let (helping, others) = remedies.split_at(remedies.partition_point(|remedy| remedy.helps));
-    let (shown, lesser) = helping.split_at(helping.len().min(MOST_REMEDIES));
-    for Remedy { label, note, patches, in_spark, .. } in shown {
-        writeln!(out, "  Helps: {label}. {}", wording::printable(note))?;
-        let mut lines = [in_spark.arguments(), in_spark.steps.clone()].concat();
-        if lines.is_empty() {
-            let assignment =
-                |(path, value): &Patch| format!("{path}={value}").replace('\'', r"'\''");
-            lines.extend(
-                patches.iter().take(MOST_PATCHES).map(|it| format!("--set '{}'", assignment(it))),
-            );
-            let more = patches.len().saturating_sub(MOST_PATCHES) as u64;
-            lines.extend(
-                (more > 0)
-                    .then(|| format!("and {} more, which --json lists", wording::count(more))),
-            );
-        }
-        lines.iter().try_for_each(|line| writeln!(out, "      {}", wording::printable(line)))?;
-    }
-    for (verdict, rest) in [("Helps less", lesser), ("Does not help", others)] {
-        let labels: Vec<_> = rest.iter().map(|remedy| remedy.label.as_str()).collect();
-        if !labels.is_empty() {
-            writeln!(out, "  {verdict}: {}.", labels.join("; "))?;
-        }
-    }
-    Ok(())
 }

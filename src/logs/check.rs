@@ -5,7 +5,7 @@ use crate::{
     error::Error,
     order,
     run::{Outcome, RoundRecord, Run},
-    scenario::SelfCheck,
+    scenario::{Name, Recorded, SelfCheck},
     sim,
 };
 
@@ -13,11 +13,10 @@ use crate::{
 const MOST_NAMED: usize = 3;
 const LEAST_SHARE: f64 = 0.1;
 
-pub(crate) fn check_itself(mut import: Import) -> Result<Import, Error> {
+pub(super) fn check_itself(mut import: Import) -> Result<Import, Error> {
     let simulated = sim::simulate(&import.scenario)?;
     let (summary, real) = (&simulated.summary, &import.run.summary);
     let check = SelfCheck {
-        fingerprint: import.scenario.fingerprint(),
         ends_alike: summary.elapsed.is_some()
             && (summary.outcome == Outcome::Failed) == (real.outcome == Outcome::Failed),
         end: summary.end,
@@ -26,13 +25,15 @@ pub(crate) fn check_itself(mut import: Import) -> Result<Import, Error> {
         rebuilt_parts: simulated.pins.iter().map(|pin| pin.rebuilds).sum(),
         parted: parted(&import.run, &simulated),
     };
-    let log = import.scenario.recorded.as_mut().and_then(|recorded| recorded.log.as_mut());
-    log.into_iter().for_each(|log| log.check = Some(check.clone()));
+    let fingerprint = import.scenario.fingerprint();
+    if let Some(Recorded { log, .. }) = &mut import.scenario.recorded {
+        (log.fingerprint, log.check) = (Some(fingerprint), Some(check));
+    }
     Ok(import)
 }
 
 /// The rounds whose lengths differ most, counted from when the rounds before them had finished.
-fn parted(real: &Run, simulated: &Run) -> Vec<String> {
+fn parted(real: &Run, simulated: &Run) -> Vec<Name> {
     let length = |run: &Run, round: &RoundRecord| {
         let finished = |round: &RoundRecord| round.finished.unwrap_or(run.summary.end);
         let freed = round.follows.iter().map(|&earlier| finished(&run.rounds[earlier])).max();
@@ -46,5 +47,5 @@ fn parted(real: &Run, simulated: &Run) -> Vec<String> {
     let largest = misses.into_iter().take(MOST_NAMED).enumerate();
     let named = largest
         .filter(|&(place, (miss, _))| miss > 0.0 && (place == 0 || miss > LEAST_SHARE * whole));
-    named.map(|(_, (_, name))| name.clone()).collect()
+    named.map(|(_, (_, name))| name.into()).collect()
 }

@@ -8,6 +8,7 @@ mod cache;
 mod cache_edge;
 mod cold;
 mod contention;
+mod counted_by;
 mod counts;
 mod failure;
 mod fleet;
@@ -15,29 +16,35 @@ mod learn;
 mod losses;
 mod mapreduce;
 mod memory;
+mod plans;
 mod provenance;
+mod readings;
 mod rounds;
 mod times;
 mod waits;
 
 pub(super) use failure::unread_bytes;
 pub(super) use fleet::Fleet;
-pub(super) use learn::{SAME_JOB, matching_stages};
+pub(super) use learn::matching_stages;
 pub(super) use times::Times;
 
 use super::{
     measurements::{Measurements, time},
+    notes::Notes,
     recording::Particulars,
     statistics::median,
 };
 use crate::{
     error::Error,
+    run::TableNames,
     scenario::{Cluster, Job, Scenario, VERSION, limits},
 };
 
 /// A scenario, with what the recorded run needs of the fitting.
 pub(super) struct Fit {
     pub scenario: Scenario,
+    pub notes: Notes,
+    pub tables: TableNames,
     pub fleet: Fleet,
     pub own: Times,
     pub rebuilding: Times,
@@ -97,6 +104,8 @@ pub(super) fn fit(run: &Measurements, others: &[Measurements]) -> Result<Fit, Er
         lessons.further_cost.iter().zip(&waits.0).map(|(cost, wait)| cost + wait).collect();
     let mut rounds =
         rounds::of(&parts, &own, &counts, &contention, &for_each_slot, failure.as_ref());
+    let plans = plans::fit(run, &counts);
+    rounds.iter_mut().zip(plans.all).for_each(|(round, plan)| round.plan = plan);
     rounds.extend(rounds::closing(run));
     let cluster = Cluster {
         cold_start: parts.cold.of_executors.alone(),
@@ -121,7 +130,7 @@ pub(super) fn fit(run: &Measurements, others: &[Measurements]) -> Result<Fit, Er
         pins: parts.cache.pins.clone().into(),
         ..Job::default()
     };
-    let (name, changes) = (run.name.clone(), losses.changes);
+    let (name, changes) = (run.name.as_deref().map(Into::into), losses.changes);
     let mut scenario =
         Scenario { version: VERSION, name, cluster, job, changes, ..Scenario::default() };
     parts.containers.iter().for_each(|containers| containers.amend(run, &mut scenario));
@@ -137,16 +146,30 @@ pub(super) fn fit(run: &Measurements, others: &[Measurements]) -> Result<Fit, Er
         at_the_edge,
         waits.assumptions(run),
         parts.memory.assumptions(),
-        failure.iter().flat_map(|failure| failure.assumption.clone()).collect(),
+        failure.iter().filter_map(failure::Fatal::assumption).collect(),
         counts.assumptions(),
         lessons.assumptions(),
         contention.assumptions(),
         provenance::assumptions_of_order(run),
     ];
     let evidence = provenance::evidence(&parts, &others, &counts, &contention);
-    let (assumptions, setup) = (assumptions.concat(), provenance::setup(&parts, &counts));
-    scenario.recorded = Some(provenance::recorded(&parts, cluster, assumptions, evidence, setup));
+    let setup = provenance::setup(&parts, &counts);
+    let notes = Notes {
+        events: provenance::events(&parts),
+        gaps: run.gaps.to_vec(),
+        assumed: assumptions.concat(),
+    };
+    scenario.recorded = Some(provenance::recorded(&parts, cluster, evidence, setup));
     let (rebuilding, queueing) = (parts.cache.rebuilding, contention.charged);
     let launching = parts.containers.map(|it| it.overhead).unwrap_or_default();
-    Ok(Fit { scenario, own, rebuilding, queueing, launching, fleet: parts.fleet })
+    Ok(Fit {
+        scenario,
+        notes,
+        tables: plans.tables,
+        own,
+        rebuilding,
+        queueing,
+        launching,
+        fleet: parts.fleet,
+    })
 }

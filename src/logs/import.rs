@@ -1,5 +1,6 @@
 //! What an engine's log becomes, in words that belong to no engine.
 
+use super::notes::Notes;
 use crate::{
     run::Run,
     scenario::{LogEngine, Scenario},
@@ -12,8 +13,7 @@ pub(crate) struct Import {
     pub run: Run,
     /// The log's own words for why the run failed. They may name hosts and paths.
     pub message: Option<String>,
-    /// What the log lacks. Unlike the scenario's list, this may name files.
-    pub gaps: Vec<String>,
+    pub notes: Notes,
 }
 
 /// Two runs of one job: the earlier, and the one that is judged against it.

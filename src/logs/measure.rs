@@ -2,12 +2,14 @@
 //! happen otherwise.
 
 mod blocks;
+mod commits;
 mod ending;
 mod executors;
 mod lanes;
 mod lineage;
 mod names;
 mod occupancy;
+mod operators;
 mod order;
 mod pieces;
 mod slots;
@@ -19,7 +21,7 @@ use slots::Slots;
 
 use super::{
     Scope,
-    measurements::{Measurements, Rules, Stage},
+    measurements::{Counting, Measurements, Rules, Stage},
     recording::{Job, Millis, Recording, TaskEnd},
 };
 use crate::{error::Error, scenario::Totals};
@@ -36,14 +38,22 @@ pub(super) fn measure(log: &Recording, scope: Scope) -> Result<Measurements<'_>,
     let (rules, slots) = (Rules::of(log), Slots::of(log));
     let lanes = Lanes::of(log, &slots);
     let occupancy = Occupancy::of(log, &lanes);
+    let mut commits = commits::ends(log, &runs, &lanes);
+    // What follows a job belongs to its query.
+    commits.retain(|_| !matches!(scope, Scope::Job(_)));
     let ends = runs.iter().map(|run| run.finished(log, &lanes));
+    let ends = ends.chain(commits.iter().flatten().copied());
     let end = ends.chain(jobs.iter().filter_map(|job| job.ended)).fold(start, Millis::max);
     let (executors, places) = executors::present(log, &runs, &slots, &lanes, start..end);
-    let setting = pieces::Setting { log, rules: &rules, lanes: &lanes, occupancy: &occupancy };
+    let at_launch = Counting::of(log, None);
+    let setting =
+        pieces::Setting { log, rules: &rules, at_launch, lanes: &lanes, occupancy: &occupancy };
     let mut stages: Vec<_> = runs.iter().map(|run| setting.stage(run, &slots, &places)).collect();
 
     let mut datasets = lineage::trace(log, &runs, &mut stages);
     blocks::measure(log, &places, end, &mut stages, &mut datasets)?;
+    operators::describe(log, &runs, &datasets, &mut stages);
+    stages.iter_mut().zip(commits).for_each(|(stage, end)| stage.committed = end);
     order::link(log, &runs, &occupancy, start, &mut stages);
     let (ending, survived) = ending::of(log, scope, &jobs, &stages);
     Ok(Measurements {
@@ -53,6 +63,7 @@ pub(super) fn measure(log: &Recording, scope: Scope) -> Result<Measurements<'_>,
         peak_heap: log.peak_heap,
         engine: log.engine(),
         particulars: &log.particulars,
+        language: log.application.language,
         gaps: &log.gaps,
         rules,
         start,

@@ -6,12 +6,14 @@ mod rules;
 
 use std::collections::BTreeMap;
 
-pub(super) use rules::{Allocation, MemoryRules, Rules};
+pub(super) use rules::{Allocation, Counting, MemoryRules, Rules};
 
-use super::recording::{Gap, Loss, Millis, Particulars, StorageLevel, Task, TaskEnd, TaskMetrics};
+use super::recording::{
+    Batch, Gap, Loss, Millis, Operator, Particulars, StorageLevel, Task, TaskEnd, TaskMetrics,
+};
 use crate::{
     run,
-    scenario::{FailureCause, LogEngine, Totals},
+    scenario::{FailureCause, Language, LogEngine, OperatorKind, Totals},
     units::Time,
 };
 
@@ -19,10 +21,11 @@ use crate::{
 pub(super) struct Measurements<'a> {
     pub name: Option<String>,
     pub is_whole_application: bool,
+    pub language: Option<Language>,
     pub rules: Rules,
     /// The first job's submission.
     pub start: Millis,
-    /// The last job's end, or the last sign of work if that is later.
+    /// The end of the last job or commit, or the last sign of work if that is later.
     pub end: Millis,
     /// Those present at some time in between, in order of arrival.
     pub executors: Vec<Executor>,
@@ -61,6 +64,17 @@ pub(super) struct Stage<'a> {
     pub name: String,
     pub job: Option<u32>,
     pub query: Option<u64>,
+    /// The statement that its query ran for, and the length of that query's plan as text.
+    pub statement: Option<u64>,
+    pub plan_size: u64,
+    pub batch: Option<&'a Batch>,
+    pub state_rows: Option<u64>,
+    pub state_bytes: Option<u64>,
+    /// Each after its inputs.
+    pub operators: Vec<Operator>,
+    /// As its own query had them, and whether the job's code had changed those that cut it.
+    pub counting: Counting,
+    pub has_settings_in_code: bool,
     pub call_site: Option<String>,
     /// The same for the same code in another run, whatever the stage's number: its call site, and
     /// on a second line its operations.
@@ -81,6 +95,8 @@ pub(super) struct Stage<'a> {
     pub submitted: Millis,
     pub started: Millis,
     pub finished: Millis,
+    /// When the driver had committed what its query wrote, if it was that query's last.
+    pub committed: Option<Millis>,
     /// How many tasks it was to run.
     pub planned: u32,
     /// It computed every partition of its RDD, unlike a `take` or a failed stage.
@@ -218,6 +234,10 @@ impl Measurements<'_> {
 }
 
 impl<'a> Stage<'a> {
+    pub fn has(&self, kind: OperatorKind) -> bool {
+        self.operators.iter().any(|operator| operator.shared.kind == kind)
+    }
+
     pub fn attempt(&self, piece: &Piece) -> &Attempt<'a> {
         &self.attempts[piece.attempt as usize]
     }

@@ -28,6 +28,7 @@ pub(super) fn run(measured: &Measurements, fit: &Fit) -> Run {
         rounds: (0..measured.stages.len()).map(|stage| observer.round(stage)).collect(),
         memory: fit.scenario.cluster.memory.as_ref().map(WorkerMemory::of),
         peak_heap: (measured.peak_heap > 0).then_some(Bytes(measured.peak_heap)),
+        tables: fit.tables.clone(),
         is_recorded: true,
         bills_only_busy_time: measured.engine == LogEngine::Hadoop,
         ..Run::default()
@@ -103,8 +104,8 @@ impl Observer<'_> {
             .iter()
             .map(|it| time(f64::from(it.task.metrics.garbage_collection_millis).min(it.length())));
         RoundRecord {
-            name: round.name.clone(),
-            description: round.description.clone(),
+            name: round.name.to_string(),
+            description: round.description.as_deref().map(Into::into),
             pieces: (stage.pieces.len() as u32).max(at_least),
             fixed_by: round.fixed_by.unwrap_or_default(),
             follows: stage.reads.iter().chain(&stage.after).copied().collect(),
@@ -117,6 +118,7 @@ impl Observer<'_> {
             longest_piece: own().max().unwrap_or_default(),
             limited_by: self.fit.scenario.cluster.limiting(round.demand.as_ref()),
             collection: collection.sum(),
+            plan: round.plan.clone(),
             logged: Some(LoggedRound {
                 stage: stage.id,
                 job: stage.job,
@@ -142,6 +144,7 @@ impl Observer<'_> {
             (_, Some(FailureCause::Heap | FailureCause::ContainerMemory)) => {
                 Fate::Failed(if was_killed { Failure::Killed } else { Failure::Refused })
             }
+            (_, Some(FailureCause::LargeBlock)) => Fate::Failed(Failure::Refused),
             (TaskEnd::FetchFailed { .. }, _) => Fate::Failed(Failure::Fetch),
             (TaskEnd::Threw(_), _) => Fate::Failed(Failure::Fault),
             _ => Fate::Abandoned,

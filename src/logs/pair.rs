@@ -1,7 +1,7 @@
 //! Two runs of one job, as the plain facts by which they are compared.
 
 use super::{
-    fit::{SAME_JOB, matching_stages},
+    fit::matching_stages,
     import::{Bearing, Difference, Pair, Side, StageFacts},
     measure::measure,
     measurements::{Attempt, CacheRead, Ending, Measurements, Stage},
@@ -12,6 +12,7 @@ use crate::{
     error::Error,
     order,
     scenario::LogEngine,
+    trial::tuned::lessons::SAME_JOB,
     wording::{self, percent, plural},
 };
 

@@ -6,20 +6,22 @@
 
 mod gap;
 mod history;
+mod operator;
 mod settings;
 mod task;
 mod totals;
 mod trouble;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 pub(crate) use gap::Gap;
 pub(crate) use history::{History, MAP, REDUCE, Shuffle};
+pub(crate) use operator::{CountOrigin, Operator, Partitioning, Table};
 pub(crate) use settings::{Master, Settings};
 pub(crate) use task::{Locality, ReadMethod, Task, TaskEnd, TaskMetrics};
 pub(crate) use trouble::{Loss, Trouble};
 
-use crate::scenario::{FailureCause, LogEngine};
+use crate::scenario::{FailureCause, Language, LogEngine, OperatorKind};
 
 pub(crate) type Millis = u64;
 
@@ -27,7 +29,9 @@ pub(crate) type Millis = u64;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Recording {
     pub application: Application,
+    /// As the last job had them, and as the application was launched.
     pub settings: Settings,
+    pub launch_settings: Settings,
     /// What a task needs under each resource profile, by its id.
     pub profiles: BTreeMap<u32, Profile>,
     /// Those that were announced or ran a task, in order of arrival.
@@ -95,6 +99,7 @@ pub(crate) struct Application {
     pub attempt: Option<String>,
     /// The engine's.
     pub version: Option<String>,
+    pub language: Option<Language>,
     pub started: Option<Millis>,
     pub ended: Option<Millis>,
     /// Logged from Spark 4.0.
@@ -165,6 +170,8 @@ pub(crate) struct Job {
     pub query: Option<u64>,
     pub description: Option<String>,
     pub batch: Option<Batch>,
+    /// How many paths it listed, if that is all that it did.
+    pub listed_paths: Option<u64>,
 }
 
 /// The batch of a stream that a job belongs to.
@@ -183,6 +190,10 @@ pub(crate) struct Query {
     /// The statement that it runs for, where that is another execution. Logged from Spark 3.4.
     pub root: Option<u64>,
     pub description: String,
+    /// The settings of its session, beyond those of the launch.
+    pub settings: Settings,
+    /// The length of its first plan as text.
+    pub plan_size: u64,
     pub started: Option<Millis>,
     pub ended: Option<Millis>,
     /// Logged from Spark 3.4.
@@ -206,6 +217,13 @@ pub(crate) struct Stage {
     pub cached_rdds: Vec<u32>,
     /// By number. Empty if the stage was skipped.
     pub attempts: Vec<StageAttempt>,
+    /// Those of its query's plan that it ran, each after its inputs.
+    pub operators: Vec<Operator>,
+    /// Its call site is one that opens files, such as a reader's `csv`.
+    pub opens_files: bool,
+    /// The state of a stream that it kept.
+    pub state_rows: Option<u64>,
+    pub state_bytes: Option<u64>,
 }
 
 impl Stage {
@@ -232,6 +250,9 @@ pub(crate) struct Rdd {
     pub name: String,
     /// The operation that made it, such as `textFile` or `Exchange`.
     pub scope: Option<String>,
+    pub kind: Option<OperatorKind>,
+    /// Only for one that reads a table.
+    pub table: Option<Arc<Table>>,
     /// Empty for a source, and in Spark 1.3.
     pub parents: Vec<u32>,
     /// The level at which it was cached, if it ever was.

@@ -2,8 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::recording::{Job, Millis, Query, Recording};
-use crate::{error::Error, scenario::LogEngine, wording};
+use super::recording::{Job, Millis, Query, Recording, Stage};
+use crate::{
+    error::Error,
+    order,
+    scenario::{LogEngine, OperatorKind},
+    wording,
+};
 
 /// A menu shows only the longest so many queries, and as many jobs.
 const MOST_OFFERED: usize = 100;
@@ -101,8 +106,9 @@ pub(crate) fn scopes(log: &Recording) -> (Vec<(Scope, String)>, Option<String>) 
             jobs.push((until - from, Scope::Job(job.id), about));
         }
     }
+    let labels = query_labels(log);
     let queries = queries.into_iter().filter(|(_, span)| span.2).map(|(id, (from, until, _))| {
-        (until - from, Scope::Query(id), log.query(id).map_or("", |query| &query.description))
+        (until - from, Scope::Query(id), labels.get(&id).map_or("", String::as_str))
     });
     if log.engine() == LogEngine::Hadoop {
         return (vec![(Scope::Application, "The whole job".into())], None);
@@ -123,6 +129,47 @@ pub(crate) fn scopes(log: &Recording) -> (Vec<(Scope, String)>, Option<String>) 
     let listed = wording::list(&more);
     let note = format!("The menu has the longest {listed}. The command line opens any.");
     (all, (!more.is_empty()).then_some(note))
+}
+
+/// A statement's own description, or else its action and tables. A notebook describes all its
+/// statements by their cell, and PySpark by one line of Java.
+fn query_labels(log: &Recording) -> BTreeMap<u64, String> {
+    let mut uses = BTreeMap::<&str, u32>::new();
+    for query in log.queries.iter().filter(|query| query.root.is_none()) {
+        *uses.entry(&query.description).or_default() += 1;
+    }
+    let mut stages = BTreeMap::<u64, Vec<&Stage>>::new();
+    for job in &log.jobs {
+        let Some(statement) = log.statement_of(job) else { continue };
+        stages
+            .entry(statement)
+            .or_default()
+            .extend(job.stages.iter().filter_map(|&id| log.stage(id)));
+    }
+    let label = |(id, stages): (u64, Vec<&Stage>)| {
+        let description = log.query(id).map_or("", |query| &query.description);
+        let tables = |kinds: &[OperatorKind]| {
+            let all = stages.iter().flat_map(|stage| &stage.operators);
+            let tables =
+                all.filter(|it| kinds.contains(&it.shared.kind)).filter_map(|it| it.table.as_ref());
+            Vec::from_iter(order::set_of(tables.map(|table| &*table.name))).join(", ")
+        };
+        let (read, written) = (
+            tables(&[OperatorKind::Scan, OperatorKind::DatabaseScan]),
+            tables(&[OperatorKind::Write]),
+        );
+        let action =
+            stages.last().and_then(|stage| stage.name.split(' ').next()).unwrap_or_default();
+        let tells = uses.get(description) == Some(&1) && !description.ends_with(".java:0");
+        let label = match () {
+            () if tells || (read.is_empty() && written.is_empty()) => description.into(),
+            () if written.is_empty() => format!("{action} of {read}"),
+            () if read.is_empty() => format!("write {written}"),
+            () => format!("write {written} from {read}"),
+        };
+        (id, label)
+    };
+    stages.into_iter().map(label).collect()
 }
 
 impl Recording {

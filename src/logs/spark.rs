@@ -5,7 +5,12 @@ mod builder;
 mod dates;
 mod events;
 mod finish;
+mod metrics;
+mod operators;
 mod outcome;
+mod plan;
+mod tables;
+mod ties;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufRead;
@@ -129,7 +134,7 @@ impl<'m> Reader<'m> {
     }
 
     fn event(&mut self, kind: Option<Kind>, text: &[u8], file: &mut File) -> Result<(), Rejection> {
-        if kind.is_some() {
+        if kind.is_some_and(|kind| kind != Kind::PlanUpdate) {
             self.meter.work(Work::ParsedLine, 1);
             self.meter.work(Work::TextByte, text.len());
         }
@@ -147,10 +152,11 @@ impl<'m> Reader<'m> {
             self.enter(None)?;
         }
         file.has_event = true;
+        let builder = &mut self.logs[self.current].0;
         match kind {
-            Some(kind) => self.logs[self.current].0.event(kind, &self.parser.json(kind, text)),
-            None if text.ends_with(b"}") => Ok(()),
-            None => Err(Rejection::Unreadable),
+            None | Some(Kind::PlanUpdate) if !text.ends_with(b"}") => Err(Rejection::Unreadable),
+            None => Ok(()),
+            Some(kind) => builder.event(kind, text, &mut self.parser),
         }
     }
 

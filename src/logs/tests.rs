@@ -4,15 +4,22 @@ mod accuracy;
 mod built;
 mod histories;
 mod mechanisms;
+mod operators;
 mod public;
 mod real;
 mod real_clusters;
 mod real_histories;
+mod sharing;
 mod simple_methods;
 
 use std::{fs::File, path::Path};
 
-use super::{recording::Millis, statistics::*, *};
+use super::{
+    notes::{Assumed, Event},
+    recording::{Gap, Millis},
+    statistics::*,
+    *,
+};
 use crate::{
     logs,
     scenario::{Output, Round, Scenario},
@@ -41,7 +48,7 @@ fn whole(log: &Recording) -> Import {
 }
 
 fn part(log: &Recording, scope: Scope) -> Result<Import, Error> {
-    crate::logs::check_itself(import(log, scope, &[])?)
+    import(log, scope, &[]).map(crate::dialect::with_notes)
 }
 
 impl Import {
@@ -49,9 +56,8 @@ impl Import {
         self.scenario.provenance().unwrap().totals
     }
 
-    fn assumes(&self, words: &str) -> bool {
-        let mut assumptions = self.scenario.provenance().unwrap().assumptions.iter();
-        assumptions.any(|assumption| assumption.text.contains(words))
+    fn assumes(&self, assumed: Assumed) -> bool {
+        self.notes.assumed.contains(&assumed)
     }
 }
 

@@ -1,125 +1,170 @@
-//! The plots there are, and which of them suit a scenario.
+//! The table of plots. A new plot is a file in `sweep/` or `views/`, and a row here.
 
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use super::{
+    sweep::{self, Basis, Plan},
+    views::{self, Scene},
+};
+use crate::{
+    dialect::Dialect,
+    error::{Error, quoted, require, suggestion},
+    figure::Figure,
+    run::Run,
+    scenario::{Engine, Scenario},
+};
 
-use crate::error::{Error, quoted, suggestion};
-use crate::run::{Failure, Fate, Run};
-use crate::scenario::{Engine, Scenario};
+/// In the order in which they are offered. Of two rows with one name, the one that suits is meant.
+const ROWS: &[Row] = &[
+    sweep("workers", "{worker} count", sweep::workers::plan).taking("deadline"),
+    sweep("workers", "{worker} count", sweep::dial::sizes).when(Scenario::is_pool),
+    sweep("remaining", "{piece}s remaining", sweep::remaining::plan).when(ends).taking("round"),
+    sweep("policy", "reclaim policy", sweep::policy::plan),
+    sweep("policy", "reclaim policy", sweep::dial::policies).when(Scenario::has_shares),
+    sweep("moment", "moment of the reclaim", sweep::moment::plan),
+    sweep("pieces", "{piece} count", sweep::pieces::plan).when(ends).taking("round"),
+    sweep("interval", "recovery points", sweep::interval::plan).when(is_continuous),
+    sweep("risk", "risk of discounted machines", sweep::risk::plan)
+        .needing("cluster.provider.rate", |it| !it.is_pool() && it.cluster.is_at_risk())
+        .taking("deadline"),
+    sweep("data", "more data", sweep::growth::data).when(ends),
+    sweep("memory-size", "more or less memory", sweep::growth::memory)
+        .needing("cluster.memory", |it| !it.is_pool() && it.cluster.memory.is_some()),
+    sweep("grace", "grace period", sweep::dial::graces).when(Scenario::has_shares),
+    sweep("patience", "patience", sweep::dial::patiences).when(Scenario::has_shares),
+    sweep("share", "a group's share", sweep::dial::shares)
+        .when(|it| !it.groups().is_empty())
+        .taking("group"),
+    view("timeline", "the run", views::timeline::figure),
+    view("timeline", "the run", views::holders::figure).when(Scenario::is_pool),
+    view("backlog", "backlog", views::backlog::figure).when(is_continuous),
+    view("memory", "memory", views::memory::figure).with_data(views::memory::has_data),
+    view("spill", "spill", views::spill::figure).with_data(views::spill::has_data),
+    view("pins", "{pin}s", views::pins::figure).with_data(|run| !run.pins.is_empty()),
+    view("failure", "the failing {piece}", views::failure::figure)
+        .with_data(views::failure::has_data),
+    view("time", "where the time went", views::time::figure),
+    view("attempts", "every attempt", views::attempts::figure)
+        .when(|it| it.is_pool() || ends(it))
+        .unlisted(),
+];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Kind {
-    Workers,
-    Remaining,
-    Policy,
-    Moment,
-    Pieces,
-    Interval,
-    Risk,
-    Data,
-    #[serde(rename = "memory-size")]
-    MemorySize,
-    Grace,
-    Patience,
-    Share,
-    Timeline,
-    Backlog,
-    Memory,
-    Spill,
-    Pins,
-    Failure,
-    Time,
-    /// The timeline, with a row of its table for each attempt. It is offered as part of that.
-    Attempts,
+struct Row {
+    name: &'static str,
+    /// A template of the dialect's.
+    label: &'static str,
+    maker: Maker,
+    suits: fn(&Scenario) -> bool,
+    /// The field for want of which it does not suit a job.
+    needs: Option<&'static str>,
+    has_data: fn(&Run) -> bool,
+    /// The one of the sweeps' options that goes with it.
+    takes: Option<&'static str>,
+    is_listed: bool,
 }
 
-/// Each kind with its name and its label for people, in the order of declaration.
-const KINDS: [(Kind, &str, &str); 20] = [
-    (Kind::Workers, "workers", "Worker count"),
-    (Kind::Remaining, "remaining", "Pieces remaining"),
-    (Kind::Policy, "policy", "Reclaim policy"),
-    (Kind::Moment, "moment", "Moment of the reclaim"),
-    (Kind::Pieces, "pieces", "Piece count"),
-    (Kind::Interval, "interval", "Recovery points"),
-    (Kind::Risk, "risk", "Risk of discounted machines"),
-    (Kind::Data, "data", "More data"),
-    (Kind::MemorySize, "memory-size", "More or less memory"),
-    (Kind::Grace, "grace", "Grace period"),
-    (Kind::Patience, "patience", "Patience"),
-    (Kind::Share, "share", "A group's share"),
-    (Kind::Timeline, "timeline", "The run"),
-    (Kind::Backlog, "backlog", "Backlog"),
-    (Kind::Memory, "memory", "Memory"),
-    (Kind::Spill, "spill", "Spill"),
-    (Kind::Pins, "pins", "Pins"),
-    (Kind::Failure, "failure", "The failing piece"),
-    (Kind::Time, "time", "Where the time went"),
-    (Kind::Attempts, "attempts", "Every attempt"),
-];
+#[derive(Clone, Copy)]
+pub(super) enum Maker {
+    Sweep(fn(&Basis) -> Result<Plan, Error>),
+    View(fn(&Scene) -> Figure),
+}
+
+/// Unless the row says otherwise, a sweep suits any one job.
+const fn sweep(
+    name: &'static str,
+    label: &'static str,
+    plan: fn(&Basis) -> Result<Plan, Error>,
+) -> Row {
+    Row::new(name, label, Maker::Sweep(plan)).when(|it| !it.is_pool())
+}
+
+/// Unless the row says otherwise, a view suits one job that ends.
+const fn view(name: &'static str, label: &'static str, figure: fn(&Scene) -> Figure) -> Row {
+    Row::new(name, label, Maker::View(figure))
+}
+
+fn is_continuous(scenario: &Scenario) -> bool {
+    !scenario.is_pool() && scenario.job.engine == Engine::Continuous
+}
+
+fn ends(scenario: &Scenario) -> bool {
+    !scenario.is_pool() && scenario.job.engine != Engine::Continuous
+}
+
+impl Row {
+    const fn new(name: &'static str, label: &'static str, maker: Maker) -> Self {
+        let (needs, takes) = (None, None);
+        Self { name, label, maker, suits: ends, needs, has_data: |_| true, takes, is_listed: true }
+    }
+
+    const fn when(self, suits: fn(&Scenario) -> bool) -> Self {
+        Self { suits, ..self }
+    }
+
+    const fn needing(self, field: &'static str, suits: fn(&Scenario) -> bool) -> Self {
+        Self { needs: Some(field), suits, ..self }
+    }
+
+    const fn with_data(self, has_data: fn(&Run) -> bool) -> Self {
+        Self { has_data, ..self }
+    }
+
+    const fn taking(self, option: &'static str) -> Self {
+        Self { takes: Some(option), ..self }
+    }
+
+    const fn unlisted(self) -> Self {
+        Self { is_listed: false, ..self }
+    }
+}
+
+/// A plot, by its name.
+#[derive(Clone, Copy)]
+pub(crate) struct Kind(&'static Row);
 
 impl Kind {
     pub fn name(self) -> &'static str {
-        KINDS[self as usize].1
+        self.0.name
     }
 
-    pub fn label(self) -> &'static str {
-        KINDS[self as usize].2
+    pub fn label(self, dialect: Dialect) -> String {
+        dialect.heading(self.0.label)
     }
 
     /// Whether it takes many runs. The others are views of one.
     pub fn is_sweep(self) -> bool {
-        (self as usize) < Self::Timeline as usize
+        matches!(self.0.maker, Maker::Sweep(_))
     }
 
-    pub fn suits(self, scenario: &Scenario) -> bool {
-        let (engine, groups) = (scenario.job.engine, scenario.groups());
-        match self {
-            Self::Share => !groups.is_empty(),
-            Self::Grace | Self::Patience => groups.iter().any(|group| group.workers > 0),
-            Self::Policy if scenario.is_pool() => Self::Grace.suits(scenario),
-            _ if scenario.is_pool() => {
-                matches!(self, Self::Workers | Self::Timeline | Self::Attempts)
-            }
-            Self::Workers | Self::Policy | Self::Moment => true,
-            Self::Risk => scenario.cluster.is_at_risk(),
-            Self::MemorySize => scenario.cluster.memory.is_some(),
-            Self::Interval | Self::Backlog => engine == Engine::Continuous,
-            _ => engine != Engine::Continuous,
-        }
-    }
-
-    /// The kinds that have something to show for this scenario and its run.
+    /// Those that have something to show for this scenario and its run.
     pub fn offered(scenario: &Scenario, run: &Run) -> Vec<Self> {
-        let is_own_failure = |fate| matches!(fate, Fate::Failed(how) if how != Failure::Fetch);
-        let has_data = |kind: &Self| match kind {
-            Self::Memory => run.memory.is_some() || !run.holdings.is_empty(),
-            Self::Spill => run.summary.spill.0 > 0 || !run.holdings.is_empty(),
-            Self::Pins => !run.pins.is_empty(),
-            Self::Failure => run.attempts.iter().any(|attempt| is_own_failure(attempt.fate)),
-            Self::Attempts => false,
-            _ => true,
-        };
-        let kinds = KINDS.iter().map(|entry| entry.0);
-        kinds.filter(|kind| kind.suits(scenario)).filter(has_data).collect()
+        let shows = |row: &&Row| row.is_listed && (row.suits)(scenario) && (row.has_data)(run);
+        ROWS.iter().filter(shows).map(Self).collect()
+    }
+
+    /// For callers that want a table. A view of nothing would only say so in words.
+    pub fn require_data(self, scenario: &Scenario, run: &Run) -> Result<(), Error> {
+        (self.0.has_data)(run).then_some(()).ok_or_else(|| self.refusal(scenario, run))
+    }
+
+    pub(super) fn require_option(self, option: &str) -> Result<(), Error> {
+        let takers = ROWS.iter().filter(|row| row.takes == Some(option));
+        let names: Vec<_> = takers.map(|row| row.name).collect();
+        require(names.contains(&self.name()), option, &format!("goes with {}", names.join(" or ")))
+    }
+
+    pub(super) fn maker(self, scenario: &Scenario) -> Option<Maker> {
+        let row = ROWS.iter().find(|row| row.name == self.name() && (row.suits)(scenario));
+        row.map(|row| row.maker)
     }
 
     /// Says that this kind has nothing to show, and which have.
-    pub fn refusal(self, scenario: &Scenario, run: &Run) -> Error {
+    pub(super) fn refusal(self, scenario: &Scenario, run: &Run) -> Error {
         let names: Vec<_> = Self::offered(scenario, run).into_iter().map(Self::name).collect();
-        let need = match self {
-            _ if scenario.is_pool() => "",
-            Self::Risk => ", which needs cluster.provider.rate",
-            Self::MemorySize => ", which needs cluster.memory",
-            _ => "",
-        };
-        Error::new(format!(
-            "this {} has no plot of {}{need}; choose from {}",
-            if scenario.is_pool() { "pool" } else { "job" },
-            self.name(),
-            names.join(", ")
-        ))
+        let (whose, need) = if scenario.is_pool() { ("pool", None) } else { ("job", self.0.needs) };
+        let need = need.map(|field| format!(", which needs {field}")).unwrap_or_default();
+        let (name, names) = (self.name(), names.join(", "));
+        Error::new(format!("this {whose} has no plot of {name}{need}; choose from {names}"))
     }
 }
 
@@ -127,11 +172,12 @@ impl FromStr for Kind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let found = KINDS.iter().find(|entry| entry.1.eq_ignore_ascii_case(name.trim()));
-        found.map(|entry| entry.0).ok_or_else(|| {
-            let names = KINDS.map(|entry| entry.1);
-            let advice =
-                suggestion(name, names).unwrap_or(format!("; choose from {}", names.join(", ")));
+        let found = ROWS.iter().find(|row| row.name.eq_ignore_ascii_case(name.trim()));
+        found.map(Self).ok_or_else(|| {
+            let mut names: Vec<_> = ROWS.iter().map(|row| row.name).collect();
+            names.dedup();
+            let choice = format!("; choose from {}", names.join(", "));
+            let advice = suggestion(name, names).unwrap_or(choice);
             Error::new(format!("no plot is named {}{advice}", quoted(name)))
         })
     }

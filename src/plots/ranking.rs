@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::bars;
 use crate::{
     diagnose::findings,
-    dialect::Vocabulary,
-    figure::{Axis, Cell, Figure, Key, Paint, Spot, Table, Tone, Unit},
+    dialect::{PLAIN, tell},
+    figure::{Figure, Key, Listing, Paint, Table, Tone, Unit},
     order,
     run::{Outcome, Run},
     scenario::Scenario,
@@ -59,7 +59,7 @@ impl Waste {
             Outcome::CutOff | Outcome::Stalled => ("cut-off", unused * of_workers),
         };
         let first = findings(run).into_iter().next();
-        let first = first.map(|finding| finding.in_words_of(&Vocabulary::of(scenario)));
+        let first = first.map(|finding| tell(scenario, run, &finding));
         let id = |id| serde_json::json!(id).as_str().unwrap_or_default().to_owned();
         let mut rates = Scenario::default();
         rates.cluster.take_rates_of(&scenario.cluster);
@@ -71,7 +71,7 @@ impl Waste {
             cost: bill.total.unwrap_or(bill.core_hours),
             share,
             rates,
-            finding: first.map(|finding| (id(finding.id), finding.title)),
+            finding: first.map(|finding| (id(finding.id), finding.telling.title)),
         }
     }
 
@@ -88,33 +88,25 @@ impl Waste {
 }
 
 fn table(entries: &[&Entry]) -> Table {
-    let (text, number) = (Unit::Number, Unit::Money);
-    let main = MAIN_COLUMNS.into_iter().zip([text, text, number, number, Unit::Seconds, text]);
-    let more = [("finding_id", text), ("wasted_share", Unit::Share), ("application", text)];
-    let mut table = Table::new(&main.chain(more).collect::<Vec<_>>());
-    for Entry { log, waste } in entries {
-        let mut row = vec![Cell::from(log.as_str())];
-        match waste {
-            Ok(it) => {
-                let (id, title) = it.finding.clone().unwrap_or_default();
-                row.extend([
-                    it.outcome.into(),
-                    it.wasted().into(),
-                    it.cost.into(),
-                    it.elapsed.into(),
-                ]);
-                row.extend([Cell::Text(title), Cell::Text(id), it.share.into()]);
-                row.push(it.application.as_str().into());
-            }
-            Err(reason) => {
-                row.extend(["unreadable".into(), Cell::Empty, Cell::Empty, Cell::Empty]);
-                row.push(reason.as_str().into());
-            }
-        }
-        row.resize(table.columns.len(), Cell::Empty);
-        table.rows.push(row);
+    fn read<'a>(entry: &&'a Entry) -> Option<&'a Waste> {
+        entry.waste.as_ref().ok()
     }
-    table
+    let mut list = Listing::of(entries, PLAIN);
+    list.add("log", Unit::Number, |it| &it.log);
+    list.add("outcome", Unit::Number, |it| read(it).map_or("unreadable", |it| it.outcome));
+    list.add("wasted", Unit::Money, |it| read(it).map(Waste::wasted));
+    list.add("cost", Unit::Money, |it| read(it).map(|it| it.cost));
+    list.add("elapsed", Unit::Seconds, |it| read(it).map(|it| it.elapsed));
+    list.add("finding", Unit::Number, |it| match &it.waste {
+        Ok(waste) => waste.finding.as_ref().map_or("", |it| &it.1),
+        Err(reason) => reason,
+    });
+    list.add("finding_id", Unit::Number, |it| {
+        read(it).map(|it| it.finding.as_ref().map_or("", |it| &it.0))
+    });
+    list.add("wasted_share", Unit::Share, |it| read(it).map(|it| it.share));
+    list.add("application", Unit::Number, |it| read(it).map(|it| &it.application));
+    list.table
 }
 
 /// Of the copies of one log, the one that holds most of its run stays, or else the first.
@@ -164,23 +156,22 @@ pub(crate) fn ranked(all: &[Entry]) -> Figure {
         sentences.push(format!("{count} could not be read: {}.", wording::list(&names)));
     }
 
-    let drawn = &read[..read.len().min(ROWS_DRAWN)];
     let is_priced = read.first().is_some_and(|it| it.1.rates.cluster.has_rates());
-    let longest = drawn.iter().map(|it| it.1.cost).fold(1e-9, f64::max);
-    let unit = if is_priced { "Price" } else { "Core-hours" };
-    let x = Axis::linear(unit, Unit::Number, 0.0, longest * bars::ROOM_FOR_AMOUNTS);
     let paints = [Paint::solid(Tone::Muted), Paint::ABANDONED];
-    let bar = |(log, it): &(&String, &Waste)| bars::Row {
-        name: wording::shortened(log, LONGEST_NAME_DRAWN),
-        bars: [it.cost, it.wasted()].into_iter().zip(paints).collect(),
-        amount: format!("{} wasted", percent(it.share)),
-    };
-    let spot = |(place, (log, it)): (usize, &(&String, &Waste))| {
+    let row = |(log, it): &(&String, &Waste)| {
         let finding = it.finding.as_ref().map_or("No finding", |finding| &finding.1);
-        let text =
-            format!("{log}\nWasted {} of {}\n{finding}", it.say(it.wasted()), it.say(it.cost));
-        Spot::over(0, [0.0, x.to, place as f64, place as f64 + 1.0], text)
+        bars::Row {
+            name: wording::shortened(log, LONGEST_NAME_DRAWN),
+            bars: [it.cost, it.wasted()].into_iter().zip(paints).collect(),
+            amount: format!("{} wasted", percent(it.share)),
+            text: format!(
+                "{log}\nWasted {} of {}\n{finding}",
+                it.say(it.wasted()),
+                it.say(it.cost)
+            ),
+        }
     };
+    let rows = vec![("The most wasteful".into(), read.iter().take(ROWS_DRAWN).map(row).collect())];
     let keys = ["Paid for", "Wasted"].into_iter().zip(paints);
     Figure {
         title: "Runs by what they wasted".into(),
@@ -191,10 +182,7 @@ pub(crate) fn ranked(all: &[Entry]) -> Figure {
             if is_priced { "" } else { " With no rates given, amounts are core-hours." }
         ),
         legend: keys.map(|(label, paint)| Key::area(label, paint)).collect(),
-        panels: vec![bars::panel("The most wasteful", &drawn.iter().map(bar).collect::<Vec<_>>())],
-        spots: drawn.iter().enumerate().map(spot).collect(),
         table: table(&entries),
-        x,
-        ..Figure::default()
+        ..bars::figure(if is_priced { "Price" } else { "Core-hours" }, Unit::Number, rows)
     }
 }

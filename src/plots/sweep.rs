@@ -4,40 +4,87 @@
 //! from whichever trials have come back.
 
 mod curve;
-mod growth;
-mod interval;
-mod moment;
-mod pieces;
-mod policy;
+pub(super) mod dial;
+pub(super) mod growth;
+pub(super) mod interval;
+pub(super) mod moment;
+mod options;
+pub(super) mod pieces;
+pub(super) mod policy;
 mod reclaim;
-mod remaining;
-mod risk;
-mod rows;
-mod sample;
+pub(super) mod remaining;
+mod results;
+pub(super) mod risk;
 mod sharing;
 #[cfg(test)]
 mod tests;
-mod workers;
+pub(super) mod workers;
 
 use serde::Serialize;
 use serde_json::json;
 
-use super::Kind;
+use super::{Kind, kind::Maker};
 use crate::{
-    dialect::vocabulary::Vocabulary,
-    error::Error,
-    figure::Figure,
+    dialect::{self, Dialect},
+    error::{Error, require},
+    figure::{Figure, Key, Paint, Tone},
+    parallel,
     run::Run,
-    scenario::{Engine, Scenario, Variations},
-    trial::{Measures, Twin, odds},
+    scenario::{Patch, Scenario},
+    trial::{Measures, Runner, Twin, odds},
 };
-pub(crate) use sample::Options;
-use sample::{Point, Sample, Subject};
+pub(crate) use options::Options;
+use results::{Results, Sample};
 
 /// The fewest seeds from which a band of eight runs in ten can be read.
 const SEEDS: u32 = 10;
 /// A sweep that would take more attempts than this over all seeds keeps to the scenario's own.
 const MOST_ATTEMPTS: u64 = 200_000_000;
+
+/// What a sweep is planned from.
+#[derive(Clone, Copy)]
+pub(super) struct Basis<'a> {
+    runner: &'a Runner,
+    scenario: &'a Scenario,
+    /// The scenario's own simulated run.
+    run: &'a Run,
+    twin: &'a Twin,
+    options: &'a Options,
+}
+
+/// What is particular to one kind of sweep.
+pub(super) struct Plan {
+    /// In the order of the figure's table.
+    points: Vec<Point>,
+    subject: Box<dyn Subject>,
+    /// How many of the seeds of [`odds`] it takes in place of the scenario's own.
+    own_seeds: Option<u32>,
+}
+
+/// One variation of the scenario.
+struct Point {
+    /// Which line of the figure it belongs to.
+    series: usize,
+    x: f64,
+    /// Coarse points are run first, and outline the whole figure.
+    coarse: bool,
+    patches: Vec<Patch>,
+}
+
+trait Subject: Sync {
+    fn figure(&self, results: &Results) -> Figure;
+
+    /// Makes a few of the runs that depend on one another. False once there are no more.
+    fn advance(&mut self, _: &Runner) -> bool {
+        false
+    }
+}
+
+impl Plan {
+    fn new(points: Vec<Point>, subject: impl Subject + 'static) -> Self {
+        Self { points, subject: Box::new(subject), own_seeds: None }
+    }
+}
 
 /// A sweep's runs, for others to make: each point under the first seed, then under the next.
 #[derive(Serialize)]
@@ -51,12 +98,11 @@ pub(crate) struct Trials {
 }
 
 pub(crate) struct Sweep {
-    variations: Variations,
-    subject: Box<dyn Subject>,
-    points: Vec<Point>,
-    /// Places in `points`, coarse ones first. Each seed goes through them in this order.
+    runner: Runner,
+    plan: Plan,
+    /// Places among the plan's points, coarse ones first. Each seed goes through them in this order.
     order: Vec<usize>,
-    seeds: u32,
+    seeds: Vec<u32>,
 }
 
 impl Sweep {
@@ -69,112 +115,94 @@ impl Sweep {
         options: &Options,
     ) -> Result<Self, Error> {
         options.check()?;
-        let continuous = scenario.job.engine == Engine::Continuous;
-        let subject: Box<dyn Subject> = match kind {
-            _ if scenario.is_pool() => {
-                Box::new(sharing::Sharing::new(scenario, run, twin, kind, options)?)
-            }
-            Kind::Workers => Box::new(workers::Workers::new(scenario, run, options)),
-            Kind::Policy => Box::new(policy::Policies::new(scenario, run)),
-            Kind::Moment => Box::new(moment::Moments::new(scenario, run, twin)),
-            Kind::Remaining if !continuous => {
-                Box::new(remaining::Grants::new(scenario, run, options)?)
-            }
-            Kind::Pieces if !continuous => Box::new(pieces::Counts::new(scenario, run, options)?),
-            Kind::Interval if continuous => Box::new(interval::Intervals::new(scenario, run)),
-            Kind::Risk if kind.suits(scenario) => {
-                Box::new(risk::OnDemand::new(scenario, run, options))
-            }
-            Kind::Data | Kind::MemorySize if kind.suits(scenario) => {
-                Box::new(growth::Growth::new(scenario, run, kind))
-            }
-            _ => return Err(kind.refusal(scenario, run)),
+        let is_for_one = options.deadline.is_none() || !scenario.is_pool();
+        require(is_for_one, "deadline", "is for one job, not for a pool")?;
+        let Some(Maker::Sweep(plan)) = kind.maker(scenario) else {
+            return Err(kind.refusal(scenario, run));
         };
-        let points = subject.points();
-        let places =
-            |coarse| points.iter().enumerate().filter(move |(_, point)| point.coarse == coarse);
-        let order = places(true).chain(places(false)).map(|(place, _)| place).collect();
-        let attempts = run.summary.attempts.saturating_mul(points.len() as u64 * u64::from(SEEDS));
+        let runner = Runner::of(scenario);
+        let plan = plan(&Basis { runner: &runner, scenario, run, twin, options })?;
+        let mut order: Vec<_> = (0..plan.points.len()).collect();
+        crate::order::sort_by_key(&mut order, |&place| (!plan.points[place].coarse).into());
+        let attempts = run.summary.attempts.saturating_mul(order.len() as u64 * u64::from(SEEDS));
         let is_plain = scenario.is_pool() || !scenario.has_chance() || attempts > MOST_ATTEMPTS;
-        let seeds = subject.own_seeds().unwrap_or(if is_plain { 1 } else { SEEDS });
-        Ok(Self { variations: Variations::of(scenario), subject, points, order, seeds })
+        let seeds = match plan.own_seeds {
+            Some(seeds) => (0..seeds).map(odds::seed).collect(),
+            None if is_plain => vec![scenario.seed],
+            None => (0..SEEDS).map(|turn| scenario.seed.wrapping_add(turn)).collect(),
+        };
+        Ok(Self { runner, plan, order, seeds })
     }
 
     /// How many trials there are.
     pub fn len(&self) -> usize {
-        self.points.len() * self.seeds as usize
+        self.order.len() * self.seeds.len()
     }
 
     pub fn trials(&self) -> Trials {
-        let patches = |&place: &usize| json!(self.points[place].patches).to_string();
+        let points = &self.plan.points;
         Trials {
-            points: self.order.iter().map(patches).collect(),
-            coarse: self.points.iter().filter(|point| point.coarse).count(),
-            seeds: (0..self.seeds).map(|turn| self.seed(turn as usize)).collect(),
+            points: self.order.iter().map(|&it| json!(points[it].patches).to_string()).collect(),
+            coarse: points.iter().filter(|point| point.coarse).count(),
+            seeds: self.seeds.clone(),
         }
     }
 
     /// Runs one trial.
     pub fn measure(&self, trial: usize) -> Measures {
-        let (turn, point) = self.trial(trial);
-        let varied = self.variations.with(&self.points[point].patches);
-        Measures::of(varied.map(|scenario| Scenario { seed: self.seed(turn), ..scenario }))
+        let point = &self.plan.points[self.order[trial % self.order.len()]];
+        self.runner.run_with_seed(&point.patches, self.seeds[trial / self.order.len()])
     }
 
     /// The figure from the trials done so far, by number.
     pub fn figure(&self, measures: &[Option<Measures>]) -> Figure {
-        let mut runs = vec![Vec::new(); self.points.len()];
-        for (trial, measure) in measures.iter().enumerate().take(self.len()) {
-            let (turn, point) = self.trial(trial);
-            // The scenario's own seed comes first, and the others wait for it.
-            if turn == 0 || !runs[point].is_empty() {
-                runs[point].extend(measure);
-            }
+        let (points, scenario) = (&self.plan.points, self.runner.scenario());
+        let (mut firsts, mut runs) = (vec![None; points.len()], vec![Vec::new(); points.len()]);
+        for (&place, measure) in self.order.iter().zip(measures) {
+            firsts[place] = measure.as_ref();
         }
-        let measured = self.points.iter().zip(runs).enumerate();
-        let samples = measured.filter_map(|(place, (point, all)): (_, (_, Vec<&Measures>))| {
-            let runs = all.iter().map(|run| run.whole).collect();
-            Some(Sample { place, point, runs, whole: all.first()? })
-        });
-        let samples: Vec<_> = samples.collect();
-        let scenario = &self.variations.scenario;
-        let mut figure = self.subject.figure(scenario, &samples);
-        if samples.len() < self.points.len() {
-            figure.finding = format!("From a few runs so far. {}", figure.finding).trim().into();
+        for (&place, measure) in self.order.iter().cycle().zip(measures).take(self.len()) {
+            runs[place].extend(measure.as_ref().map(|it| it.whole));
         }
-        if self.seeds > 1 && self.subject.own_seeds().is_none() {
-            rows::describe_seeds(&mut figure, &samples, scenario.seed, self.seeds);
+        // The scenario's own seed comes first, and the others wait for it.
+        let sample = |place: usize| {
+            let Point { series, x, ref patches, .. } = points[place];
+            let all: &Measures = firsts[place]?;
+            Some(Sample { place, series, x, patches, own: &all.whole, runs: &runs[place], all })
+        };
+        let samples: Vec<_> = (0..points.len()).filter_map(sample).collect();
+        let results = Results {
+            runner: &self.runner,
+            scenario,
+            dialect: Dialect::of(scenario),
+            samples: &samples,
+            is_complete: samples.len() == points.len(),
+            has_bands: self.seeds.len() > 1 && self.plan.own_seeds.is_none(),
+        };
+        let mut figure = self.plan.subject.figure(&results);
+        if !results.is_complete {
+            figure.preface("From a few runs so far.");
         }
-        let has_cost = figure.table.columns.iter().any(|column| column.name == "worker_seconds");
-        if has_cost && scenario.cluster.has_rates() {
-            rows::add_prices(&mut figure, &samples);
+        if results.has_bands {
+            figure.legend.push(Key::area("Other seeds", Paint::faint(Tone::Primary)));
+            figure.add_note(&format!(
+                "Lines and figures are for the scenario's own seed, {}. The shaded range holds \
+                 eight runs in ten, out of {SEEDS} seeds.",
+                scenario.seed
+            ));
         }
-        figure.table.add_worker_seconds(samples.first().map_or(1, |it| it.own().threads));
-        figure.provenance = crate::dialect::caption(scenario, false);
-        Vocabulary::of(scenario).figure(figure)
+        Figure { provenance: dialect::caption(scenario, false), ..figure }
     }
 
     /// Makes a few of the runs that cannot be listed beforehand. False once there are no more.
     pub fn advance(&mut self) -> bool {
-        self.subject.advance(&self.variations)
+        self.plan.subject.advance(&self.runner)
     }
 
     /// Runs every trial here, on all cores.
     pub fn complete(&mut self) -> Figure {
         while self.advance() {}
         let trials: Vec<_> = (0..self.len()).collect();
-        self.figure(&crate::parallel::map(&trials, |&trial| Some(self.measure(trial))))
-    }
-
-    fn seed(&self, turn: usize) -> u32 {
-        match self.subject.own_seeds() {
-            Some(_) => odds::seed(turn as u32),
-            None => self.variations.scenario.seed.wrapping_add(turn as u32),
-        }
-    }
-
-    /// A trial's turn among the seeds, and its place in `points`.
-    fn trial(&self, trial: usize) -> (usize, usize) {
-        (trial / self.order.len(), self.order[trial % self.order.len()])
+        self.figure(&parallel::map(&trials, |&trial| Some(self.measure(trial))))
     }
 }

@@ -1,37 +1,39 @@
 //! Figures of one run, simulated or recorded, sized to the pixels that will show them.
 
-mod attempts;
-mod backlog;
+pub(super) mod attempts;
+pub(super) mod backlog;
 mod changes;
 mod coverage;
-mod failure;
-mod holders;
+pub(super) mod failure;
+pub(super) mod holders;
 mod lanes;
-mod memory;
-mod pins;
+pub(super) mod memory;
+pub(super) mod pins;
 mod share;
-mod spill;
+pub(super) mod spill;
 #[cfg(test)]
 mod tests;
-mod time;
-mod timeline;
+pub(super) mod time;
+pub(super) mod timeline;
 
 use std::cell::OnceCell;
 
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
+use super::{Kind, kind::Maker};
 use crate::{
-    dialect::vocabulary::Vocabulary,
-    figure::{Axis, Figure, Mark, Stroke, Tone, Unit},
-    run::{Outcome, Run},
+    dialect::{self, Dialect},
+    error::Error,
+    figure::{Axis, Figure, Listing, Mark, Stroke, Tone, Unit},
+    run::{Outcome, RoundRecord, Run},
     scenario::Scenario,
     units::Time,
-    wording::duration,
+    wording::{self, duration},
 };
 
 /// A view has at most this many spots of one kind.
 const MOST_SPOTS: usize = 500;
+const COLUMN_PIXELS: usize = 2;
 
 /// What is on screen. Times are seconds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,91 +59,79 @@ impl Default for Viewport {
 }
 
 /// What is worked out once for a run, so that a later figure costs by its pixels.
+#[derive(Default)]
 pub(crate) struct Views {
     lanes: OnceCell<lanes::Lanes>,
-    holders: OnceCell<holders::Holders>,
-    window: Window,
+    holders: OnceCell<Vec<holders::Holder>>,
 }
 
 impl Views {
-    pub fn new(run: &Run) -> Self {
-        let mut end = run.summary.end.seconds();
-        // A continuous job may be followed for long after the last thing that happens to it.
-        if let Some(&(_, caught_up)) = run.continuous.as_ref().and_then(|flow| flow.behind.last()) {
-            end = end.min(caught_up.seconds() * 2.0);
-        }
-        Self {
-            lanes: OnceCell::new(),
-            holders: OnceCell::new(),
-            window: Window { from: 0.0, to: if end > 0.0 { end } else { 1.0 }, pixels: 0, rows: 0 },
-        }
-    }
-
-    /// `run` must be the one that these views were made for. A sweep's kind gives an empty figure.
+    /// They must always be asked of the same run.
     pub fn figure(
         &self,
         scenario: &Scenario,
         run: &Run,
         kind: Kind,
         viewport: &Viewport,
-    ) -> Figure {
-        let window = self.window.narrowed(viewport);
-        let playhead = viewport.playhead.filter(|playhead| playhead.is_finite());
-        if let Some(pool) = run.pool.as_ref() {
-            let holders = self.holders.get_or_init(|| holders::Holders::of(pool));
-            let mut figure = Figure { playhead, ..holders::figure(run, pool, holders, window) };
-            figure.handles.extend(changes::handles(scenario, run));
-            if kind == Kind::Attempts {
-                figure.table = attempts::of_pool(pool, window);
-            }
-            figure.provenance = crate::dialect::origins(scenario);
-            return figure;
-        }
-        let mut figure = match kind {
-            Kind::Timeline | Kind::Attempts if run.continuous.is_none() => {
-                let lanes = self.lanes.get_or_init(|| lanes::Lanes::of(run));
-                Figure {
-                    handles: changes::handles(scenario, run),
-                    playhead,
-                    ..timeline::figure(run, lanes, window, playhead)
-                }
-            }
-            Kind::Timeline | Kind::Backlog => Figure {
-                handles: changes::handles(scenario, run),
-                playhead,
-                ..backlog::figure(run, window, playhead)
-            },
-            Kind::Memory => {
-                Figure { playhead, ..memory::figure(scenario, run, window, viewport.worker) }
-            }
-            Kind::Pins => Figure { playhead, ..pins::figure(run, window) },
-            Kind::Spill => spill::figure(run, window),
-            Kind::Failure => failure::figure(run),
-            Kind::Time => time::figure(run),
-            _ => Figure::default(),
+    ) -> Result<Figure, Error> {
+        let Some(Maker::View(figure)) = kind.maker(scenario) else {
+            return Err(kind.refusal(scenario, run));
         };
-        match kind {
-            Kind::Attempts => figure.table = attempts::table(run, window),
-            Kind::Memory | Kind::Pins | Kind::Spill => mark_bad_end(&mut figure, run),
-            _ => {}
-        }
-        figure.table.add_worker_seconds(run.summary.threads);
-        figure.provenance = crate::dialect::caption(scenario, run.is_recorded);
-        Vocabulary::of(scenario).figure(figure)
+        let (dialect, window) = (Dialect::of(scenario), Window::of(run, viewport));
+        let figure =
+            figure(&Scene { scenario, run, dialect, window, worker: viewport.worker, views: self });
+        Ok(Figure { provenance: dialect::caption(scenario, run.is_recorded), ..figure })
     }
 }
 
-/// For the views that would otherwise look the same whether the job finished or not.
-fn mark_bad_end(figure: &mut Figure, run: &Run) {
-    let (fate, end) = match run.summary.outcome {
-        Outcome::Finished => return,
-        Outcome::Failed => ("fails", run.summary.end.seconds()),
-        Outcome::Stalled => ("stalls", run.summary.end.seconds()),
-        Outcome::CutOff => ("is cut off", run.summary.end.seconds()),
-    };
-    figure.finding = format!("The job {fate} at {}. {}", duration(end), figure.finding);
-    if let (Unit::Seconds, Some(panel)) = (figure.x.unit, figure.panels.first_mut()) {
-        panel.marks.push(Mark::rule(end, Tone::Failed, Stroke::Solid, &format!("the job {fate}")));
+/// What a view is drawn from.
+#[derive(Clone, Copy)]
+pub(super) struct Scene<'a> {
+    scenario: &'a Scenario,
+    run: &'a Run,
+    dialect: Dialect,
+    window: Window,
+    worker: Option<u32>,
+    views: &'a Views,
+}
+
+impl Scene<'_> {
+    /// As many of the items as are wanted.
+    fn listing<'a, Item>(&self, items: &'a [Item]) -> Listing<'a, Item> {
+        Listing::of(&items[..items.len().min(self.window.rows)], self.dialect)
+    }
+
+    /// What a figure along the run's time begins from.
+    fn over_time(&self) -> Figure {
+        Figure { x: self.window.axis(), playhead: self.window.playhead, ..Figure::default() }
+    }
+
+    /// What goes on at the playhead, from its clauses.
+    fn at_playhead(&self, clauses: impl Fn(f64) -> Vec<String>) -> Option<String> {
+        let moment = self.window.playhead?;
+        Some(format!("At {}: {}.", duration(moment), wording::list(&clauses(moment))))
+    }
+
+    /// For the views that would otherwise look the same whether the job finished or not.
+    fn with_bad_end(&self, mut figure: Figure) -> Figure {
+        let (summary, is_over_time) = (&self.run.summary, figure.x.unit == Unit::Seconds);
+        let fate = match summary.outcome {
+            Outcome::Finished => return figure,
+            Outcome::Failed => "fails",
+            Outcome::Stalled => "stalls",
+            Outcome::CutOff => "is cut off",
+        };
+        figure.preface(&format!("The job {fate} at {}.", duration(summary.end.seconds())));
+        let rule = Mark::rule(
+            summary.end.seconds(),
+            Tone::Failed,
+            Stroke::Solid,
+            format!("the job {fate}"),
+        );
+        if let Some(panel) = figure.panels.first_mut().filter(|_| is_over_time) {
+            panel.marks.push(rule);
+        }
+        figure
     }
 }
 
@@ -152,18 +142,20 @@ struct Window {
     to: f64,
     pixels: usize,
     rows: usize,
+    playhead: Option<f64>,
 }
 
 impl Window {
-    fn narrowed(self, viewport: &Viewport) -> Self {
-        let (from, to) = (viewport.from.unwrap_or(self.from), viewport.to.unwrap_or(self.to));
-        let pixels = (viewport.width as usize).clamp(160, 4000);
-        let rows = viewport.rows.unwrap_or(usize::MAX);
-        if from < to && (to - from).is_finite() {
-            Self { from, to, pixels, rows }
-        } else {
-            Self { pixels, rows, ..self }
-        }
+    fn of(run: &Run, viewport: &Viewport) -> Self {
+        // A continuous job may be followed for long after the last thing that happens to it.
+        let behind = run.continuous.as_ref().and_then(|flow| flow.behind.last());
+        let end = behind.map_or(f64::MAX, |it| it.1.seconds() * 2.0).min(run.summary.end.seconds());
+        let end = if end > 0.0 { end } else { 1.0 };
+        let (from, to) = (viewport.from.unwrap_or(0.0), viewport.to.unwrap_or(end));
+        let (from, to) = if from < to && (to - from).is_finite() { (from, to) } else { (0.0, end) };
+        let (pixels, rows) =
+            ((viewport.width as usize).clamp(160, 4000), viewport.rows.unwrap_or(usize::MAX));
+        Self { from, to, pixels, rows, playhead: viewport.playhead.filter(|it| it.is_finite()) }
     }
 
     /// The edges of columns `width` pixels wide, to within a tenth of a pixel: more digits would
@@ -186,15 +178,47 @@ impl Window {
         from.seconds() < self.to && to.seconds() > self.from
     }
 
+    /// Likewise, but meeting its edge is enough.
+    fn touches(self, from: Time, to: Time) -> bool {
+        from.seconds() <= self.to && to.seconds() >= self.from
+    }
+
     fn axis(self) -> Axis {
         Axis::linear("", Unit::Seconds, self.from, self.to)
     }
 }
 
 /// A round's name, and what it does where that is known.
-fn round_title(round: &crate::run::RoundRecord) -> String {
+fn round_title(round: &RoundRecord) -> String {
     match &round.description {
         Some(description) => format!("{}: {description}", round.name),
         None => round.name.clone(),
+    }
+}
+
+/// From its start until it finished or the run ended. None if it never started.
+fn round_span(run: &Run, round: &RoundRecord) -> Option<(Time, Time)> {
+    Some((round.started?, round.finished.unwrap_or(run.summary.end)))
+}
+
+/// How many of the steps of a series come no later than the moment.
+fn passed<Value>(steps: &[(Time, Value)], moment: f64) -> usize {
+    steps.partition_point(|step| step.0.seconds() <= moment)
+}
+
+/// The text of a spot that stands for one moment.
+fn moment_text(moment: f64, clauses: &[String]) -> String {
+    format!("At {}\n{}", duration(moment), clauses.join("\n"))
+}
+
+/// Adds a rectangle, or widens the one before it if that is as high and ends where this begins.
+fn join(areas: &mut Vec<[f64; 4]>, area @ [left, right, low, high]: [f64; 4]) {
+    let is_near = |one: f64, other: f64| (one - other).abs() < 1e-6;
+    match areas.last_mut() {
+        _ if is_near(low, high) => {}
+        Some(last) if last[1] == left && is_near(last[2], low) && is_near(last[3], high) => {
+            last[1] = right
+        }
+        _ => areas.push(area),
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::{
-    dialect::Vocabulary,
+    dialect::{Dialect, Noun},
     logs::import::Import,
     scenario::{FailureCause, LogOutcome, Scenario, Totals},
     units::{Bytes, Time},
@@ -34,9 +34,8 @@ pub(super) struct RecordedReport {
     assumptions: Vec<String>,
     #[serde(skip)]
     most_executors: u32,
-    /// What its engine calls a worker.
     #[serde(skip)]
-    pub worker: String,
+    worker: Noun,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -66,16 +65,16 @@ impl RecordedReport {
                 task: failure.task,
             }),
             totals: log.totals,
-            covers: scenario.recorded.as_ref()?.elapsed,
+            covers: Some(scenario.recorded_time()),
             simulated: log.check.as_ref().map(|check| check.end),
             doubtful: crate::trial::is_doubtful(scenario),
             peak_heap: log.peak_heap,
             what_if,
             events: log.events.clone(),
-            gaps: import.map_or(&log.gaps, |import| &import.gaps).clone(),
+            gaps: import.map_or_else(|| log.gaps.clone(), crate::dialect::gaps_of),
             assumptions: assumptions.collect(),
             most_executors: log.most_executors,
-            worker: Vocabulary::of(scenario).say("worker"),
+            worker: Dialect::of(scenario).worker,
         })
     }
 }
@@ -93,7 +92,7 @@ impl fmt::Display for RecordedReport {
             duration(self.covers.unwrap_or_default().seconds()),
             plural(self.totals.task_attempts as u64, "task attempt"),
             plural(self.totals.jobs as u64, "job"),
-            plural(self.most_executors.into(), &self.worker),
+            self.worker.count(self.most_executors),
         )?;
         write_list("Missing from the log", &self.gaps, out)?;
         write_list("Assumed", &self.assumptions, out)

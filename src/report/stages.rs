@@ -13,7 +13,7 @@ pub(crate) use spending::Part;
 
 use crate::{
     diagnose::stretches::stretches,
-    dialect::Vocabulary,
+    dialect::{Dialect, Noun},
     error::Error,
     figure::{Table, Unit},
     run::Run,
@@ -37,8 +37,7 @@ pub struct Stages {
     elapsed: f64,
     /// The time in which no piece ran, where that is free and so has no part in the bar.
     unpaid_pause: f64,
-    /// "stage" or "round".
-    noun: String,
+    round: Noun,
     pub(crate) spending: Vec<Part>,
     /// The costliest first.
     rows: Vec<Row>,
@@ -54,17 +53,17 @@ impl Stages {
         recorded: Option<&Run>,
     ) -> Result<Self, Error> {
         require_one_finite_job(scenario, "a table of stages")?;
-        let (stretches, vocabulary) = (stretches(run, Time::NEVER), Vocabulary::of(scenario));
+        let (stretches, dialect) = (stretches(run, Time::NEVER), Dialect::of(scenario));
         let working = stretches.iter().filter(|it| it.running > 0.0).map(|it| it.seconds());
         let pause = run.summary.end.seconds() - working.sum::<f64>();
         Ok(Self {
             unpaid_pause: if run.bills_only_busy_time { pause } else { 0.0 },
             is_recorded: run.is_recorded,
             elapsed: run.summary.end.seconds(),
-            noun: vocabulary.say("round"),
+            round: dialect.round,
             spending: spending::parts(scenario, run, &stretches),
             rows: rows::of(run, recorded, &stretches),
-            headings: rows::COLUMNS.iter().map(|column| vocabulary.say(column.1)).collect(),
+            headings: rows::COLUMNS.iter().map(|column| dialect.heading(column.1)).collect(),
         })
     }
 
@@ -119,7 +118,7 @@ impl Stages {
     pub(crate) fn rest(&self, most: usize) -> Option<String> {
         let rest = self.rows.get(most..).filter(|rest| !rest.is_empty())?;
         let share = crate::wording::percent(rest.iter().map(|row| row.share).sum());
-        let count = plural(rest.len() as u64, &format!("more {}", self.noun));
+        let count = plural(rest.len() as u64, &format!("more {}", self.round));
         Some(format!("{count}, with {share} of the cost."))
     }
 

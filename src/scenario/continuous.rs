@@ -9,7 +9,7 @@ use serde::{
     de::{self, value::SeqAccessDeserializer},
 };
 
-use super::Job;
+use super::{Job, Name};
 use crate::{
     error::quoted,
     order,
@@ -19,7 +19,7 @@ use crate::{
 section! {
     /// One step of a continuous job. It reads what the one before it puts out.
     pub(crate) struct Operator {
-        pub name: String,
+        pub name: Name,
         /// Records a second that one thread gets through, doing nothing else.
         pub rate: f64,
         /// Its number of subtasks. Default: one for each thread, up to the key groups.

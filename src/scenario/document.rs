@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Round, Scenario, VERSION, assignment, limits, path, reader::Reader, syntax};
+use super::{
+    Round, Scenario, VERSION, assignment, limits, path, reader::Reader, syntax, upgrade::upgrade,
+};
 use crate::error::{Error, require};
 
 /// A field's path and its new value. Null removes the field.
@@ -45,7 +47,7 @@ impl Document {
         char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
     }
 
-    /// Reads JSON, which may have comments and trailing commas.
+    /// Reads JSON, which may have comments and trailing commas, and may be from an earlier release.
     pub fn from_text(text: &str) -> Result<Self, Error> {
         limits::TEXT.check(text.len() as u64, "")?;
         let content = text.trim_start_matches('\u{feff}').trim_start();
@@ -66,10 +68,12 @@ impl Document {
             return Err(refusal("starts with {"));
         }
         let is_object = |line: &&str| syntax::parse(line).is_ok_and(|json| json.is_object());
-        syntax::parse(text).map(Self).map_err(|error| {
+        let mut json = syntax::parse(text).map_err(|error| {
             let is_lines = content.lines().take(2).filter(is_object).count() == 2;
             if is_lines { refusal("is one JSON object and not one to a line") } else { error }
-        })
+        })?;
+        upgrade(&mut json);
+        Ok(Self(json))
     }
 
     /// The document that gives this scenario, with its defaults written out.

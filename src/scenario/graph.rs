@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{Pin, Release, Round, limits};
+use super::{Name, Pin, Release, Round, limits};
 use crate::error::{Error, quoted, suggestion};
 
 /// Rounds and pins in the order in which they are written and run.
@@ -207,12 +207,12 @@ impl<'a> Builder<'a> {
         limits::EDGES.check(self.edges as u64, "job.rounds")
     }
 
-    fn find_rounds(&self, names: &[String], path: &str, field: &str) -> Result<Vec<usize>, Error> {
+    fn find_rounds(&self, names: &[Name], path: &str, field: &str) -> Result<Vec<usize>, Error> {
         find(names, &self.rounds, &self.looping_rounds, "no earlier round is named")
             .map_err(|error| error.within(field).within(path))
     }
 
-    fn find_pins(&self, names: &[String], path: &str) -> Result<Vec<usize>, Error> {
+    fn find_pins(&self, names: &[Name], path: &str) -> Result<Vec<usize>, Error> {
         find(names, &self.pins, &self.looping_pins, "no earlier round produces a pin named")
             .map_err(|error| error.within("uses").within(path))
     }
@@ -248,12 +248,12 @@ impl<'a> Builder<'a> {
 }
 
 /// Names count towards the limit even when they repeat, since each is looked up.
-fn named(lists: &[&Option<Vec<String>>]) -> usize {
+fn named(lists: &[&Option<Vec<Name>>]) -> usize {
     lists.iter().map(|list| list.as_ref().map_or(0, Vec::len)).sum()
 }
 
 fn find(
-    names: &[String],
+    names: &[Name],
     known: &Latest,
     looping: &BTreeSet<&str>,
     complaint: &str,

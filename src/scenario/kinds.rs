@@ -1,7 +1,7 @@
 //! Workers of unequal size, and which worker is of which kind.
 
 use super::{
-    Cluster, Memory, limits,
+    Cluster, Memory, Prose, limits,
     validate::{at_least_one, each},
 };
 use crate::{
@@ -14,7 +14,7 @@ section! {
     #[derive(Default)]
     pub(crate) struct WorkerKind {
         /// For people.
-        pub name: Option<String>,
+        pub name: Option<Prose>,
         /// How many are of this kind. A fleet of another size keeps the mix.
         pub workers: u32,
         /// Default: the cluster's.
@@ -106,7 +106,7 @@ fn are_coprime(one: u64, other: u64) -> bool {
 pub(super) fn validate(cluster: &Cluster) -> Result<(), Error> {
     limits::KINDS.check(cluster.kinds.len() as u64, "kinds")?;
     each(&cluster.kinds, "kinds", |kind| {
-        limits::NAME.check(kind.name.as_ref().map_or(0, String::len) as u64, "name")?;
+        limits::NAME.check(kind.name.as_deref().map_or(0, str::len) as u64, "name")?;
         at_least_one(Some(kind.workers), "workers")?;
         at_least_one(kind.threads, "threads")?;
         limits::THREADS.check(kind.workers.into(), "workers")?;

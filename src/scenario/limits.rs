@@ -41,6 +41,7 @@ pub(crate) const KINDS: Limit = Limit::new(1000, "1,000 kinds of worker");
 pub(crate) const CHANGES: Limit = Limit::new(10_000, "10,000 changes");
 pub(crate) const ATTEMPTS_OF_A_PIECE: Limit = Limit::new(100, "100 attempts of a piece");
 pub(crate) const OPERATORS: Limit = Limit::new(100, "100 operators");
+pub(crate) const PLAN_OPERATORS: Limit = Limit::new(200, "200 operators in a round's plan");
 pub(crate) const KEY_GROUPS: Limit = Limit::new(32_768, "32,768 key groups");
 pub(crate) const RATE_STEPS: Limit = Limit::new(100_000, "100,000 steps of the input rate");
 pub(crate) const RECOVERY_POINTS: Limit = Limit::new(1_000_000, "1 million recovery points");

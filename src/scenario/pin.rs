@@ -1,27 +1,27 @@
 //! A result that the job asks the workers to keep.
 
-use super::Column;
+use super::{Column, Name};
 use crate::units::{Bytes, Time};
 
 section! {
     /// A pin has one part for each piece of its producer. A producer in a loop makes a new pin
     /// each time round.
     pub(crate) struct Pin {
-        pub name: String,
+        pub name: Name,
         /// The round that first computes it.
-        pub producer: String,
+        pub producer: Name,
         /// The size of the whole, or a list with each part's.
         pub size: Column<Bytes>,
         /// The time to compute one part again. Default: the producer's piece's time.
         pub rebuild: Option<Column<Time>>,
         /// Rounds whose output a rebuild fetches. Default: those that the producer reads.
-        pub reads: Option<Vec<String>>,
+        pub reads: Option<Vec<Name>>,
         /// Pins that a rebuild reads. Default: those that the producer uses.
-        pub uses: Option<Vec<String>>,
+        pub uses: Option<Vec<Name>>,
         /// Default: never.
         pub release: Option<Release>,
         /// Release it when this round has finished, whoever still reads it.
-        pub release_after: Option<String>,
+        pub release_after: Option<Name>,
         /// What happens to a part when the held share is full. Default: drop.
         pub when_full: Option<WhenFull>,
         /// False keeps nothing, so that every reader computes it again. Default: true.

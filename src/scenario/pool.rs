@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{
-    Autoscale, Change, Cluster, Engine, Job, Policy, Recorded, Scenario, WorkerKind, limits,
+    Autoscale, Change, Cluster, Engine, Job, Name, Policy, Recorded, Scenario, WorkerKind, limits,
     reader::Reader,
     validate::{at_least_one, each, new_name, stated_pieces},
 };
@@ -33,9 +33,9 @@ section! {
     /// One of several jobs on a pool.
     #[derive(Default)]
     pub(crate) struct PooledJob {
-        pub name: String,
+        pub name: Name,
         /// One of `share.groups`. Default: none, so that it only borrows.
-        pub group: Option<String>,
+        pub group: Option<Name>,
         /// When it arrives. Times within `job` count from here.
         #[serde(default)]
         pub at: Time,
@@ -65,7 +65,7 @@ section! {
 
     #[derive(Default)]
     pub(crate) struct Group {
-        pub name: String,
+        pub name: Name,
         /// Its guaranteed share.
         pub workers: u32,
         /// Whether others may use its share while it does not. Default: true.
@@ -111,6 +111,11 @@ impl Scenario {
         self.share.as_ref().map_or(&[], |share| &share.groups)
     }
 
+    /// Whether any group is guaranteed a worker, and so could have one reclaimed for it.
+    pub fn has_shares(&self) -> bool {
+        self.groups().iter().any(|group| group.workers > 0)
+    }
+
     /// By job: the place of its group.
     pub fn groups_of_jobs(&self) -> Vec<Option<usize>> {
         let mut places = BTreeMap::new();
@@ -135,7 +140,7 @@ impl Scenario {
         Ok(Self {
             version: self.version,
             schema: None,
-            name: Some(written.name.clone()),
+            name: Some(written.name.as_str().into()),
             seed: self.seed,
             cluster,
             job: written.job.clone(),

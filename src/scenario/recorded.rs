@@ -1,8 +1,13 @@
 //! The real run that a scenario was made from. It travels wherever the scenario does, and so holds
 //! no message, host, path or SQL. The simulator never reads it.
 
+use super::Language;
+use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
 use super::{
-    FailureCause, FixedBy, PieceCount, Round, Scenario, limits,
+    FailureCause, FixedBy, Name, PieceCount, Round, Scenario, limits,
+    reader::Reader,
     validate::{between, each},
 };
 use crate::{
@@ -14,69 +19,9 @@ section! {
     pub(crate) struct Recorded {
         /// `cluster.workers` as imported.
         pub workers: u32,
-        /// From the first job's submission to the last job's end, or to where the log stops.
-        pub elapsed: Option<Time>,
-        pub log: Option<Provenance>,
-    }
-
-    /// What the log says, lacks and cannot prove.
-    pub(crate) struct Provenance {
-        pub outcome: LogOutcome,
-        pub failure: Option<RecordedFailure>,
-        pub totals: Totals,
-        /// The most executors that it had at once, announced or not.
-        pub most_executors: u32,
-        /// What else befell the run, each in a sentence.
-        #[serde(default)]
-        pub events: Vec<String>,
-        #[serde(default)]
-        pub gaps: Vec<String>,
-        #[serde(default)]
-        pub assumptions: Vec<Assumption>,
-        /// An executor's heap, and the most of it that any was seen to use.
-        pub heap: Option<Bytes>,
-        pub peak_heap: Option<Bytes>,
-        #[serde(default)]
-        pub evidence: Evidence,
-        /// Only for a log of Spark.
-        pub setup: Option<Setup>,
-        /// Only for a MapReduce job's history.
-        pub mapreduce: Option<MapReduce>,
-        pub check: Option<SelfCheck>,
-    }
-
-    /// How Spark was set up, as far as that decides which settings it would heed.
-    #[derive(Default)]
-    #[serde(default)]
-    pub(crate) struct Setup {
-        pub manager: Manager,
-        /// Its version is older than 3.0.
-        pub is_old: bool,
-        /// An executor's cores, which are more than its threads where a task takes several.
-        pub cores: u32,
-        pub speculates: bool,
-        /// Adaptive execution merges small partitions, and has its own count to start from.
-        pub coalesces: bool,
-        pub has_initial_count: bool,
-        /// Some of its files are read through Hadoop's formats, which heed no setting of Spark SQL.
-        pub reads_blocks: bool,
-        /// `job.piece_count` as imported.
-        pub piece_count: Option<PieceCount>,
-    }
-
-    /// How a MapReduce job ran, as far as that decides how much to doubt a what-if.
-    #[derive(Default)]
-    #[serde(default)]
-    pub(crate) struct MapReduce {
-        /// Its reducers and `job.slow_start` as imported.
-        pub reducers: u32,
-        pub slow_start: f64,
-        /// From the first map's start to the last one's end.
-        pub map_time: Time,
-        /// The longest that fetching can have taken a reducer, where the history does not show it.
-        pub unseen_fetching: Time,
-        /// Its tasks ran one by one inside its application master.
-        pub is_uber: bool,
+        /// From the first job's submission to the end of the last job or commit, or to where the log stops.
+        pub elapsed: Time,
+        pub log: Provenance,
     }
 
     pub(crate) struct RecordedFailure {
@@ -113,10 +58,76 @@ section! {
         pub label: String,
         pub path: String,
     }
+}
+
+/// What the log says, lacks and cannot prove. Any field that the schema does not list is the
+/// import's own, and may come and go between releases.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct Provenance {
+    pub outcome: LogOutcome,
+    pub failure: Option<RecordedFailure>,
+    pub totals: Totals,
+    /// The most executors that it had at once, announced or not.
+    pub most_executors: u32,
+    /// What else befell the run, each in a sentence.
+    #[serde(default)]
+    pub events: Vec<String>,
+    #[serde(default)]
+    pub gaps: Vec<String>,
+    #[serde(default)]
+    pub assumptions: Vec<Assumption>,
+    /// An executor's heap, and the most of it that any was seen to use.
+    pub heap: Option<Bytes>,
+    pub peak_heap: Option<Bytes>,
+    /// Tells the scenario as it was imported from any what-if.
+    pub fingerprint: Option<String>,
+
+    #[serde(default, deserialize_with = "if_readable")]
+    pub evidence: Evidence,
+    /// Only for a log of Spark.
+    #[serde(default, deserialize_with = "if_readable")]
+    pub setup: Option<Setup>,
+    /// Only for a MapReduce job's history.
+    #[serde(default, deserialize_with = "if_readable")]
+    pub mapreduce: Option<MapReduce>,
+    #[serde(default, deserialize_with = "if_readable")]
+    pub check: Option<SelfCheck>,
+}
+
+imports_own! {
+    /// How Spark was set up, as far as that decides which settings it would heed.
+    pub(crate) struct Setup {
+        pub manager: Manager,
+        /// Its version is older than 3.0.
+        pub is_old: bool,
+        /// An executor's cores, which are more than its threads where a task takes several.
+        pub cores: u32,
+        pub language: Option<Language>,
+ pub speculates: bool,
+        /// Adaptive execution merges small partitions, and has its own count to start from.
+        pub coalesces: bool,
+        pub has_initial_count: bool,
+        /// Some of its files are read through Hadoop's formats, which heed no setting of Spark SQL.
+        pub reads_blocks: bool,
+        /// `job.piece_count` as imported.
+        pub piece_count: Option<PieceCount>,
+    }
+
+    /// How a MapReduce job ran, as far as that decides how much to doubt a what-if.
+    pub(crate) struct MapReduce {
+        /// Its reducers and `job.slow_start` as imported.
+        pub reducers: u32,
+        pub slow_start: f64,
+        /// From the first map's start to the last one's end.
+        pub map_time: Time,
+        /// The longest that fetching can have taken a reducer, where the history does not show it.
+        pub unseen_fetching: Time,
+        /// Its tasks ran one by one inside its application master.
+        pub is_uber: bool,
+    }
 
     /// How much rests on each mechanism that the logs could not pin down. It gives the likely range.
-    #[derive(Default)]
-    #[serde(default)]
     pub(crate) struct Evidence {
         /// `cluster.threads` as imported.
         pub threads: u32,
@@ -137,28 +148,31 @@ section! {
         /// The further runs that it learned from.
         pub runs: Vec<OtherRun>,
     }
+}
 
-    pub(crate) struct OtherRun {
-        pub workers: u32,
-        /// Its data, as a multiple of this scenario's.
-        pub scale: f64,
-        pub elapsed: Time,
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct OtherRun {
+    pub workers: u32,
+    /// Its data, as a multiple of this scenario's.
+    pub scale: f64,
+    pub elapsed: Time,
+}
 
-    /// How the scenario ran when it was imported, before anything was changed.
-    pub(crate) struct SelfCheck {
-        /// Tells that scenario from any what-if.
-        pub fingerprint: String,
-        /// Whether it ended as the real run did, and when.
-        pub ends_alike: bool,
-        pub end: Time,
-        pub worker_seconds: f64,
-        pub spill: Bytes,
-        pub rebuilt_parts: u64,
-        /// The rounds in which it departs most from the real run.
-        #[serde(default)]
-        pub parted: Vec<String>,
-    }
+/// How the scenario ran when it was imported, before anything was changed. It is the
+/// import's own too, but says nothing unless it is whole.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct SelfCheck {
+    /// Whether it ended as the real run did, and when.
+    pub ends_alike: bool,
+    pub end: Time,
+    pub worker_seconds: f64,
+    pub spill: Bytes,
+    pub rebuilt_parts: u64,
+    /// The rounds in which it departs most from the real run.
+    #[serde(default)]
+    pub parted: Vec<Name>,
 }
 
 choice! {
@@ -171,6 +185,7 @@ choice! {
         Kubernetes,
         Databricks,
         #[default]
+        #[serde(other)]
         Other,
     }
 
@@ -190,9 +205,16 @@ pub(crate) enum LogEngine {
     Hadoop,
 }
 
+/// Another release may have written it otherwise, which must not keep the scenario from opening.
+fn if_readable<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
+    part: D,
+) -> Result<T, D::Error> {
+    Ok(T::deserialize(Reader(&Value::deserialize(part)?)).unwrap_or_default())
+}
+
 impl Scenario {
     pub fn provenance(&self) -> Option<&Provenance> {
-        self.recorded.as_ref()?.log.as_ref()
+        Some(&self.recorded.as_ref()?.log)
     }
 
     pub fn setup(&self) -> Option<&Setup> {
@@ -220,7 +242,7 @@ impl Scenario {
 
     /// How long the real run took.
     pub fn recorded_time(&self) -> Time {
-        self.recorded.as_ref().and_then(|recorded| recorded.elapsed).unwrap_or_default()
+        self.recorded.as_ref().map_or(Time::ZERO, |recorded| recorded.elapsed)
     }
 
     /// Whether its work is only what a log held before it stopped.
@@ -229,24 +251,16 @@ impl Scenario {
     }
 }
 
-impl Assumption {
-    /// Those of the texts that hold.
-    pub fn those(texts: impl IntoIterator<Item = (bool, String)>) -> Vec<Self> {
-        let held = texts.into_iter().filter(|(holds, _)| *holds);
-        held.map(|(_, text)| Self { text, switch: None }).collect()
-    }
-}
-
 impl Provenance {
     pub(super) fn validate(&self) -> Result<(), Error> {
-        let sentence = |text: &String| limits::NAME.check(text.len() as u64, "");
-        let parted = self.check.as_ref().map_or(&[][..], |check| &check.parted);
-        for (texts, field) in
-            [(&*self.events, "events"), (&self.gaps, "gaps"), (parted, "check.parted")]
-        {
+        let sentence = |text: &str| limits::NAME.check(text.len() as u64, "");
+        for (texts, field) in [(&self.events, "events"), (&self.gaps, "gaps")] {
             limits::NOTES.check(texts.len() as u64, field)?;
-            each(texts, field, sentence)?;
+            each(texts, field, |text| sentence(text))?;
         }
+        let parted = self.check.as_ref().map_or(&[][..], |check| &check.parted);
+        limits::NOTES.check(parted.len() as u64, "check.parted")?;
+        each(parted, "check.parted", |name| sentence(name))?;
         limits::NOTES.check(self.assumptions.len() as u64, "assumptions")?;
         each(&self.assumptions, "assumptions", |assumption| sentence(&assumption.text))?;
         let Evidence { uneven, one_wave, assumed_counts, miss_cost, ref runs, .. } = self.evidence;

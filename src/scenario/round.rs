@@ -1,8 +1,9 @@
 //! A round of pieces, or a loop of rounds.
 
+use super::LoggedPlan;
 use std::sync::Arc;
 
-use super::{Column, Demand, RoundFailure};
+use super::{Column, Demand, Name, Prose, RoundFailure};
 use crate::units::{Bytes, Time};
 
 section! {
@@ -10,17 +11,17 @@ section! {
     /// With `rounds` instead, this is a loop.
     #[derive(Default)]
     pub(crate) struct Round {
-        pub name: String,
+        pub name: Name,
         /// What the round does, for people.
-        pub description: Option<String>,
+        pub description: Option<Prose>,
         /// Earlier rounds whose output this one fetches. With neither `reads` nor `after`, the
         /// round before it.
-        pub reads: Option<Vec<String>>,
+        pub reads: Option<Vec<Name>>,
         /// Earlier rounds that must only have finished.
-        pub after: Option<Vec<String>>,
+        pub after: Option<Vec<Name>>,
         /// Pins that this round reads: piece i uses part i.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        pub uses: Vec<String>,
+        pub uses: Vec<Name>,
         /// Coordinator time before the round may start.
         pub delay: Option<Time>,
         /// It is not due before this time, however early the rounds before it finish.
@@ -70,6 +71,8 @@ section! {
         pub memory: Option<PieceMemory>,
         pub demand: Option<Demand>,
         pub failure: Option<RoundFailure>,
+        /// What it does, in a job from a log.
+        pub plan: Option<Arc<LoggedPlan>>,
         /// Runs this round, or this loop, that many times.
         pub repeat: Option<u32>,
         /// A loop's body.
@@ -86,6 +89,8 @@ section! {
         pub per_thread: Option<f64>,
         /// or else to make this many in all.
         pub at_least: Option<u32>,
+        /// Files cannot be cut into more pieces than this, for the groups of rows that they hold.
+        pub at_most: Option<u32>,
     }
 
     /// Work as bytes, which leaves the piece count free.

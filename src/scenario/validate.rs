@@ -13,7 +13,7 @@ use crate::{
 
 impl Scenario {
     pub fn validate(&self) -> Result<(), Error> {
-        limits::NAME.check(self.name.as_ref().map_or(0, String::len) as u64, "name")?;
+        limits::NAME.check(self.name.as_deref().map_or(0, str::len) as u64, "name")?;
         cluster(&self.cluster).map_err(|error| error.within("cluster"))?;
         if let Some(log) = self.provenance() {
             log.validate().map_err(|error| error.within("recorded.log"))?;
@@ -210,8 +210,7 @@ pub(super) fn new_name<'a>(name: &'a str, taken: &mut BTreeSet<&'a str>) -> Resu
 
 fn round_or_loop<'a>(written: &'a Round, names: &mut BTreeSet<&'a str>) -> Result<(), Error> {
     new_name(&written.name, names)?;
-    limits::NAME
-        .check(written.description.as_ref().map_or(0, String::len) as u64, "description")?;
+    limits::NAME.check(written.description.as_deref().map_or(0, str::len) as u64, "description")?;
     at_least_one(written.repeat, "repeat")?;
     if written.rounds.is_empty() {
         return round(written);
@@ -254,6 +253,9 @@ fn round(round: &Round) -> Result<(), Error> {
     let memory = round.memory.clone().unwrap_or_default();
     between(memory.per_byte, 0.0, 1000.0, "memory.per_byte")?;
     between(memory.spill_ratio, 0.0, 1000.0, "memory.spill_ratio")?;
+    if let Some(plan) = &round.plan {
+        plan.validate().map_err(|error| error.within("plan"))?;
+    }
     if let Some(sizing) = &round.sizing {
         between(sizing.per_thread, 1e-6, 1e6, "sizing.per_thread")?;
         let is_by_size =

@@ -52,7 +52,7 @@ pub(super) fn run(scenario: &Scenario, manner: Manner) -> Result<Run, Error> {
         });
         let seats = seats.iter().map(|seat| seat.0).collect();
         pool.jobs.push(JobRun {
-            name: written.name.clone(),
+            name: written.name.to_string(),
             group,
             arrived: written.at,
             run,
@@ -67,7 +67,7 @@ pub(super) fn run(scenario: &Scenario, manner: Manner) -> Result<Run, Error> {
 
 fn group_records(scenario: &Scenario) -> Vec<GroupRecord> {
     let records = scenario.groups().iter().map(|group| GroupRecord {
-        name: group.name.clone(),
+        name: group.name.to_string(),
         share: group.workers,
         lends: group.lends(),
     });

@@ -11,27 +11,8 @@ use super::{Threat, miss, threat};
 use crate::{
     order,
     scenario::{Evidence, Scenario},
+    trial::tuned::*,
 };
-
-/// Four in five repeats of one job on one cluster lie within about this share of its usual time.
-const REPEATS: f64 = 0.06;
-/// What every doubling or halving adds, through the many small things that are not modelled.
-const FOR_EACH_DOUBLING: f64 = 0.08;
-/// The share of a predicted change that may not come about, in any job,
-const ALWAYS_HIDDEN: f64 = 0.15;
-/// and in the part of it that ran in one wave, or whose task count is assumed to follow.
-const HIDDEN_IN_ONE_WAVE: f64 = 0.3;
-/// The share of what slow tasks cost that another run may gain or be spared,
-const LUCK: f64 = 0.7;
-/// and likewise of what misses of the cache cost.
-const PRICE_OF_MISSES: f64 = 0.4;
-/// Storage that others use too is faster on one day than on another.
-const STORAGE_RATE: f64 = 0.2;
-/// Cached blocks land unevenly and need room to be unrolled, so misses begin below a full cache.
-/// Well above it, the share that is missed is all but certain.
-const CACHE_EDGE: [f64; 3] = [0.7, 1.0, 2.0];
-/// The share of reads that may go either way at the very edge.
-const READS_IN_DOUBT: f64 = 0.2;
 
 /// Times are seconds.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,13 +72,14 @@ impl Likely {
     /// For `scenario` on this many workers, where it is simulated to take `elapsed`.
     pub fn of(scenario: &Scenario, workers: u32, elapsed: f64) -> Option<Self> {
         let mut doubts = doubts(scenario, workers, elapsed)?;
+        doubts.retain(|doubt| doubt.reason.is_on());
         let sum = |side: fn(&Doubt) -> f64| {
             doubts.iter().map(|it| side(it) * side(it)).sum::<f64>().sqrt()
         };
         let (low, high) =
             (elapsed / libm::exp(sum(|it| it.below)), elapsed * libm::exp(sum(|it| it.above)));
         order::sort_by_key(&mut doubts, |it| order::falling(it.below + it.above));
-        doubts.retain(|doubt| doubt.below.max(doubt.above) >= REPEATS / 2.0);
+        doubts.retain(|doubt| doubt.below.max(doubt.above) >= doubt_of_repeats::SHARE / 2.0);
         let has_other_data = scenario.job.scale() != 1.0;
         let further_run = (doubts.iter().find_map(|doubt| doubt.question))
             .map(|question| Reason::FurtherRun { workers, has_other_data, question });
@@ -111,17 +93,56 @@ impl Likely {
     }
 }
 
+impl Reason {
+    fn is_on(self) -> bool {
+        match self {
+            Self::Repeats => doubt_of_repeats::is_on(),
+            Self::Miss(_) => doubt_of_the_check::is_on(),
+            Self::Distance => doubt_of_distance::is_on(),
+            Self::Uneven(_) | Self::UnmetLimit => doubt_of_limits::is_on(),
+            Self::OneWave => doubt_of_one_wave::is_on(),
+            Self::Stragglers(_) => doubt_of_stragglers::is_on(),
+            Self::CacheMisses(_) => doubt_of_misses::is_on(),
+            Self::CacheEdge(_) => doubt_of_the_edge::is_on(),
+            Self::StorageRate => doubt_of_storage::is_on(),
+            Self::OtherCounts => doubt_of_counts::is_on(),
+            Self::Spill => doubt_of_spill::is_on(),
+            Self::FailedPiece => doubt_of_failure::is_on(),
+            Self::MapCost | Self::ReducerCost { .. } => doubt_of_launch::is_on(),
+            Self::Merging | Self::EarlyReducers | Self::UnseenFetching => {
+                doubt_of_reducers::is_on()
+            }
+            Self::Threat(_) | Self::Failed | Self::CutOff | Self::FurtherRun { .. } => true,
+        }
+    }
+}
+
+impl Doubt {
+    fn new(below: f64, above: f64, reason: Reason) -> Self {
+        Self { below, above, reason, question: None }
+    }
+
+    fn either_way(width: f64, reason: Reason) -> Self {
+        Self::new(width, width, reason)
+    }
+
+    /// That this much of a predicted change, as a logarithm, may not come about.
+    fn against(change: f64, reason: Reason) -> Self {
+        Self::new(change.max(0.0), (-change).max(0.0), reason)
+    }
+
+    fn asking(self, question: Question) -> Self {
+        Self { question: Some(question), ..self }
+    }
+}
+
 fn doubts(scenario: &Scenario, workers: u32, elapsed: f64) -> Option<Vec<Doubt>> {
-    // A scenario imported by the first release says only how large and how long its run was.
-    let (recorded, unknown) = (
-        scenario.recorded.as_ref()?,
-        Evidence { threads: scenario.cluster.threads, ..Evidence::default() },
-    );
-    let evidence = scenario.provenance().map_or(&unknown, |log| &log.evidence);
+    let recorded = scenario.recorded.as_ref()?;
+    let evidence = &recorded.log.evidence;
     let (scale, threads) = (scenario.job.scale(), f64::from(scenario.cluster.threads));
     let slots = f64::from(workers.max(1)) * threads / f64::from(evidence.threads.max(1));
     let others = evidence.runs.iter().map(|run| (run.workers, run.scale, run.elapsed));
-    let runs = [(recorded.workers, 1.0, recorded.elapsed?)].into_iter().chain(others);
+    let runs = [(recorded.workers, 1.0, recorded.elapsed)].into_iter().chain(others);
     let runs = runs.map(|(workers, data, elapsed)| {
         let size = libm::log2(slots / f64::from(workers.max(1)));
         (size.abs() + libm::log2(scale / data).abs(), size, elapsed.seconds())
@@ -129,59 +150,38 @@ fn doubts(scenario: &Scenario, workers: u32, elapsed: f64) -> Option<Vec<Doubt>>
     let runs: Vec<_> = runs.collect();
     let &(doublings, _, nearest) = runs.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
     let is_between = runs.iter().any(|run| run.1 > 0.0) && runs.iter().any(|run| run.1 < 0.0);
-    // Further runs show most of what one hides, and nearly all of it between them.
-    let unseen = if runs.len() == 1 {
-        1.0
-    } else if is_between {
-        0.3
-    } else {
-        0.6
+    let unseen = match runs.len() {
+        1 => 1.0,
+        _ if is_between => doubt_of_limits::UNSEEN_BETWEEN_RUNS,
+        _ => doubt_of_limits::UNSEEN_BEYOND_RUNS,
     };
-    let change = libm::log(elapsed.max(1e-3) / nearest.max(1e-3)) * doublings.min(1.0) * unseen;
+    let (whole_change, away) =
+        (libm::log(elapsed.max(1e-3) / nearest.max(1e-3)), doublings.min(1.0));
+    let change = whole_change * away * unseen;
 
-    let either_way =
-        |width: f64, reason: Reason| Doubt { below: width, above: width, reason, question: None };
-    let hidden = |share: f64, reason: Reason, question| Doubt {
-        below: share * change.max(0.0),
-        above: share * (-change).max(0.0),
-        reason,
-        question: Some(question),
-    };
-    let (off, miss) = (miss(scenario).abs(), libm::log1p(miss(scenario).max(-0.9)));
     let Evidence { uneven, one_wave, assumed_counts, stragglers, missed, .. } = *evidence;
-    let away = doublings.min(1.0);
+    let always = doubt_of_limits::ALWAYS_HIDDEN;
+    let limit = if uneven > always { Reason::Uneven(uneven) } else { Reason::UnmetLimit };
+    let fixed = doubt_of_one_wave::HIDDEN * one_wave.max(assumed_counts);
+    let miss = miss(scenario);
     let mut doubts = vec![
-        either_way(REPEATS, Reason::Repeats),
-        Doubt {
-            below: miss.max(0.0),
-            above: (-miss).max(0.0),
-            ..either_way(0.0, Reason::Miss(off))
-        },
-        either_way(FOR_EACH_DOUBLING * doublings, Reason::Distance),
-        hidden(
-            ALWAYS_HIDDEN + uneven,
-            match uneven > ALWAYS_HIDDEN {
-                true => Reason::Uneven(uneven),
-                false => Reason::UnmetLimit,
-            },
-            Question::SharedLimit,
+        Doubt::either_way(doubt_of_repeats::SHARE, Reason::Repeats),
+        Doubt::against(libm::log1p(miss.max(-0.9)), Reason::Miss(miss.abs())),
+        Doubt::either_way(doubt_of_distance::FOR_EACH_DOUBLING * doublings, Reason::Distance),
+        Doubt::against((always + uneven) * change, limit).asking(Question::SharedLimit),
+        Doubt::against(fixed * change, Reason::OneWave).asking(Question::FixedCost),
+        Doubt::either_way(
+            doubt_of_stragglers::LUCK * stragglers * away,
+            Reason::Stragglers(stragglers),
         ),
-        hidden(
-            HIDDEN_IN_ONE_WAVE * one_wave.max(assumed_counts),
-            Reason::OneWave,
-            Question::FixedCost,
-        ),
+        Doubt::either_way(doubt_of_misses::LUCK * missed * away, Reason::CacheMisses(missed)),
     ];
-    doubts.extend([
-        either_way(LUCK * stragglers * away, Reason::Stragglers(stragglers)),
-        either_way(PRICE_OF_MISSES * missed * away, Reason::CacheMisses(missed)),
-    ]);
-    doubts.extend(scenario.cluster.contention.as_ref().map(|_| Doubt {
-        question: Some(Question::Storage),
-        ..either_way(STORAGE_RATE * away, Reason::StorageRate)
-    }));
+    if scenario.cluster.contention.is_some() {
+        let doubt = Doubt::either_way(doubt_of_storage::SHARE * away, Reason::StorageRate);
+        doubts.push(doubt.asking(Question::Storage));
+    }
     doubts.extend(cache_edge(scenario, evidence, workers, doublings));
-    doubts.extend(levers::doubts(scenario, libm::log(elapsed.max(1e-3) / nearest.max(1e-3))));
+    doubts.extend(levers::doubts(scenario, whole_change));
     doubts.extend(mapreduce::doubts(scenario, workers, elapsed));
     Some(doubts)
 }
@@ -195,13 +195,13 @@ fn cache_edge(
     let (memory, had) = (scenario.cluster.memory.as_ref()?, scenario.provenance()?.heap?);
     let room = memory.budget().0 as f64 * memory.held_share() * f64::from(workers.max(1));
     let fullness = evidence.cached.0 as f64 * scenario.job.scale() / room.max(1.0);
-    let [safe, edge, past] = CACHE_EDGE;
+    let [safe, edge, past] = doubt_of_the_edge::FULLNESS;
     let nearness = ((fullness - safe) / (edge - safe)).min((past - fullness) / (past - edge));
     (nearness > 0.0 && (doublings > 0.0 || memory.size != had)).then_some(())?;
     // What the reads in doubt cost, against the job with the misses that it is sure to have.
     let sure = (1.0 - 1.0 / fullness).max(0.0);
     let work = |missed: f64| libm::log1p(evidence.miss_cost * missed.max(0.0));
-    let in_doubt = READS_IN_DOUBT * nearness;
+    let in_doubt = doubt_of_the_edge::READS * nearness;
     Some(Doubt {
         below: work(sure + in_doubt / 2.0) - work(sure - in_doubt / 2.0),
         above: work(sure + in_doubt) - work(sure),

@@ -4,10 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::bill::Bill;
 use crate::{
-    error::Error,
     run::{ContinuousRun, Outcome, Run, Summary},
-    scenario::{Engine, Scenario},
-    sim,
+    scenario::Scenario,
     units::{Time, TimeSum},
 };
 
@@ -72,18 +70,6 @@ pub(crate) struct Measure {
 }
 
 impl Measure {
-    /// Runs a checked scenario. One that was refused has a measure that says so.
-    pub fn of(scenario: Result<Scenario, Error>) -> Self {
-        let run = |scenario: Scenario| {
-            let run = match scenario.job.engine {
-                Engine::Continuous => sim::simulate(&scenario)?,
-                _ => sim::outline(&scenario)?,
-            };
-            Ok(Self::priced(&scenario, &run))
-        };
-        scenario.and_then(run).unwrap_or_default()
-    }
-
     pub fn priced(scenario: &Scenario, run: &Run) -> Self {
         let (price, is_partial) = (Bill::price(scenario, run), scenario.is_cut_off());
         Self { price, is_partial, ..Self::from(run) }
@@ -186,7 +172,10 @@ mod tests {
             "job": {"engine": "continuous", "until": 100, "input_rate": INPUT, "key_groups": 120,
                 "scheduler": {"rescale_wait": 60},
                 "operators": [{"name": "count", "rate": 500, "width": 8}]}}"#;
-        Measure::of(Document::from_text(&text.replace("INPUT", input_rate)).unwrap().scenario())
+        crate::trial::Measures::of(
+            Document::from_text(&text.replace("INPUT", input_rate)).unwrap().scenario(),
+        )
+        .whole
     }
 
     #[test]

@@ -5,7 +5,7 @@
 
 use serde::Serialize;
 
-use super::Measure;
+use super::{Measure, Measures};
 use crate::{order, parallel, run::Run, scenario::Scenario};
 
 /// Far from any that a person would try, so that those test an answer and do not repeat it.
@@ -32,7 +32,7 @@ pub(crate) fn seeds_for_a_spread(run: &Run) -> u32 {
 
 pub(crate) fn measures(scenario: &Scenario, turns: std::ops::Range<u32>) -> Vec<Measure> {
     let seeds: Vec<_> = turns.map(seed).collect();
-    parallel::map(&seeds, |&seed| Measure::of(Ok(Scenario { seed, ..scenario.clone() })))
+    parallel::map(&seeds, |&seed| Measures::of(Ok(Scenario { seed, ..scenario.clone() })).whole)
 }
 
 /// Whether `met` runs of `runs` show nine in ten, with a standard error to spare.

@@ -3,7 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Measure, verdict::Verdict};
-use crate::{error::Error, run::Run, scenario::Scenario, sim};
+use crate::{
+    error::Error,
+    run::Run,
+    scenario::{Engine, Scenario},
+    sim,
+};
 
 /// A run's measure and, for a pool, each job's.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,13 +30,17 @@ pub(crate) struct JobMeasure {
 impl Measures {
     /// Runs a checked scenario. One that was refused has a measure that says so.
     pub fn of(scenario: Result<Scenario, Error>) -> Self {
-        match scenario {
-            Ok(pool) if pool.is_pool() => {
-                let priced = |run| Self { whole: Measure::priced(&pool, &run), ..Self::from(&run) };
-                sim::outline(&pool).map(priced).unwrap_or_default()
-            }
-            other => Self { whole: Measure::of(other), ..Self::default() },
-        }
+        let run = |scenario: Scenario| {
+            let is_a_stream = scenario.job.engine == Engine::Continuous;
+            let run =
+                if is_a_stream { sim::simulate(&scenario)? } else { sim::outline(&scenario)? };
+            Ok(Self::priced(&scenario, &run))
+        };
+        scenario.and_then(run).unwrap_or_default()
+    }
+
+    pub fn priced(scenario: &Scenario, run: &Run) -> Self {
+        Self { whole: Measure::priced(scenario, run), ..Self::from(run) }
     }
 
     /// The work that reclaiming destroys, against the time that it spares the jobs which were

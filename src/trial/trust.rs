@@ -1,7 +1,7 @@
 //! How far the runs of a scenario from a log can be trusted at all.
 
 use crate::{
-    scenario::Scenario,
+    scenario::{Name, Scenario},
     units::{Bytes, Time},
 };
 
@@ -15,7 +15,7 @@ pub(crate) struct Mismatch<'a> {
     /// Its time and its [`miss`]. None if it does not even end as the real run did.
     pub timing: Option<(Time, f64)>,
     /// The rounds in which it departs most.
-    pub parted: &'a [String],
+    pub parted: &'a [Name],
 }
 
 /// Why a job may not finish, though its simulation does.
@@ -28,8 +28,8 @@ pub(crate) struct Threat {
 
 /// Whether a scenario from a log differs from the one that was imported.
 pub(crate) fn is_what_if(scenario: &Scenario) -> bool {
-    let check = scenario.provenance().and_then(|log| log.check.as_ref());
-    check.is_some_and(|check| check.fingerprint != scenario.fingerprint())
+    let imported = scenario.provenance().and_then(|log| log.fingerprint.as_ref());
+    imported.is_some_and(|imported| *imported != scenario.fingerprint())
 }
 
 /// The simulated time as recorded over the real one, less 1.

@@ -24,8 +24,7 @@ impl Twin {
 /// The patches that put each of the share policy's reclaims under `never`.
 pub(crate) fn refusing_reclaims(scenario: &Scenario) -> Vec<Patch> {
     if scenario.is_pool() {
-        let has_shares = scenario.groups().iter().any(|group| group.workers > 0);
-        return Vec::from_iter(has_shares.then(|| set("share.policy", Policy::Never)));
+        return Vec::from_iter(scenario.has_shares().then(|| set("share.policy", Policy::Never)));
     }
     let reclaims = scenario.changes.iter().enumerate().filter(|(_, it)| it.is_share_reclaim());
     reclaims.map(|(place, _)| set(format!("changes[{place}].policy"), Policy::Never)).collect()

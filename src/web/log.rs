@@ -1,6 +1,6 @@
 //! An event log in a worker of its own. Only the second module, which is fetched on demand, has it.
 
-use std::rc::Rc;
+use std::{rc::Rc, sync::Arc};
 
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
@@ -8,18 +8,16 @@ use web_sys::Blob;
 
 use super::{
     blob::{BlobReader, first_bytes},
-    from_json,
     many::Neighbours,
+    study::Study,
     to_js, to_json,
 };
 use crate::{
+    api,
     error::Error,
     logs::{self, import::Import, recording::Recording},
-    plots::Views,
-    report::Report,
-    scenario::{Document, Scenario},
-    sim,
-    wire::{Account, LogSummary, Remedies},
+    report::page::{Account, LogSummary},
+    scenario::Document,
 };
 
 /// Progress is reported in this many steps.
@@ -74,14 +72,15 @@ impl Log {
         let (scopes, more_scopes) = logs::scopes(recording);
         let chosen = scopes.iter().map(|&(offered, _)| offered).find(|it| it.id() == scope);
         let chosen = chosen.ok_or(Error::new("there is no such part"))?;
-        let import = crate::logs::check_itself(logs::import(recording, chosen, &others)?)?;
+        let import =
+            Arc::new(crate::dialect::with_notes(logs::import(recording, chosen, &others)?));
         Ok(LogPart {
             applications: self.applications(),
             application,
             scopes: scopes.into_iter().map(|(scope, label)| (scope.id(), label)).collect(),
             more_scopes,
-            views: Views::new(&import.run),
             neighbours: Neighbours::of(self.0.clone(), application),
+            study: api::Study::new(&import.scenario, Some(import.clone())).into(),
             import,
         })
     }
@@ -94,8 +93,8 @@ pub struct LogPart {
     application: usize,
     scopes: Vec<(String, String)>,
     more_scopes: Option<String>,
-    import: Import,
-    views: Views,
+    import: Arc<Import>,
+    study: Rc<api::Study>,
     neighbours: Neighbours,
 }
 
@@ -107,24 +106,17 @@ impl LogPart {
 
     pub fn summary(&self) -> Result<JsValue, Error> {
         let Self { applications, scopes, import, .. } = self;
-        let simulated = sim::simulate(&import.scenario)?;
-        let answer =
-            crate::dialect::recorded_answer(&import.scenario, import.message.as_deref()).join(" ");
-        let mut recorded = Account::recorded(&self.unalterable(), &import.run, answer);
+        let report = self.study.report(false)?;
+        let mut recorded = Account::recorded(&import.run, &import.scenario, &report);
         self.neighbours.offer(&mut recorded);
         Ok(to_js(&LogSummary {
             applications,
             application: self.application,
             scopes,
             more_scopes: self.more_scopes.as_deref(),
-            gaps: &import.gaps,
+            gaps: crate::dialect::gaps_of(import),
             recorded,
-            report: Report::of(
-                &import.scenario,
-                &simulated,
-                &crate::trial::Twin::default(),
-                Some(import),
-            ),
+            report,
         }))
     }
 
@@ -132,22 +124,10 @@ impl LogPart {
         if let Some(figure) = self.neighbours.figure(kind) {
             return Ok(to_json(&figure));
         }
-        let (kind, viewport) = (kind.parse()?, from_json(viewport)?);
-        Ok(to_json(&self.views.figure(&self.unalterable(), &self.import.run, kind, &viewport)))
+        self.study()?.view(kind, viewport)
     }
 
-    pub fn remedies(&self, finding: usize) -> JsValue {
-        to_js(&Remedies::ranked(&self.import.scenario, &self.import.run, finding))
-    }
-}
-
-impl LogPart {
-    pub(super) fn subject(&self) -> (&Scenario, &crate::run::Run) {
-        (&self.import.scenario, &self.import.run)
-    }
-
-    /// What was recorded has no change that could be moved.
-    fn unalterable(&self) -> Scenario {
-        Scenario { changes: Vec::new(), ..self.import.scenario.clone() }
+    pub fn study(&self) -> Result<Study, Error> {
+        Study::of(self.study.clone())
     }
 }

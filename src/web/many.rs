@@ -9,7 +9,7 @@ use crate::{
         ranking::{self, Entry, Waste},
         two_runs,
     },
-    wire::Account,
+    report::page::Account,
 };
 
 /// How many applications are tried as another run of the same job, each of which takes measuring.

@@ -9,7 +9,7 @@ use crate::{
     chart::{self, Layout},
     error::Error,
     figure::Figure,
-    wire::{LegendEntry, Words},
+    report::page::{LegendEntry, Words},
 };
 
 #[wasm_bindgen]

@@ -3,6 +3,7 @@
 mod command_line;
 mod guides;
 mod hard_logs;
+mod layers;
 mod lessons;
 mod many_logs;
 mod released;

@@ -15,6 +15,8 @@ use serde_json::Value;
 
 const FOLDER: &str = "tests/fixtures/released";
 const RELEASES: [&str; 2] = ["v1", "v2"];
+const FIGURES: [&str; 6] =
+    ["outcome", "elapsed", "worker_seconds", "useful", "attempts", "spill_bytes"];
 
 /// What the command prints when it is run in [`FOLDER`].
 fn piecework(arguments: &str) -> String {
@@ -44,20 +46,34 @@ fn saved(path: &Path) -> piecework::Scenario {
     piecework::Scenario::from_bytes(&fs::read(path).unwrap()).unwrap()
 }
 
-#[test]
-fn every_released_field_choice_column_and_flag_is_still_there() {
-    let now = names::in_use(&lines_of("commands.txt"));
-    let gone: Vec<_> = lines_of("names.txt").into_iter().filter(|it| !now.contains(it)).collect();
-    assert!(gone.is_empty(), "{gone:#?}");
+/// The second release listed these, which a scenario may still hold but the format does not fix.
+fn is_the_imports_own(name: &str) -> bool {
+    let part = name.split_once(".recorded.log.").and_then(|(_, rest)| rest.split('.').next());
+    part.is_some_and(|part| ["evidence", "setup", "mapreduce", "check"].contains(&part))
 }
 
 #[test]
-fn released_scenarios_still_end_as_they_did_and_an_import_is_still_no_what_if() {
+fn every_released_field_choice_column_and_flag_is_still_there() {
+    let now = names::in_use(&lines_of("commands.txt"));
+    let promised = lines_of("names.txt").into_iter().filter(|name| !is_the_imports_own(name));
+    let gone: Vec<_> = promised.filter(|name| !now.contains(name)).collect();
+    assert!(gone.is_empty(), "{gone:#?}");
+}
+
+/// A scenario's line in `figures.txt`.
+fn figures(path: &Path, report: &Value) -> String {
+    let figures = FIGURES.map(|field| format!(" {field}={}", report[field]));
+    format!("{}{}", path.strip_prefix(FOLDER).unwrap().display(), figures.concat())
+}
+
+#[test]
+fn released_scenarios_give_the_figures_that_they_did_and_an_import_is_still_no_what_if() {
+    let released = lines_of("figures.txt");
+    assert_eq!(released.len(), saved_scenarios().len());
     for path in saved_scenarios() {
         let report = serde_json::json!(saved(&path).run().unwrap());
-        let name = path.file_stem().unwrap().to_str().unwrap();
-        let outcome = ["failed", "cut-off"].into_iter().find(|outcome| name.starts_with(outcome));
-        assert_eq!(report["outcome"], outcome.unwrap_or("finished"), "{path:?}");
+        let now = figures(&path, &report);
+        assert!(released.contains(&now), "it now gives {now}");
         assert_ne!(report["recorded"]["what_if"], true, "{path:?}");
     }
 }

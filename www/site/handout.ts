@@ -4,12 +4,12 @@ import { sayDuration } from "#wasm";
 import { make } from "../element/dom.ts";
 import type { Result } from "../element/result.ts";
 import type { Session } from "../element/session.ts";
-import type { PlotOptions } from "../element/state.ts";
+import { foreground } from "../element/simulators.ts";
+import { jobOf, type PlotOptions } from "../element/state.ts";
 import { checkbox } from "./dialog.ts";
 import { plainText } from "./job-text.ts";
 import { pack, type Snapshot } from "./link.ts";
-import { withoutNames } from "./names.ts";
-import { type JobState, stateOf } from "./place.ts";
+import type { JobState } from "./place.ts";
 
 export interface Ready {
   snapshot: Snapshot;
@@ -42,15 +42,11 @@ export class Handout {
   }
 
   async #outgoing(job: JobState): Promise<{ text: string } & PlotOptions> {
-    const [text, { options }] = [await plainText(job), this.result.state];
+    const { options } = this.result.state;
     const [round, group] = [options.round ?? undefined, options.group ?? undefined];
-    if (!this.nameless) return { text, round, group };
-    const bare = withoutNames(text);
-    return {
-      text: await plainText(stateOf(bare.text)),
-      round: bare.rounds.get(round),
-      group: bare.groups.get(group),
-    };
+    if (!this.nameless) return { text: await plainText(job), round, group };
+    const bare = await foreground.call("withoutNames", [jobOf(job), round, group]);
+    return { text: bare.text, round: bare.round ?? undefined, group: bare.group ?? undefined };
   }
 
   /** The choice to leave out names, with what the visitor should know of it. */

@@ -75,6 +75,15 @@ const operations = {
     return new Blob([sourceOf(job).text(JSON.stringify(job.patches))]);
   },
 
+  /** The text without its author's words, and what the chosen round and group are then called. */
+  withoutNames(
+    job: Job,
+    round: string | undefined,
+    group: string | undefined,
+  ): { text: string; round: string | null; group: string | null } {
+    return sourceOf(job).withoutNames(JSON.stringify(job.patches), round, group);
+  },
+
   /** The text of a pool that has the guest's job too. */
   joined(host: Job, guest: Job): Blob {
     const [own, its] = [JSON.stringify(host.patches), JSON.stringify(guest.patches)];

@@ -5,7 +5,6 @@ use crate::{
         FindingId::{self, *},
         findings,
     },
-    dialect::Vocabulary,
     fixture::imported,
     run::{Attempt, LoggedRound, RoundRecord, Run},
     units::Bytes,
@@ -13,8 +12,8 @@ use crate::{
 
 fn ids(name: &str) -> Vec<FindingId> {
     let found = findings(&imported(&format!("recorded/{name}")).run);
-    found.iter().for_each(|finding| println!("{name}: {finding}"));
-    found.iter().map(|finding| finding.id).collect()
+
+    found.iter().map(|finding| finding.id()).collect()
 }
 
 #[test]
@@ -56,14 +55,6 @@ fn executors_killed_late_are_a_loss_and_no_reclaim() {
 }
 
 #[test]
-fn the_leaking_loop_is_told_where_to_unpersist() {
-    let import = imported("recorded/cache-leak-w2");
-    let dead = findings(&import.run).into_iter().find(|finding| finding.id == DeadPin).unwrap();
-    let fix = dead.in_words_of(&Vocabulary::of(&import.scenario)).fix.unwrap();
-    assert!(fix.contains("unpersist()") && fix.contains(" at Workloads.java:"), "{fix}");
-}
-
-#[test]
 fn a_heap_far_above_its_peak_is_unused_memory() {
     let mut run = imported("recorded/chain-warm-w4").run;
     let memory = run.memory.as_mut().unwrap();
@@ -71,7 +62,7 @@ fn a_heap_far_above_its_peak_is_unused_memory() {
     run.peak_heap = Some(Bytes::mebibytes(4 << 10));
     // 6 GiB would do. The other 8 are worth one core, of two cores and 16 GiB.
     let found = findings(&run);
-    assert_eq!((found[0].id, found[0].stake), (UnusedMemory, 0.25));
+    assert_eq!((found[0].id(), found[0].stake), (UnusedMemory, 0.25));
     run.peak_heap = Some(Bytes::mebibytes(10 << 10));
     assert_eq!(findings(&run), []);
 }
@@ -89,6 +80,6 @@ fn two_scans_are_of_one_input_only_if_their_records_agree_piece_for_piece() {
         run
     };
     let same = findings(&scanning(|attempt| 1000 + 7 * u64::from(attempt.piece)));
-    assert_eq!((same[0].id, same[0].subject.rounds.len()), (RepeatedRead, 2));
+    assert_eq!((same[0].id(), same[0].subject.rounds.len()), (RepeatedRead, 2));
     assert_eq!(findings(&scanning(|attempt| 1000 + 7 * u64::from(attempt.round))), []);
 }

@@ -6,26 +6,20 @@ use super::Times;
 use crate::{
     logs::{
         measurements::{CacheRead, Dataset, Measurements, Piece, Stage, time},
+        notes::{Assumed, those},
         recording::{Gap, Millis},
         statistics::{mean, median, quantile},
     },
     run::Ending,
-    scenario::{Assumption, Pin, WhenFull},
+    scenario::{Name, Pin, WhenFull},
+    trial::tuned::{pauses, remote_reads, seen_misses},
     units::Bytes,
-    wording::plural,
 };
-
-/// Readers may do more with a dataset than its producer did; nobody caches what costs nothing.
-const MOST_FURTHER_WORK: f64 = 0.5;
-/// Each round shares every miss's time among the datasets that it rebuilt. A few settle it.
-const SHARING_ROUNDS: usize = 12;
-/// A read from another executor is priced only if it took this many times as long as a hit.
-const SLOW_FETCH: f64 = 2.0;
 
 pub(super) struct Cache {
     pub pins: Vec<Pin>,
     /// By stage: the pins that it reads.
-    pub uses: BTreeMap<usize, Vec<String>>,
+    pub uses: BTreeMap<usize, Vec<Name>>,
     /// What pieces spent on blocks that were missing, and on blocks that were elsewhere.
     pub rebuilding: Times,
     pub fetching: Times,
@@ -60,8 +54,8 @@ pub(super) fn fit(run: &Measurements, times: &Times, taught: &[Prices]) -> Cache
     let surplus = |(stage, place): (usize, usize)| {
         hit_times[stage].map(|hit| (times.at(stage, place) - hit).max(0.0))
     };
-    let seen: Vec<_> =
-        misses.iter().filter_map(|(&at, of)| Some((surplus(at)?, at.1, of))).collect();
+    let seen = misses.iter().filter(|_| seen_misses::is_on());
+    let seen: Vec<_> = seen.filter_map(|(&at, of)| Some((surplus(at)?, at.1, of))).collect();
     let expected = |factors: &[f64], part: usize, of: &[usize]| -> f64 {
         of.iter().map(|&dataset| factors[dataset] * first[dataset][part]).sum()
     };
@@ -75,7 +69,7 @@ pub(super) fn fit(run: &Measurements, times: &Times, taught: &[Prices]) -> Cache
 
     // Misses that were seen are better evidence than the first computing, which ran cold.
     let mut factors = vec![miss_to_first.unwrap_or(1.0); run.datasets.len()];
-    for _ in 0..SHARING_ROUNDS {
+    for _ in 0..seen_misses::SHARING_ROUNDS {
         let mut tallies = vec![(0.0, 0.0); factors.len()];
         for &(time, part, of) in &seen {
             let whole = expected(&factors, part, of).max(f64::MIN_POSITIVE);
@@ -100,8 +94,9 @@ pub(super) fn fit(run: &Measurements, times: &Times, taught: &[Prices]) -> Cache
         Some(surplus((stage, place)).unwrap_or(expected).min(times.at(stage, place)))
     });
     let fetching = of_readers(&|stage, place, read| {
-        let is_slow = times.at(stage, place) > SLOW_FETCH * hit_times[stage]?;
-        surplus((stage, place)).filter(|_| read == CacheRead::Remote && is_slow)
+        let is_slow = times.at(stage, place) > remote_reads::SLOW * hit_times[stage]?;
+        surplus((stage, place))
+            .filter(|_| remote_reads::is_on() && read == CacheRead::Remote && is_slow)
     });
     let taught_rate = || taught.iter().find_map(|prices| prices.network_rate);
     let prices =
@@ -115,7 +110,7 @@ pub(super) fn fit(run: &Measurements, times: &Times, taught: &[Prices]) -> Cache
         all_misses += rebuild.iter().sum::<f64>() * dataset.whole_readers.len() as f64;
         pins.push(pin(run, dataset, &rebuild, &ends));
         for &stage in &dataset.whole_readers {
-            uses.entry(stage).or_default().push(dataset.name.clone());
+            uses.entry(stage).or_default().push(dataset.name.as_str().into());
         }
     }
     Cache { pins, uses, rebuilding, fetching, pauses, prices, all_misses }
@@ -124,13 +119,14 @@ pub(super) fn fit(run: &Measurements, times: &Times, taught: &[Prices]) -> Cache
 /// Eviction and rebuilding make garbage, and its collection stops the tasks that hit as well.
 fn pauses(run: &Measurements) -> Times {
     let mut stays = run.datasets.iter().flat_map(|dataset| &dataset.stays);
-    if !stays.any(|stay| stay.ending == Ending::Evicted) {
+    if !pauses::is_on() || !stays.any(|stay| stay.ending == Ending::Evicted) {
         return Times::default();
     }
     let of_stage = |stage: &Stage| {
         let pause = |piece: &Piece| f64::from(stage.metrics(piece).garbage_collection_millis);
         let is_hit = |piece: &&Piece| piece.cache == Some(CacheRead::Hit);
-        let usual = quantile(stage.pieces.iter().filter(is_hit).map(pause), 0.25).unwrap_or(0.0);
+        let usual =
+            quantile(stage.pieces.iter().filter(is_hit).map(pause), pauses::USUAL).unwrap_or(0.0);
         Times::row(stage, |_, it| if is_hit(&it) { (pause(it) - usual).max(0.0) } else { 0.0 })
     };
     run.stages.iter().map(of_stage).collect()
@@ -158,7 +154,8 @@ fn first_computing(
         let usual = hit_times[stage].or(median(own.iter().copied())).unwrap_or(0.0);
         let hits = dataset.whole_readers.iter().filter_map(|&reader| hit_times[reader]);
         let further_work = hits.reduce(f64::min).filter(|_| !dataset.ends_its_producer);
-        let share = 1.0 - (further_work.unwrap_or(0.0) / usual.max(1.0)).min(MOST_FURTHER_WORK);
+        let share = 1.0
+            - (further_work.unwrap_or(0.0) / usual.max(1.0)).min(seen_misses::MOST_FURTHER_WORK);
         // Datasets computed in one go share the time by size.
         let share = share * weight(dataset) / made_together[&stage];
         let per_part = own.len() as f64 / dataset.sizes.len() as f64;
@@ -186,7 +183,7 @@ fn network_rate(run: &Measurements, fetching: &Times) -> Option<Bytes> {
 
 /// `ends` holds each stage's end and place, in order.
 fn pin(run: &Measurements, dataset: &Dataset, rebuild: &[f64], ends: &[(Millis, usize)]) -> Pin {
-    let name = |stage: usize| run.stages[stage].name.clone();
+    let name = |stage: usize| Name::from(&run.stages[stage].name);
     let last_before = |moment| {
         let ended = ends[..ends.partition_point(|&(end, _)| end <= moment)].iter();
         let last = ended.map(|&(_, stage)| stage).rfind(|&stage| stage >= dataset.producer);
@@ -196,12 +193,12 @@ fn pin(run: &Measurements, dataset: &Dataset, rebuild: &[f64], ends: &[(Millis, 
     let copies =
         if level.memory && !level.off_heap { u64::from(level.replication.max(1)) } else { 0 };
     Pin {
-        name: dataset.name.clone(),
+        name: dataset.name.as_str().into(),
         producer: name(dataset.producer),
         size: dataset.sizes.iter().map(|size| Bytes(size * copies)).collect(),
         rebuild: Some(rebuild.iter().map(|&millis| time(millis)).collect()),
         reads: Some(dataset.reads.iter().copied().map(name).collect()),
-        uses: Some(sources.filter(|it| it.has_size()).map(|it| it.name.clone()).collect()),
+        uses: Some(sources.filter(|it| it.has_size()).map(|it| it.name.as_str().into()).collect()),
         release: None,
         release_after: dataset.released.map(last_before),
         when_full: Some(if level.disk { WhenFull::Disk } else { WhenFull::Drop }),
@@ -212,37 +209,16 @@ fn pin(run: &Measurements, dataset: &Dataset, rebuild: &[f64], ends: &[(Millis, 
 }
 
 impl Cache {
-    pub fn assumptions(&self, run: &Measurements) -> Vec<Assumption> {
+    pub fn assumptions(&self, run: &Measurements) -> Vec<Assumed> {
         let known = || run.datasets.iter().filter(|dataset| dataset.has_size());
         let unknown = (run.datasets.len() - known().count()) as u64;
         let sized_by_reads = known().count() > 0 && run.gaps.contains(&Gap::NoBlockUpdates);
-        Assumption::those([
-            (
-                sized_by_reads,
-                "Cached blocks are as large as the input bytes of the tasks that read them.".into(),
-            ),
-            (
-                known().count() > 0 && self.prices.miss_to_first.is_none(),
-                "No cached block was missed, so one takes as long to rebuild as to compute at first."
-                    .into(),
-            ),
-            (
-                known().any(|dataset| dataset.level.replication > 1),
-                "A replicated cache takes memory for every copy, but only the first copy is \
-                 simulated: losing its executor costs a rebuild that Spark would be spared."
-                    .into(),
-            ),
-            (
-                known().any(|dataset| dataset.level.off_heap),
-                "A cache outside the heap is taken always to fit.".into(),
-            ),
-            (
-                unknown > 0,
-                format!(
-                    "The log gives no size for {}, left out of the memory figures.",
-                    plural(unknown, "cached dataset")
-                ),
-            ),
+        those([
+            (sized_by_reads, Assumed::CacheSizedByReads),
+            (known().count() > 0 && self.prices.miss_to_first.is_none(), Assumed::RebuiltAsAtFirst),
+            (known().any(|dataset| dataset.level.replication > 1), Assumed::OneCopyOfCache),
+            (known().any(|dataset| dataset.level.off_heap), Assumed::OffHeapCacheFits),
+            (unknown > 0, Assumed::UnsizedCaches(unknown)),
         ])
     }
 }

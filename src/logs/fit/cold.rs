@@ -7,25 +7,13 @@ use super::Times;
 use crate::{
     logs::{
         measurements::{Attempt, Measurements, Piece, Stage, time},
+        notes::{Assumed, those},
         recording::{Millis, TaskMetrics},
         statistics::{mean, median, quantile, variance_of_mean},
     },
-    scenario::Assumption,
+    trial::tuned::{crowding, guessed_warm_up, warm_up},
     units::Time,
-    wording::{duration, percent, plural},
 };
-
-/// A difference in run time is believed when it is this many standard errors.
-const SIGNIFICANT: f64 = 2.5;
-/// Deserialising that takes this many times its CPU time is waiting for the host's cores.
-const STARVED: f64 = 2.0;
-/// A stage of one wave has no later tasks to compare with. Where stages do have them, first tasks
-/// usually spend a fifth to a third of their run on compiling code and opening what they read.
-const USUAL_SHARE: f64 = 0.2;
-/// Compiling and connecting are over within this many milliseconds, however long the task.
-const LONGEST_GUESS: f64 = 20_000.0;
-/// Milliseconds of warm-up that are worth a sentence.
-const NOTICEABLE: f64 = 100.0;
 
 pub(super) struct Cold {
     pub of_executors: WarmUp,
@@ -65,6 +53,9 @@ struct Waves<'a> {
 }
 
 pub(super) fn fit(run: &Measurements) -> Cold {
+    if !warm_up::is_on() {
+        return Cold::of_every_attempt(run, Times::default());
+    }
     let ever = Openings::of(run, run.attempts());
     let of_executors = warm_up_of_executors(run, &ever);
     let usual_overhead = median(successes(run).map(Attempt::overhead)).unwrap_or(0.0);
@@ -74,16 +65,19 @@ pub(super) fn fit(run: &Measurements) -> Cold {
         surplus.map(|(computing, waiting)| (computing + waiting) / waves.quickest_first().max(1.0))
     });
     // A log whose other stages show less of it than usual is believed.
-    let assumed_share = shares.reduce(f64::max).unwrap_or(USUAL_SHARE).min(USUAL_SHARE);
+    let assumed_share =
+        shares.reduce(f64::max).unwrap_or(guessed_warm_up::SHARE).min(guessed_warm_up::SHARE);
 
     let (mut seen, mut assumed, mut of_stages) = (BTreeSet::new(), Vec::new(), Vec::new());
     for (index, (stage, waves)) in run.stages.iter().zip(&waves).enumerate() {
         let is_new_code = seen.insert(&stage.fingerprint);
         let reads = stage.total(TaskMetrics::bytes_read) > 0;
-        let is_assumed = is_new_code && reads && waves.later.len() < 2 && assumed_share > 0.0;
+        let can_guess = guessed_warm_up::is_on() && assumed_share > 0.0;
+        let is_assumed = is_new_code && reads && waves.later.len() < 2 && can_guess;
         assumed.extend(is_assumed.then_some(index));
         let guess = if is_assumed { assumed_share * waves.quickest_first() } else { 0.0 };
-        let (computing, waiting) = measured[index].unwrap_or((0.0, guess.min(LONGEST_GUESS)));
+        let (computing, waiting) =
+            measured[index].unwrap_or((0.0, guess.min(guessed_warm_up::LONGEST)));
         let overhead = |it: &&Attempt| it.overhead() - ever.paid(it, of_executors);
         let usual = median(waves.later.iter().map(overhead)).unwrap_or(usual_overhead);
         let outside_run =
@@ -115,25 +109,20 @@ impl Cold {
         }
     }
 
-    pub fn assumptions(&self) -> Vec<Assumption> {
+    pub fn assumptions(&self) -> Vec<Assumed> {
         let mut warm_ups = self.of_stages.iter().chain([&self.of_executors]);
         let warms_up = warm_ups.any(|it| it.alone > 0.0);
         let longest = self.charged.all().filter(|_| warms_up).fold(0.0, f64::max);
-        let paid = format!(
-            "An executor's first tasks, in all and in each stage, pay up to {} for warming up. \
-             Every executor is taken to pay that, however many there are.",
-            duration(longest / 1000.0)
-        );
-        let guessed = self.assumed.iter().filter(|&&it| self.of_stages[it].alone >= NOTICEABLE);
-        let guessed = guessed.count() as u64;
-        let guess = format!(
-            "Where a stage ran in one wave, the log cannot show how much of it was warming up. \
-             That is taken to be {} of a task, and at most {}, in {}.",
-            percent(self.assumed_share),
-            duration(LONGEST_GUESS / 1000.0),
-            plural(guessed, "stage"),
-        );
-        Assumption::those([(longest >= NOTICEABLE, paid), (guessed > 0, guess)])
+        let guessed =
+            self.assumed.iter().filter(|&&it| self.of_stages[it].alone >= warm_up::NOTICEABLE);
+        let (share, rounds) = (self.assumed_share, guessed.count() as u64);
+        those([
+            (longest >= warm_up::NOTICEABLE, Assumed::WarmUp(time(longest))),
+            (
+                rounds > 0,
+                Assumed::GuessedWarmUp { share, most: time(guessed_warm_up::LONGEST), rounds },
+            ),
+        ])
     }
 }
 
@@ -182,7 +171,7 @@ impl Openings {
     /// Launched with its executor's first task, give or take.
     fn is_first(&self, attempt: &Attempt) -> bool {
         let Opening { launched, warm, .. } = self.at(attempt);
-        attempt.task.launched - launched <= (warm - launched) / 4
+        (attempt.task.launched - launched) as f64 <= warm_up::FIRST_WAVE * (warm - launched) as f64
     }
 
     fn is_later(&self, attempt: &Attempt) -> bool {
@@ -201,7 +190,7 @@ impl Openings {
     /// cores; the part that is `waiting` does not.
     fn warm_up(&self, first: &[&Attempt], computing: f64, waiting: f64) -> WarmUp {
         let crowd = mean(first.iter().map(|attempt| self.at(attempt).crowd)).unwrap_or(1.0);
-        if crowd > 1.0 && starvation(first) >= STARVED {
+        if crowding::is_on() && crowd > 1.0 && starvation(first) >= crowding::STARVED {
             WarmUp { alone: waiting + computing / crowd, for_each_other: computing / crowd }
         } else {
             WarmUp { alone: waiting + computing, for_each_other: 0.0 }
@@ -249,7 +238,7 @@ impl<'a> Waves<'a> {
 
     /// A cost of being first is one that nearly every first task paid.
     fn quickest_first(&self) -> f64 {
-        quantile(self.first.iter().map(run_time), 0.1).unwrap_or(0.0)
+        quantile(self.first.iter().map(run_time), warm_up::QUICKEST).unwrap_or(0.0)
     }
 
     /// How much longer first tasks ran than later ones would have on the same bytes, as computing
@@ -268,7 +257,7 @@ impl<'a> Waves<'a> {
             + surplus(|it| it.fetch_wait_millis.into()).max(0.0);
         let observed = surplus(|it| it.run_millis.into());
         let error = (of_first + size * size * of_later).sqrt();
-        let is_clear = (observed - explained).abs() > SIGNIFICANT * error;
+        let is_clear = (observed - explained).abs() > warm_up::SIGNIFICANT * error;
         let believed =
             if is_clear { observed } else { explained }.clamp(0.0, self.quickest_first());
         Some((believed.min(explained), (believed - explained).max(0.0)))

@@ -6,28 +6,22 @@
 //! each is worked back from the count that Spark chose.
 
 use super::{
-    Fleet,
+    Fleet, counted_by,
     fleet::Size,
     learn::{Counterpart, Counterparts},
 };
+use crate::scenario::CountedBy;
 use crate::{
     logs::{
         measurements::{Input, Measurements, Stage},
-        recording::Millis,
+        notes::{Assumed, those},
         statistics::{median, quantile},
     },
-    scenario::{Assumption, FixedBy, LogEngine, PieceCount, Revise, Sizing, Switch},
+    scenario::{FixedBy, LogEngine, PieceCount, Revise, Sizing},
+    trial::tuned::counts,
     units::Bytes,
-    wording::plural,
 };
 
-/// A count is taken to follow the cores only if they were the same for this long around its start.
-const SETTLING: Millis = 1000;
-/// Packing whole files or partitions misses the count that it aims at by up to these factors.
-const FEWEST_PACKED: f64 = 0.5;
-const MOST_PACKED: f64 = 1.25;
-/// Smaller tasks than this were whole files, not blocks of larger ones.
-const SMALLEST_BLOCK: f64 = (16 << 20) as f64;
 /// Hadoop's formats cut a small input into this many.
 const FEWEST_BLOCKS: u32 = 2;
 
@@ -40,6 +34,7 @@ pub(super) struct Counts {
 #[derive(Default)]
 pub(super) struct Count {
     pub fixed_by: FixedBy,
+    pub counted_by: Option<CountedBy>,
     pub per_thread: Option<f64>,
     pub sizing: Option<Sizing>,
     /// That it follows the cluster rests on one log alone.
@@ -58,6 +53,9 @@ struct Cutting {
 }
 
 pub(super) fn fit(run: &Measurements, fleet: &Fleet, counterparts: &Counterparts) -> Counts {
+    if !counts::is_on() {
+        return Counts { all: run.stages.iter().map(|_| Count::default()).collect(), rules: None };
+    }
     if run.engine == LogEngine::Hadoop {
         return of_mapreduce(run);
     }
@@ -65,9 +63,13 @@ pub(super) fn fit(run: &Measurements, fleet: &Fleet, counterparts: &Counterparts
     let was_revised = |it: &Stage| matches!(it.input, Input::Shuffle { was_revised: true, .. });
     let revises = run.stages.iter().any(was_revised);
     let stages = run.stages.iter().zip(counterparts);
-    let all: Vec<_> = stages
-        .map(|(stage, counterparts)| count(run, fleet, stage, counterparts, revises))
-        .collect();
+    let of_stage = |(stage, counterparts): (&Stage, &Vec<_>)| {
+        let planned = stage.submitted.saturating_sub(counts::SETTLING).max(run.start);
+        let cores = fleet.size_at(planned).cores.min(fleet.size_at(stage.submitted).cores);
+        let counted_by = counted_by::of(stage, cores);
+        Count { counted_by, ..count(run, fleet, stage, counted_by, counterparts, revises) }
+    };
+    let all: Vec<_> = stages.map(of_stage).collect();
     let has = |fixed_by| all.iter().any(|it| it.fixed_by == fixed_by && it.sizing.is_some());
     let follows = |it: &Count| it.fixed_by == FixedBy::Default || it.per_thread.is_some();
     let usual = PieceCount::default();
@@ -95,7 +97,7 @@ fn of_mapreduce(run: &Measurements) -> Counts {
         }
         Input::Blocks => {
             let sizes = stage.pieces.iter().map(|piece| stage.metrics(piece).input_bytes as f64);
-            let usual = median(sizes).filter(|&size| size >= SMALLEST_BLOCK);
+            let usual = median(sizes).filter(|&size| size >= counts::SMALLEST_BLOCK);
             let usual = usual.filter(|_| stage.pieces.len() as u32 > FEWEST_BLOCKS);
             let whole = |size: f64| Bytes::mebibytes((size / f64::from(1 << 20)).round() as u64);
             let split = usual.map_or(rules.split, whole);
@@ -113,20 +115,24 @@ fn count(
     run: &Measurements,
     fleet: &Fleet,
     stage: &Stage,
+    counted_by: Option<CountedBy>,
     counterparts: &[Counterpart],
     revises: bool,
 ) -> Count {
     let (rules, pieces) = (&run.rules.counting, stage.pieces.len() as u32);
     let size = fleet.size_at(stage.submitted);
     // Under dynamic allocation the simulated cores at that moment need not be the recorded ones.
-    let around =
-        (stage.submitted.saturating_sub(SETTLING).max(run.start), stage.started + SETTLING);
+    let around = (
+        stage.submitted.saturating_sub(counts::SETTLING).max(run.start),
+        stage.started + counts::SETTLING,
+    );
     let is_steady = run.rules.allocation.is_none() && fleet.is_steady(around.0, around.1);
     let slots = Some(size.slots).filter(|&slots| is_steady && slots > 0);
     let is_complete = stage.is_whole && stage.pieces.iter().all(|piece| stage.succeeded(piece));
     let sized = |fixed_by, sizing: Option<Sizing>| Count {
         fixed_by,
-        sizing: sizing.filter(|_| is_complete),
+        // The scenario has one set of rules, which a query with its own does not follow.
+        sizing: sizing.filter(|_| is_complete && stage.counting.cuts_like(rules, stage.input)),
         ..Count::default()
     };
     let merging = Cutting {
@@ -137,6 +143,18 @@ fn count(
         smallest: Revise::SMALLEST,
         largest: rules.advisory_size,
     };
+    let by_author = || {
+        let (follows, is_assumed) = follows_cluster(run, stage, size, counterparts);
+        let slots = slots.filter(|_| follows && is_complete && !stage.is_barrier);
+        let per_thread = slots.map(|slots| f64::from(pieces) / f64::from(slots));
+        Count { per_thread, is_assumed: is_assumed && slots.is_some(), ..Count::default() }
+    };
+    match counted_by {
+        Some(CountedBy::Unsplittable) => return sized(FixedBy::Files, None),
+        Some(CountedBy::Keys | CountedBy::Window | CountedBy::Jdbc) => return Count::default(),
+        Some(CountedBy::Coalesce | CountedBy::Repartition) => return by_author(),
+        Some(CountedBy::Adaptive | CountedBy::Setting) | None => {}
+    }
     match stage.input {
         Input::Cache => sized(FixedBy::Pin, None),
         Input::Blocks => sized(FixedBy::Files, in_blocks(stage, rules.split)),
@@ -149,7 +167,8 @@ fn count(
                 smallest: rules.open_cost.min(rules.split),
                 largest: rules.split,
             };
-            sized(FixedBy::Files, splitting.sizing())
+            let at_most = counted_by::row_groups(stage);
+            sized(FixedBy::Files, splitting.sizing().map(|it| Sizing { at_most, ..it }))
         }
         // More than there were to merge, so skewed ones were split.
         Input::Shuffle { was_revised: true, .. } if pieces > rules.shuffle_partitions => {
@@ -168,15 +187,10 @@ fn count(
             let per_thread = Some(f64::from(size.cores.max(1)) / f64::from(size.slots.max(1)));
             sized(
                 FixedBy::Default,
-                volume.map(|volume| Sizing { volume, per_thread, at_least: None }),
+                volume.map(|volume| Sizing { volume, per_thread, at_least: None, at_most: None }),
             )
         }
-        _ => {
-            let (follows, is_assumed) = follows_cluster(run, stage, size, counterparts);
-            let slots = slots.filter(|_| follows && is_complete && !stage.is_barrier);
-            let per_thread = slots.map(|slots| f64::from(pieces) / f64::from(slots));
-            Count { per_thread, is_assumed: is_assumed && slots.is_some(), ..Count::default() }
-        }
+        _ => by_author(),
     }
 }
 
@@ -210,39 +224,32 @@ impl Cutting {
         let (least, most) = (self.smallest.scaled(pieces), self.largest.scaled(pieces));
         let is_full = self.bytes.0 >= most.0 / 2;
         let (volume, aim) = match () {
-            () if pieces > MOST_PACKED * aim => (most, aim),
-            () if pieces >= FEWEST_PACKED * aim => (self.bytes.clamp(least, most), pieces),
+            () if pieces > counts::MOST_PACKED * aim => (most, aim),
+            () if pieces >= counts::FEWEST_PACKED * aim => (self.bytes.clamp(least, most), pieces),
             () if is_full => return None,
             () => (least, aim),
         };
         let per_thread = self.slots.map(|slots| aim / f64::from(slots));
         let at_least = Some(aim.min(pieces) as u32).filter(|_| per_thread.is_none());
-        Some(Sizing { volume, per_thread, at_least })
+        Some(Sizing { volume, per_thread, at_least, at_most: None })
     }
 }
 
 /// The scenario's one split size stands for the block size, whatever that was.
 fn in_blocks(stage: &Stage, split: Bytes) -> Option<Sizing> {
     let sizes = || stage.pieces.iter().map(|piece| stage.metrics(piece).input_bytes as f64);
-    let (pieces, largest) = (stage.pieces.len() as u32, quantile(sizes(), 0.9)?);
-    (largest >= SMALLEST_BLOCK && median(sizes())? >= largest / 2.0).then_some(())?;
+    let (pieces, largest) = (stage.pieces.len() as u32, quantile(sizes(), counts::FULL_BLOCK)?);
+    (largest >= counts::SMALLEST_BLOCK && median(sizes())? >= largest / 2.0).then_some(())?;
     let block = if pieces > FEWEST_BLOCKS { largest } else { largest.max(split.0 as f64) };
     let fewest = if pieces > FEWEST_BLOCKS { f64::from(pieces) - 0.99 } else { 0.0 };
     let blocks = (sizes().sum::<f64>() / block).clamp(fewest, pieces.into());
     let at_least = Some(pieces.min(FEWEST_BLOCKS));
-    Some(Sizing { volume: split.scaled(blocks), per_thread: None, at_least })
+    Some(Sizing { volume: split.scaled(blocks), per_thread: None, at_least, at_most: None })
 }
 
 impl Counts {
-    pub fn assumptions(&self) -> Vec<Assumption> {
-        let assumed = self.all.iter().filter(|count| count.is_assumed).count() as u64;
-        let text = format!(
-            "The task count of {} matches the cluster's size, and is taken to follow it. One log \
-             cannot prove that.",
-            plural(assumed, "stage")
-        );
-        let label = "Task counts follow the cluster".into();
-        let switch = Some(Switch { label, path: "job.piece_count.follow_cluster".into() });
-        Vec::from_iter((assumed > 0).then_some(Assumption { text, switch }))
+    pub fn assumptions(&self) -> Vec<Assumed> {
+        let rounds = self.all.iter().filter(|count| count.is_assumed).count() as u64;
+        those([(rounds > 0, Assumed::CountsFollow { rounds })])
     }
 }

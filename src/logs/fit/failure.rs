@@ -4,15 +4,13 @@ use super::Parts;
 use crate::{
     logs::{
         measurements::{Measurements, Stage, time},
+        notes::Assumed,
         statistics::mean,
     },
-    scenario::{Assumption, FailureCause as Cause, RoundFailure},
+    scenario::{FailureCause as Cause, RoundFailure},
+    trial::tuned::cure,
     units::Bytes,
-    wording::bytes,
 };
-
-/// A log shows only that a failing task needed more than there was. This much more is assumed.
-const SHORTFALL: f64 = 1.25;
 
 pub(super) struct Fatal {
     pub stage: usize,
@@ -21,7 +19,6 @@ pub(super) struct Fatal {
     /// The milliseconds that it takes if it does not fail: at least what it ran for before it did.
     pub own: f64,
     pub bytes: Bytes,
-    pub assumption: Vec<Assumption>,
 }
 
 pub(super) fn fit(parts: &Parts) -> Option<Fatal> {
@@ -39,16 +36,10 @@ pub(super) fn fit(parts: &Parts) -> Option<Fatal> {
     let every_piece = stage.pieces.len() > 1 && !stage.pieces.iter().any(|it| stage.succeeded(it));
     let sharers = if every_piece { parts.fleet.threads } else { 1 };
     let memory = parts.memory.of_executors.as_ref();
-    let had = memory.and_then(|memory| memory.room_against(cause));
+    let had = memory.and_then(|memory| memory.room_against(cause)).filter(|_| cure::is_on());
     let unread = unread_bytes(run, stage);
-    let needs = had.map(|had| Bytes(had.0 / u64::from(sharers)).scaled(SHORTFALL));
+    let needs = had.map(|had| Bytes(had.0 / u64::from(sharers)).scaled(cure::SHORTFALL));
     let needs = needs.map(|needs| if cause == Cause::Heap { needs.max(unread) } else { needs });
-    let guess = format!(
-        "The task that failed is taken to need {} of {}. The log shows only that it needs more \
-         than it had.",
-        bytes(needs.unwrap_or_default().0 as f64),
-        if cause == Cause::Heap { "heap" } else { "memory overhead" },
-    );
     Some(Fatal {
         stage: index,
         place,
@@ -61,8 +52,14 @@ pub(super) fn fit(parts: &Parts) -> Option<Fatal> {
         },
         own: mean(worked).unwrap_or(0.0).max(0.0),
         bytes: unread,
-        assumption: Assumption::those([(needs.is_some(), guess)]),
     })
+}
+
+impl Fatal {
+    pub fn assumption(&self) -> Option<Assumed> {
+        let is_heap = self.failure.cause == Cause::Heap;
+        self.failure.needs.map(|size| Assumed::Needs { size, is_heap })
+    }
 }
 
 /// What was written for a stage, less what its other pieces read or would have.

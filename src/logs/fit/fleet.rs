@@ -5,18 +5,16 @@ use std::collections::BTreeMap;
 use crate::{
     logs::{
         measurements::{Allocation, Executor, Measurements, millis, time},
+        notes::{Assumed, those},
         recording::{Loss, Millis, TaskEnd},
         statistics::median,
     },
     run::Origin,
-    scenario::{Assumption, Autoscale, Cluster, WorkerKind},
+    scenario::{Autoscale, Cluster, WorkerKind},
+    trial::tuned::start_up,
     units::Time,
-    wording::{duration, plural},
 };
 
-/// In a log with no request times, executors that arrive within this of the first were asked for
-/// with it.
-const START_UP_WINDOW: Millis = 120_000;
 /// More than one host is ever likely to be given.
 const ONE_HOST: u32 = 1000;
 
@@ -79,7 +77,7 @@ impl Fleet {
         }
         let sizes = sizes(&run.executors);
         Self {
-            startup: startup(run, initial),
+            startup: if start_up::is_on() { startup(run, initial) } else { 0 },
             most_threads: work.keys().copied().max().unwrap_or(1),
             peak: sizes.iter().map(|(_, size)| size.executors).fold(1, u32::max),
             members,
@@ -215,40 +213,17 @@ impl Fleet {
         }
     }
 
-    pub(super) fn assumptions(&self, run: &Measurements, cluster: &Cluster) -> Vec<Assumption> {
+    pub(super) fn assumptions(&self, run: &Measurements, cluster: &Cluster) -> Vec<Assumed> {
         let allocation = run.rules.allocation.as_ref();
         let by_platform = allocation.is_some_and(|rules| rules.by_platform);
         let is_stated = allocation.is_some_and(|rules| rules.max == Some(cluster.workers));
-        let scaling = format!(
-            "{} can get {}, {}, each {} after it asks.",
-            if by_platform {
-                "The platform's scaling, simulated by Spark's rule,"
-            } else {
-                "Dynamic allocation"
-            },
-            plural(cluster.workers.into(), "executor"),
-            if is_stated { "its stated cap" } else { "the most that it had" },
-            duration(cluster.startup.seconds()),
-        );
-        let is_unlisted = |it: &Executor| it.slots != self.threads && cluster.kinds.is_empty();
-        let tasks = plural(self.threads.into(), "task");
-        Assumption::those([
-            (allocation.is_some(), scaling),
-            (
-                cluster.workers_per_machine == ONE_HOST,
-                "All executors shared one host, and so does any that is added.".into(),
-            ),
-            (
-                run.executors.iter().any(is_unlisted),
-                format!(
-                    "Executors that came later differed in size; here each runs {tasks} at once."
-                ),
-            ),
-            (
-                run.stages.iter().any(|stage| stage.has_own_executors),
-                "A stage whose resource profile had executors of its own may here run on any."
-                    .into(),
-            ),
+        let (cap, startup, threads) = (cluster.workers, cluster.startup, self.threads);
+        let is_unlisted = |it: &Executor| it.slots != threads && cluster.kinds.is_empty();
+        those([
+            (allocation.is_some(), Assumed::Scaling { by_platform, cap, is_stated, startup }),
+            (cluster.workers_per_machine == ONE_HOST, Assumed::OneHost),
+            (run.executors.iter().any(is_unlisted), Assumed::LaterWorkersAlike { threads }),
+            (run.stages.iter().any(|stage| stage.has_own_executors), Assumed::AnyWorkerWillDo),
         ])
     }
 }
@@ -289,7 +264,7 @@ fn count_initial(run: &Measurements) -> usize {
     let was_asked_for = |&(place, executor): &(usize, &Executor)| match executor.requested {
         Some(requested) => requested <= run.start,
         None => {
-            let is_prompt = executor.added <= executors[0].added + START_UP_WINDOW;
+            let is_prompt = executor.added <= executors[0].added + start_up::WINDOW;
             executor.added <= first_removal && (is_prompt || place < run.rules.instances as usize)
         }
     };
@@ -317,7 +292,7 @@ fn startup(run: &Measurements, initial: usize) -> Millis {
     };
     let from_start = || {
         let launched = run.rules.launched?;
-        let is_prompt = run.executors[0].added < launched + START_UP_WINDOW;
+        let is_prompt = run.executors[0].added < launched + start_up::WINDOW;
         median(first.iter().map(|executor| wait(executor, launched))).filter(|_| is_prompt)
     };
     // None was asked for before the job set out, nor before the loss that it made good.

@@ -8,19 +8,13 @@ use std::collections::BTreeMap;
 use super::{Parts, Times, contention::Contention, fleet::Size};
 use crate::{
     error::Error,
-    logs::measurements::{Input, Measurements, Stage},
-    scenario::Assumption,
-    wording::{percent, plural},
+    logs::{
+        measurements::{Input, Measurements, Stage},
+        notes::{Assumed, those},
+    },
+    trial::tuned::lessons,
+    wording::percent,
 };
-
-/// Two logs are of one job if matching stages hold this share of the task time of each.
-pub(in crate::logs) const SAME_JOB: f64 = 0.6;
-/// Runs whose input is within this share read the same data.
-const SAME_DATA: f64 = 0.01;
-/// Runs teach nothing of a stage unless its data for each slot differs by this factor.
-const FAR_ENOUGH: f64 = 1.2;
-/// Some of a stage's time always goes to its data.
-const MOST_FIXED: f64 = 0.9;
 
 /// The same stage in another run.
 pub(super) struct Counterpart<'a> {
@@ -110,7 +104,7 @@ pub(super) fn counterparts<'a>(
     let mut counterparts: Vec<_> = parts.run.stages.iter().map(|_| Vec::new()).collect();
     for other in others {
         let mut pairs = matching_stages(parts.run, other.run, |whole| whole);
-        if (data_ratio(other.run, parts.run) - 1.0).abs() < SAME_DATA {
+        if (data_ratio(other.run, parts.run) - 1.0).abs() < lessons::SAME_DATA {
             pairs.retain(|&(own, index)| {
                 Counterpart { parts, index: own }.may_be(&Counterpart { parts: other, index })
             });
@@ -133,7 +127,7 @@ fn require_same_job(first: (&Parts, &[usize]), second: (&Parts, &[usize])) -> Re
         matched.iter().for_each(|&index| is_matched[index] = true);
         let lone = (0..stages.len()).filter(|&index| !is_matched[index]);
         if let Some(longest) =
-            lone.max_by(|&a, &b| time(a).total_cmp(&time(b))).filter(|_| share < SAME_JOB)
+            lone.max_by(|&a, &b| time(a).total_cmp(&time(b))).filter(|_| share < lessons::SAME_JOB)
         {
             let site = stages[longest].call_site.as_ref().map(|site| format!(" ({site})"));
             return Err(Error::new(format!(
@@ -167,7 +161,7 @@ pub(super) fn fit(parts: &Parts, counterparts: &Counterparts, contention: &Conte
             .collect();
         let (_, slots, work) = seen[0];
         let (times, cold) = (&parts.own[index], parts.cold.of_stages[index].alone);
-        let most = (MOST_FIXED * work / slots).min(cold + parts.own.sum(index) / slots);
+        let most = (lessons::MOST_FIXED * work / slots).min(cold + parts.own.sum(index) / slots);
         let further = cost_for_each_slot(&seen)?.clamp(0.0, most) - cold;
         Some((further, vec![further * slots / times.len() as f64; times.len()]))
     };
@@ -183,7 +177,7 @@ pub(super) fn fit(parts: &Parts, counterparts: &Counterparts, contention: &Conte
 pub(super) fn cost_for_each_slot(seen: &[(f64, f64, f64)]) -> Option<f64> {
     let points = || seen.iter().map(|&(data, slots, time)| (data / slots, time / slots));
     let (least, most) = points().fold((f64::MAX, 0.0_f64), |(a, b), (x, _)| (a.min(x), b.max(x)));
-    (most >= FAR_ENOUGH * least).then_some(())?;
+    (lessons::is_on() && most >= lessons::FAR_ENOUGH * least).then_some(())?;
     let count = seen.len() as f64;
     let (x, y) = points().fold((0.0, 0.0), |sum, it| (sum.0 + it.0 / count, sum.1 + it.1 / count));
     let across: f64 = points().map(|it| (it.0 - x) * (it.1 - y)).sum();
@@ -192,12 +186,7 @@ pub(super) fn cost_for_each_slot(seen: &[(f64, f64, f64)]) -> Option<f64> {
 }
 
 impl Lessons {
-    pub fn assumptions(&self) -> Vec<Assumption> {
-        let text = format!(
-            "For {}, the other runs show how much of the time does not divide among executors. \
-             That part is simulated as a warm-up that each of them pays.",
-            plural(self.taught, "stage"),
-        );
-        Assumption::those([(self.taught > 0, text)])
+    pub fn assumptions(&self) -> Vec<Assumed> {
+        those([(self.taught > 0, Assumed::Taught { rounds: self.taught })])
     }
 }

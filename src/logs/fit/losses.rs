@@ -6,26 +6,21 @@ use super::Fleet;
 use crate::{
     logs::{
         measurements::{Measurements, millis, time},
+        notes::{Assumed, those},
         recording::{Loss, Millis, TaskEnd},
         statistics::median,
     },
     run::Origin,
-    scenario::{Actor, Assumption, Change, LogEngine},
+    scenario::{Actor, Change, LogEngine},
+    trial::tuned::losses,
     units::{Bytes, Time},
 };
-
-/// Not in any log: about what a gigabit link carries.
-const MIGRATION_RATE: Bytes = Bytes::mebibytes(100);
-/// Changes of one kind this close together are one, as one order's executors are.
-const TOGETHER: Time = Time::from_whole_seconds(1);
-/// A task that has run this many times as long as its stage's usual one has gone silent.
-const SILENT: f64 = 2.0;
 
 pub(super) struct Losses {
     pub changes: Vec<Change>,
     pub detection: Option<Time>,
     pub move_rate: Option<Bytes>,
-    pub assumptions: Vec<Assumption>,
+    pub assumptions: Vec<Assumed>,
 }
 
 impl Fleet {
@@ -94,21 +89,19 @@ pub(super) fn fit(run: &Measurements, fleet: &Fleet) -> Losses {
         }
     }
     changes.extend(unreplaced.into_iter().map(|(_, loss)| loss));
-    let assumptions = Assumption::those([
+    changes.retain(|_| losses::is_on());
+    let assumptions = those([
         (
-            run.engine == LogEngine::Hadoop
-                && changes.iter().any(|change| change.reclaim.is_some()),
-            "The application master is lost at the same time in any what-if.".into(),
+            changes.iter().any(|change| change.reclaim.is_some()),
+            if run.engine == LogEngine::Hadoop {
+                Assumed::MasterLostAlike
+            } else {
+                Assumed::LossesScale
+            },
         ),
-        (
-            run.engine == LogEngine::Spark && changes.iter().any(|change| change.reclaim.is_some()),
-            "At another cluster size, each recorded loss takes the same share of the executors, \
-             and at least one, at the same time."
-                .into(),
-        ),
-        (run.rules.migrates, "A decommissioned executor moves its blocks at 100 MiB/s.".into()),
+        (run.rules.migrates, Assumed::Migration(losses::MIGRATION_RATE)),
     ]);
-    let move_rate = run.rules.migrates.then_some(MIGRATION_RATE);
+    let move_rate = run.rules.migrates.then_some(losses::MIGRATION_RATE);
     Losses { changes: merged(changes), detection, move_rate, assumptions }
 }
 
@@ -129,7 +122,7 @@ fn silences(run: &Measurements, fleet: &Fleet) -> Vec<Option<Millis>> {
             // A straggler is quiet too, but it is not quiet at its next attempt for as long.
             let again = stage.attempts_at(attempt.partition).find(|it| it.succeeded());
             let expected = again.map_or(usual, |it| it.length().max(usual));
-            if quiet > SILENT * expected {
+            if quiet > losses::SILENT * expected {
                 silences[attempt.executor as usize] = Some((quiet - expected / 2.0) as Millis);
             }
         }
@@ -144,8 +137,8 @@ fn merged(mut changes: Vec<Change>) -> Vec<Change> {
         let (a, b) =
             (next.replaced_after.unwrap_or_default(), kept.replaced_after.unwrap_or_default());
         let is_same = kind(next) == kind(kept)
-            && next.at - kept.at <= TOGETHER
-            && a.max(b) - a.min(b) <= TOGETHER;
+            && next.at - kept.at <= losses::TOGETHER
+            && a.max(b) - a.min(b) <= losses::TOGETHER;
         if is_same {
             kept.add = kept.add.map(|workers| workers + 1);
             kept.reclaim = kept.reclaim.map(|workers| workers + 1);

@@ -6,22 +6,17 @@ use super::{Fleet, Times, learn};
 use crate::{
     logs::{
         measurements::{Attempt, Measurements, Piece, Stage, time},
+        notes::{Assumed, Event, those},
         recording::{History, MAP, Millis, Particulars, REDUCE, Shuffle, TaskEnd},
         statistics::{median, quantile},
     },
-    scenario::{Assumption, Engine, MapReduce, Scenario},
+    scenario::{Engine, MapReduce, Scenario},
+    trial::tuned::{launch, slow_start, thread_share},
     units::Time,
-    wording::{duration, percent, plural},
 };
 
 /// Hadoop's default for `mapreduce.job.reduce.slowstart.completedmaps`.
 const USUAL_SLOW_START: f64 = 0.05;
-/// A reducer starts within a few of the application master's heartbeats of being allowed to.
-const HEARTBEATS: Millis = 4000;
-/// Fewer reducers than these are no sample.
-const FEWEST_REDUCERS: usize = 3;
-/// Tasks that queued while the containers were less full than this were held back.
-const FULL: f64 = 0.9;
 
 /// Times are milliseconds.
 pub(super) struct Containers {
@@ -48,7 +43,7 @@ pub(super) fn fit(
 ) -> Containers {
     let maps_end = stage(run, MAP).map_or(0, |maps| maps.finished);
     let unhindered: Vec<_> = history.shuffles.iter().filter(|it| it.launched >= maps_end).collect();
-    let launch = launch(run, history, &unhindered, others);
+    let launch = if launch::is_on() { launch(run, history, &unhindered, others) } else { 0.0 };
     let beyond_launch = |until: fn(&Shuffle) -> Millis| -> f64 {
         unhindered.iter().map(|it| ((until(it) - it.launched) as f64 - launch).max(0.0)).sum()
     };
@@ -101,7 +96,8 @@ fn launch(
     unhindered: &[&Shuffle],
     others: &[Measurements],
 ) -> f64 {
-    let is_sample = unhindered.iter().filter(|it| it.has_one_clock).count() >= FEWEST_REDUCERS;
+    let is_sample =
+        unhindered.iter().filter(|it| it.has_one_clock).count() >= launch::FEWEST_REDUCERS;
     let shuffles = unhindered.iter().filter(|it| it.has_one_clock || !is_sample);
     let until_fetched = median(shuffles.map(|it| (it.fetched - it.launched) as f64));
     let until_reported = median(history.first_reports.iter().map(|&it| f64::from(it)));
@@ -132,7 +128,7 @@ fn map_of_no_input(run: &Measurements) -> Option<f64> {
     let ((few, short), (many, long)) = (usual(false)?, usual(true)?);
     let fixed = short - few * (long - short) / (many - few);
     // Sizes that lie close, or that do not decide the times, say nothing.
-    (many >= 2.0 * few && long > short && fixed > 0.0).then_some(fixed)
+    (many >= launch::FAR_ENOUGH * few && long > short && fixed > 0.0).then_some(fixed)
 }
 
 /// By place: how long a piece's other attempts kept containers from the job. Copies take only those
@@ -159,7 +155,7 @@ fn repeats(stage: &Stage, maps_end: Millis) -> Vec<f64> {
 /// A history does not hold the setting, but shows how many maps were done when a reducer started.
 fn slow_start(run: &Measurements, fleet: &Fleet) -> f64 {
     let Some((maps, reducers)) = stage(run, MAP).zip(stage(run, REDUCE)) else { return 1.0 };
-    if reducers.started >= maps.finished {
+    if !slow_start::is_on() || reducers.started >= maps.finished {
         return 1.0;
     }
     let done_by = |moment: Millis| {
@@ -167,8 +163,10 @@ fn slow_start(run: &Measurements, fleet: &Fleet) -> f64 {
         ends.filter(|it| it.succeeded() && it.end <= moment).count() as f64
             / maps.pieces.len() as f64
     };
-    let (least, most) =
-        (done_by(reducers.started.saturating_sub(HEARTBEATS)), done_by(reducers.started));
+    let (least, most) = (
+        done_by(reducers.started.saturating_sub(slow_start::HEARTBEATS)),
+        done_by(reducers.started),
+    );
     // Whatever the setting, the first reducer waits until its share comes to one container.
     let by_default = USUAL_SLOW_START.max(1.0 / f64::from(fleet.peak));
     if least <= by_default && most >= USUAL_SLOW_START {
@@ -191,7 +189,7 @@ fn thread_share(run: &Measurements, fleet: &Fleet, stage: &Stage, maps_end: Mill
         held.sum::<f64>() / fleet.slot_time(from, until).max(1.0)
     };
     let own = (share(&mut stage.attempts.iter()) * 100.0).round() / 100.0;
-    (share(&mut run.attempts()) < FULL).then_some(own)
+    (thread_share::is_on() && share(&mut run.attempts()) < thread_share::FULL).then_some(own)
 }
 
 impl Containers {
@@ -227,62 +225,35 @@ impl Containers {
         }
     }
 
-    pub fn assumptions(&self, run: &Measurements, fleet: &Fleet) -> Vec<Assumption> {
+    pub fn assumptions(&self, run: &Measurements, fleet: &Fleet) -> Vec<Assumed> {
         let has_reducers = stage(run, REDUCE).is_some();
-        let containers = format!(
-            "The job can have {} at once, the most that it had. A history does not show what \
-             else the cluster had free.",
-            plural(fleet.peak.into(), "container"),
-        );
-        let launch = format!(
-            "Every task is taken to spend {} on its launch, however little data it has. A \
-             history shows that only roughly.",
-            duration(self.launch / 1000.0),
-        );
-        let slow_start = format!(
-            "mapreduce.job.reduce.slowstart.completedmaps is taken to be {}, from when the first \
-             reducer started.",
-            self.slow_start,
-        );
-        let unseen = "No reducer that succeeded started after the maps, so the history cannot show \
-                      how long fetching takes. It is taken to take no time.";
-        let uber = "Its tasks needed no containers of their own. With more containers each would \
-                    wait for one and start a process, which takes seconds that are not simulated.";
         let shares = run.stages.iter().zip(&self.thread_shares).filter_map(|(stage, share)| {
-            let text = format!(
-                "The {} tasks had only {} of the containers while they queued, as when theirs are \
-                 larger or the cluster is busy. They get that share in any what-if.",
-                stage.name,
-                percent((*share)?),
-            );
-            Some((true, text))
+            Some((true, Assumed::ThreadShare { round: stage.id, share: (*share)? }))
         });
-        let texts = [
-            (true, containers),
-            (true, launch),
-            (matches!(run.particulars, Particulars::Hadoop(it) if it.is_uber), uber.into()),
-            (has_reducers, slow_start),
-            (has_reducers && self.fetching.is_none(), unseen.into()),
+        let notes = [
+            (true, Assumed::Containers(fleet.peak)),
+            (true, Assumed::Launch(time(self.launch))),
+            (
+                matches!(run.particulars, Particulars::Hadoop(it) if it.is_uber),
+                Assumed::UberStartsFree,
+            ),
+            (has_reducers, Assumed::SlowStart(self.slow_start)),
+            (has_reducers && self.fetching.is_none(), Assumed::NoFetching),
         ];
-        Assumption::those(texts.into_iter().chain(shares))
+        those(notes.into_iter().chain(shares))
     }
 }
 
-/// What else befell the job, each in a sentence.
-pub(super) fn events(run: &Measurements, history: &History) -> Vec<String> {
+pub(super) fn events(run: &Measurements, history: &History) -> Vec<Event> {
     let count =
         |is_one: fn(&Attempt) -> bool| run.attempts().filter(|it| is_one(it)).count() as u64;
     let restarts = u64::from(history.masters.saturating_sub(1));
     let failed = count(|it| matches!(it.task.end, TaskEnd::Threw(_)));
     let lost = count(|it| it.task.output_lost);
-    let events = [
-        (
-            restarts > 0,
-            format!("Its application master was restarted {}.", plural(restarts, "time")),
-        ),
-        (failed > 0 && run.failure().is_none(), format!("{} failed.", plural(failed, "attempt"))),
-        (lost > 0, format!("The output of {} was lost.", plural(lost, "map"))),
-        (history.is_uber, "Its tasks ran one by one inside its application master.".into()),
-    ];
-    events.into_iter().filter_map(|(holds, text)| holds.then_some(text)).collect()
+    those([
+        (restarts > 0, Event::MasterRestarts(restarts)),
+        (failed > 0 && run.failure().is_none(), Event::FailedAttempts(failed)),
+        (lost > 0, Event::LostMapOutputs(lost)),
+        (history.is_uber, Event::Uber),
+    ])
 }

@@ -4,12 +4,13 @@ use super::{Fleet, Times};
 use crate::{
     logs::{
         measurements::{Input, Measurements, MemoryRules, Stage},
+        notes::{Assumed, those},
         recording::{Millis, TaskMetrics},
         statistics::{median, quantile},
     },
-    scenario::{self, Assumption, PieceMemory},
+    scenario::{self, PieceMemory},
+    trial::tuned::spill,
     units::{Bytes, Time},
-    wording::bytes,
 };
 
 /// What Spark sets aside before it takes its share of the heap.
@@ -17,10 +18,6 @@ const RESERVED: Bytes = Bytes::mebibytes(300);
 /// The least overhead that Spark asks for a container, and its usual share of the heap.
 const LEAST_OVERHEAD: Bytes = Bytes::mebibytes(384);
 const OVERHEAD_FACTOR: f64 = 0.1;
-/// No log times its spill. This is an ordinary disk, unless the tasks were too quick for it.
-const DISK_RATE: Bytes = Bytes::mebibytes(100);
-/// No more of a task's time than this is put down to its spill.
-const MOST_SPILL_SHARE: f64 = 0.5;
 
 #[derive(Default)]
 pub(super) struct Memory {
@@ -47,7 +44,7 @@ pub(super) fn fit(run: &Measurements, fleet: &Fleet, times: &Times) -> Memory {
         };
         let (on_disk, in_memory) =
             (stage.total(|it| it.disk_spill_bytes), stage.total(spilled_in_memory));
-        let ratio = (on_disk > 0).then(|| on_disk as f64 / in_memory as f64);
+        let ratio = (spill::is_on() && on_disk > 0).then(|| on_disk as f64 / in_memory as f64);
         // Sized to behave as it did beside the cache as it was: fit, or spill so much.
         let working_set =
             |metrics: &TaskMetrics| match ratio.filter(|_| metrics.disk_spill_bytes > 0) {
@@ -122,26 +119,17 @@ fn disk_rate(run: &Measurements, times: &Times) -> Option<Bytes> {
         spills.zip(&times[index]).filter(|&(spill, _)| spill > 0)
     });
     let needed =
-        of_stage.map(|(spill, time)| 2000.0 * spill as f64 / (MOST_SPILL_SHARE * time.max(1.0)));
-    quantile(needed, 0.95).map(|rate| Bytes(rate as u64)).filter(|&rate| rate > DISK_RATE)
+        of_stage.map(|(spill, time)| 2000.0 * spill as f64 / (spill::MOST_SHARE * time.max(1.0)));
+    quantile(needed, spill::TASKS)
+        .map(|rate| Bytes(rate as u64))
+        .filter(|&rate| rate > spill::DISK_RATE)
 }
 
 impl Memory {
-    pub fn assumptions(&self) -> Vec<Assumption> {
+    pub fn assumptions(&self) -> Vec<Assumed> {
         let Some(memory) = &self.of_executors else { return Vec::new() };
-        let rate = bytes(memory.disk_rate().0 as f64);
-        Assumption::those([
-            (
-                true,
-                "Less memory changes only caching and spill. A log does not show how much heap a \
-                 task needs, so it cannot foretell running out."
-                    .into(),
-            ),
-            (
-                self.charged.all().any(|time| time > 0.0),
-                format!("Spill is written and read back at {rate} a second."),
-            ),
-        ])
+        let spills = self.charged.all().any(|time| time > 0.0);
+        those([(true, Assumed::HeapSuffices), (spills, Assumed::SpillRate(memory.disk_rate()))])
     }
 }
 

@@ -7,21 +7,20 @@ use super::{Parts, contention::Contention, counts::Counts, learn::data_ratio, ma
 use crate::{
     logs::{
         measurements::{Ending, Input, Measurements, Stage},
-        recording::{Gap, Loss, Particulars},
+        notes::{Assumed, Departure, Event, those},
+        recording::{Loss, Particulars},
         statistics::median,
     },
     scenario::{
-        Actor, Assumption, Cluster, Evidence, FailureCause, LogOutcome, OtherRun, Provenance,
-        Recorded, RecordedFailure, Setup,
+        Actor, Cluster, Evidence, FailureCause, LogOutcome, OtherRun, Provenance, Recorded,
+        RecordedFailure, Setup,
     },
     units::Bytes,
-    wording::{list, plural},
 };
 
 pub(super) fn recorded(
     parts: &Parts,
     cluster: &Cluster,
-    assumptions: Vec<Assumption>,
     evidence: Evidence,
     setup: Setup,
 ) -> Recorded {
@@ -34,14 +33,10 @@ pub(super) fn recorded(
             task: piece.map(|(stage, place)| stage.pieces[place].partition),
         }
     });
-    let (events, setup, mapreduce) = match run.particulars {
-        Particulars::Spark => {
-            let events = [lost_executors(parts), survived_failures(run)];
-            (events.into_iter().flatten().collect(), Some(setup), None)
-        }
+    let (setup, mapreduce) = match run.particulars {
+        Particulars::Spark => (Some(setup), None),
         Particulars::Hadoop(history) => {
-            let evidence = parts.containers.as_ref().map(|it| it.evidence(run, history));
-            (mapreduce::events(run, history), None, evidence)
+            (None, parts.containers.as_ref().map(|it| it.evidence(run, history)))
         }
     };
     let log = Provenance {
@@ -53,17 +48,20 @@ pub(super) fn recorded(
         failure,
         totals: run.totals,
         most_executors: parts.fleet.peak,
-        events,
-        gaps: run.gaps.iter().map(Gap::shareable).collect(),
-        assumptions,
+        // A dialect words the notes, once the import is done.
+        events: Vec::new(),
+        gaps: Vec::new(),
+        assumptions: Vec::new(),
         heap: cluster.memory.as_ref().map(|memory| memory.size),
         peak_heap: (run.peak_heap > 0).then_some(Bytes(run.peak_heap)),
         evidence,
         setup,
         mapreduce,
+        fingerprint: None,
+
         check: None,
     };
-    Recorded { workers: cluster.workers, elapsed: Some(run.since_start(run.end)), log: Some(log) }
+    Recorded { workers: cluster.workers, elapsed: run.since_start(run.end), log }
 }
 
 pub(super) fn setup(parts: &Parts, counts: &Counts) -> Setup {
@@ -74,6 +72,7 @@ pub(super) fn setup(parts: &Parts, counts: &Counts) -> Setup {
         manager: rules.manager,
         is_old: rules.version < (3, 0),
         cores: usual.map_or(parts.fleet.threads, |executor| executor.cores),
+        language: run.language,
         speculates: rules.speculates,
         coalesces: rules.counting.coalesces,
         has_initial_count: rules.counting.is_initial_count,
@@ -82,73 +81,49 @@ pub(super) fn setup(parts: &Parts, counts: &Counts) -> Setup {
     }
 }
 
-fn lost_executors(parts: &Parts) -> Option<String> {
-    let mut counts = BTreeMap::<&str, u64>::new();
+pub(super) fn events(parts: &Parts) -> Vec<Event> {
+    let run = parts.run;
+    if let Particulars::Hadoop(history) = run.particulars {
+        return mapreduce::events(run, history);
+    }
+    let jobs = run.survived.len() as u64;
+    let survived = run.survived.first().map(|&first| Event::FailedJobs { jobs, first });
+    lost_executors(parts).into_iter().chain(survived).collect()
+}
+
+fn lost_executors(parts: &Parts) -> Option<Event> {
+    use FailureCause::{ContainerMemory, Crash, Disk, Heap, Unknown};
+    let mut counts = BTreeMap::new();
     for (place, executor) in parts.run.executors.iter().enumerate() {
-        let how = match (parts.fleet.taken_by(parts.run, place), executor.left) {
-            (Some(_), Some((_, Loss::Scaled))) => "that the platform removed",
-            (Some(Actor::Decommission), _) => "to decommissioning",
-            (Some(Actor::Node), _) => "whose machine went",
-            (Some(Actor::Share), _) => "to pre-emption",
-            (Some(_), Some((_, Loss::Dismissed))) => "that the driver had killed",
-            (Some(_), Some((_, Loss::Died(cause)))) => cause.as_a_death(),
-            (Some(_), _) => FailureCause::Unknown.as_a_death(),
-            (None, _) => continue,
+        let how = match parts.fleet.taken_by(parts.run, place).zip(executor.left) {
+            Some((_, (_, Loss::Scaled))) => Departure::Scaled,
+            Some((Actor::Decommission, _)) => Departure::Decommissioned,
+            Some((Actor::Node, _)) => Departure::WithItsMachine,
+            Some((Actor::Share, _)) => Departure::Preempted,
+            Some((_, (_, Loss::Dismissed))) => Departure::Dismissed,
+            Some((_, (_, Loss::Died(cause @ (Heap | ContainerMemory | Disk | Crash))))) => {
+                Departure::Died(cause)
+            }
+            Some(_) => Departure::Died(Unknown),
+            None => continue,
         };
         *counts.entry(how).or_default() += 1;
     }
-    let kinds: Vec<_> =
-        counts.iter().map(|(how, &count)| format!("{} {how}", plural(count, "executor"))).collect();
-    (!kinds.is_empty()).then(|| format!("It lost {}.", list(&kinds)))
+    (!counts.is_empty()).then(|| Event::Lost(counts.into_iter().collect()))
 }
 
-fn survived_failures(run: &Measurements) -> Option<String> {
-    let cause = run.survived.first()?.in_words();
-    let jobs = plural(run.survived.len() as u64, "job");
-    let which = if run.survived.len() > 1 { "the first time " } else { "" };
-    Some(format!(
-        "{jobs} failed along the way, {which}because {cause}, and the application went on."
-    ))
-}
-
-pub(super) fn assumptions_of_order(run: &Measurements) -> Vec<Assumption> {
-    let pieces = || run.stages.iter().flat_map(|stage| &stage.pieces);
-    let texts = [
-        (run.rules.is_fair, "Fair scheduling is treated as first come, first served."),
-        (
-            run.stages.iter().any(|stage| !stage.after.is_empty()),
-            "A job waits for the jobs that had ended when it was submitted.",
-        ),
-        (
-            run.stages.iter().any(|stage| stage.was_triggered),
-            "A stream's batch starts no sooner than it did, and holds the same input. A real \
-             stream that fell behind would run fewer and larger batches.",
-        ),
-        (
-            run.stages.iter().any(|stage| stage.is_barrier),
-            "A barrier stage needs a slot for every task at once. After a loss only the lost \
-             tasks run again here, where Spark would repeat them all.",
-        ),
-        (
-            !run.is_whole_application,
-            "These jobs have the cluster to themselves, and whatever was cached before them stays \
-             as it was.",
-        ),
-        (
-            pieces().any(|piece| piece.earlier.is_some()),
-            "A task that threw and was retried, or was overtaken by a speculative copy, is one \
-             piece that takes the whole of that time.",
-        ),
-        (
-            run.rules.speculates,
-            "Speculation is replayed as it turned out: no further copies are simulated.",
-        ),
-        (
-            run.failure().is_some() || !run.survived.is_empty(),
-            "A failed job holds only the tasks that had started when it failed.",
-        ),
-    ];
-    Assumption::those(texts.map(|(holds, text)| (holds, text.into())))
+pub(super) fn assumptions_of_order(run: &Measurements) -> Vec<Assumed> {
+    let any = |holds: fn(&Stage) -> bool| run.stages.iter().any(holds);
+    those([
+        (run.rules.is_fair, Assumed::FirstComeFirstServed),
+        (any(|stage| !stage.after.is_empty()), Assumed::JobOrder),
+        (any(|stage| stage.was_triggered), Assumed::SameBatches),
+        (any(|stage| stage.is_barrier), Assumed::Barrier),
+        (!run.is_whole_application, Assumed::Alone),
+        (any(|stage| stage.pieces.iter().any(|it| it.earlier.is_some())), Assumed::RetriesAsOne),
+        (run.rules.speculates, Assumed::NoFurtherCopies),
+        (run.failure().is_some() || !run.survived.is_empty(), Assumed::OnlyStartedTasks),
+    ])
 }
 
 pub(super) fn evidence(

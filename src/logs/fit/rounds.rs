@@ -1,17 +1,16 @@
 //! Writes each stage down as a round, from what the mechanisms made of it.
 
 use super::{Parts, Times, contention::Contention, counts::Counts, failure::Fatal};
+use crate::scenario::CLOSING_ROUND;
 use crate::{
     logs::{
         measurements::{Measurements, Stage, time},
         recording::TaskMetrics,
     },
-    scenario::{Column, Round, RoundFailure},
+    scenario::{Column, Name, Round, RoundFailure},
+    trial::tuned::{closing, placement},
     units::{Bytes, Time},
 };
-
-/// The driver's time after the last task gets a round when it is this share of the whole.
-const CLOSING_SHARE: f64 = 0.005;
 
 /// `for_each_slot` is what each stage costs an executor beyond its warm-up, in milliseconds.
 pub(super) fn of(
@@ -23,7 +22,8 @@ pub(super) fn of(
     fatal: Option<&Fatal>,
 ) -> Vec<Round> {
     let run = parts.run;
-    let names = |stages: &[usize]| stages.iter().map(|&it| run.stages[it].name.clone()).collect();
+    let names =
+        |stages: &[usize]| stages.iter().map(|&it| run.stages[it].name.as_str().into()).collect();
     let round = |(index, stage): (usize, &Stage)| {
         let (count, cold) = (&counts.all[index], parts.cold.of_stages[index]);
         let fatal = fatal.filter(|fatal| fatal.stage == index);
@@ -38,8 +38,8 @@ pub(super) fn of(
             (0..stage.pieces.len()).map(|at| fatal_at(at).map_or(own.at(index, at), |it| it.own));
         let uses = parts.cache.uses.get(&index).cloned().unwrap_or_default();
         Round {
-            name: stage.name.clone(),
-            description: stage.call_site.clone(),
+            name: stage.name.as_str().into(),
+            description: stage.call_site.as_deref().map(Into::into),
             reads: Some(names(&stage.reads)),
             after: (!stage.after.is_empty()).then(|| names(&stage.after)),
             delay: (stage.driver_time > 0).then(|| time(stage.driver_time as f64)),
@@ -74,7 +74,7 @@ fn placed_on(parts: &Parts, stage: &Stage) -> Option<std::sync::Arc<[u32]>> {
     let executors =
         stage.pieces.iter().take(first_wave).map(|piece| firsts[&piece.partition].executor);
     let numbers = executors.map(|executor| parts.fleet.members[executor as usize].number);
-    (parts.run.executors.len() > 1).then(|| numbers.collect())
+    (placement::is_on() && parts.run.executors.len() > 1).then(|| numbers.collect())
 }
 
 /// A round with no work, for what the driver did after the last task, and for its own failure.
@@ -82,9 +82,9 @@ pub(super) fn closing(run: &Measurements) -> Option<Round> {
     let last = run.stages.iter().max_by_key(|stage| stage.finished)?;
     let closing = (run.end - last.finished) as f64;
     let failure = run.failure().filter(|failure| failure.piece.is_none());
-    let is_long = closing > CLOSING_SHARE * (run.end - run.start) as f64;
+    let is_long = closing::is_on() && closing > closing::SHARE * (run.end - run.start) as f64;
     (failure.is_some() || (is_long && run.failure().is_none())).then(|| Round {
-        name: "end".into(),
+        name: CLOSING_ROUND.into(),
         description: Some("The driver's time after the last task".into()),
         after: Some(unfollowed(run)),
         delay: Some(time(closing)),
@@ -95,7 +95,7 @@ pub(super) fn closing(run: &Measurements) -> Option<Round> {
 }
 
 /// The stages that no other waits for.
-fn unfollowed(run: &Measurements) -> Vec<String> {
+fn unfollowed(run: &Measurements) -> Vec<Name> {
     let mut is_followed = vec![false; run.stages.len()];
     let links = run.stages.iter().flat_map(|stage| stage.reads.iter().chain(&stage.after));
     links.for_each(|&earlier| is_followed[earlier] = true);
@@ -103,6 +103,6 @@ fn unfollowed(run: &Measurements) -> Vec<String> {
         .iter()
         .zip(is_followed)
         .filter(|it| !it.1)
-        .map(|(stage, _)| stage.name.clone())
+        .map(|(stage, _)| stage.name.as_str().into())
         .collect()
 }

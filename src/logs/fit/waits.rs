@@ -6,15 +6,13 @@
 use super::Fleet;
 use crate::{
     logs::{
-        measurements::{Input, Measurements, Stage},
+        measurements::{Input, Measurements, Stage, time},
+        notes::{Assumed, those},
         recording::Millis,
     },
-    scenario::{Assumption, LogEngine},
-    wording::duration,
+    scenario::LogEngine,
+    trial::tuned::waits,
 };
-
-/// A shorter wait, as a share of its stage, is the clocks' error.
-const NOTICEABLE: f64 = 0.02;
 
 /// By stage: milliseconds for each slot.
 pub(super) struct Waits(pub Vec<f64>);
@@ -37,7 +35,9 @@ pub(super) fn fit(run: &Measurements, fleet: &Fleet) -> Waits {
         let is_sparks = run.engine == LogEngine::Spark;
         is_sparks && stage.input != Input::Cache && !stage.is_barrier && is_calm && ran_alone(stage)
     };
-    let of_stage = |stage| Some(stage).filter(is_plain).and_then(|it| wait(it, fleet));
+    let of_stage = |stage| {
+        Some(stage).filter(|_| waits::is_on()).filter(is_plain).and_then(|it| wait(it, fleet))
+    };
     Waits(run.stages.iter().map(|stage| of_stage(stage).unwrap_or(0.0)).collect())
 }
 
@@ -55,17 +55,15 @@ fn wait(stage: &Stage, fleet: &Fleet) -> Option<f64> {
     // It delayed the stage only as far as the stage outlasted its longest task.
     let span = (stage.finished - stage.started) as f64;
     let longest = stage.pieces.iter().map(|piece| piece.time).fold(0.0, f64::max);
-    Some(idle.min(span - longest)).filter(|&wait| wait > NOTICEABLE * span)
+    Some(idle.min(span - longest)).filter(|&wait| wait > waits::NOTICEABLE * span)
 }
 
 impl Waits {
-    pub fn assumptions(&self, run: &Measurements) -> Vec<Assumption> {
+    pub fn assumptions(&self, run: &Measurements) -> Vec<Assumed> {
         let total: f64 = self.0.iter().sum();
-        let text = format!(
-            "Slots stood free for {} while tasks waited, as they do for a place near their data. \
-             That wait is taken to be the same at any cluster size.",
-            duration(total / 1000.0)
-        );
-        Assumption::those([(total > NOTICEABLE * (run.end - run.start) as f64, text)])
+        those([(
+            total > waits::NOTICEABLE * (run.end - run.start) as f64,
+            Assumed::Waits(time(total)),
+        )])
     }
 }

@@ -102,8 +102,13 @@ impl<'m> Builder<'m> {
             let message = short(event.error.trim_start());
             let last_seen = self.recording.application.last_seen;
             self.job.ended = Some(moment(event.finished).unwrap_or(last_seen));
-            self.job.failure =
-                cause.map(|cause| Trouble { cause, message, task: None, is_routine: false });
+            self.job.failure = cause.map(|cause| Trouble {
+                cause,
+                message,
+                task: None,
+                is_routine: false,
+                is_of_shutdown: false,
+            });
         }
     }
 

@@ -14,6 +14,11 @@ use crate::{
     scenario::FailureCause as Cause,
 };
 
+/// A program that stops within this long of a job's success had only that job to wait for.
+const PROMPTLY: Millis = 5000;
+/// An executor that goes silent while its stage spends this share collecting has run out of heap.
+const THRASHING: f64 = 0.3;
+
 /// An error, with when it reached the driver's program.
 struct Setback<'a> {
     at: Millis,
@@ -71,7 +76,10 @@ fn setbacks<'a>(log: &'a Recording, scope: Scope, jobs: &[&'a Job]) -> Vec<Setba
         let went_on = query.is_some_and(|query| query.failure.is_none() && query.ended.is_some())
             && last_successes.get(&log.statement_of(job)).is_some_and(|&end| end >= job.ended);
         let is_stop = was_stopped && job.batch.is_some();
-        trouble.is_routine || (trouble.cause == Cause::Cancelled && (went_on || is_stop))
+        let was_left_running = trouble.is_of_shutdown && ended_well(log, job);
+        trouble.is_routine
+            || was_left_running
+            || (trouble.cause == Cause::Cancelled && (went_on || is_stop))
     };
     let of_jobs = jobs.iter().filter_map(|&job| {
         let trouble = job.failure.as_ref().filter(|trouble| !is_routine(job, trouble))?;
@@ -82,6 +90,9 @@ fn setbacks<'a>(log: &'a Recording, scope: Scope, jobs: &[&'a Job]) -> Vec<Setba
     let of_queries = log.queries.iter().filter(|it| scope.covers_query(it)).filter_map(|query| {
         let is_stop = |it: &Trouble| it.is_routine || (was_stopped && it.cause == Cause::Cancelled);
         let trouble = query.failure.as_ref().filter(|trouble| !is_stop(trouble))?;
+        // Its jobs say whether the stop cut anything short.
+        (!trouble.is_of_shutdown || jobs.iter().all(|job| job.query != Some(query.id)))
+            .then_some(())?;
         Some(Setback { at: query.ended?, trouble, job: None })
     });
     let of_streams = log.streams.failure.iter().filter(|_| scope == Scope::Application);
@@ -94,6 +105,23 @@ fn setbacks<'a>(log: &'a Recording, scope: Scope, jobs: &[&'a Job]) -> Vec<Setba
     all
 }
 
+/// Whether the program stopped as soon as other work had succeeded, beside a job that it did not wait for.
+fn ended_well(log: &Recording, cancelled: &Job) -> bool {
+    let is_other =
+        |job: &Job| job.query.is_none() || log.statement_of(job) != log.statement_of(cancelled);
+    let successes = log.jobs.iter().rev().filter(|job| job.failure.is_none() && is_other(job));
+    let end = |job: &Job| job.ended.max(job.query.and_then(|id| log.query(id)?.ended));
+    let last = successes.filter_map(end).max();
+    last > cancelled.submitted && last.map(|at| at + PROMPTLY) >= cancelled.ended
+}
+
+fn was_silenced_by_collection(log: &Recording, stage: &Stage) -> bool {
+    let collecting = stage.total(|it| it.garbage_collection_millis.into()) as f64;
+    let mut removals = log.executors.iter().filter_map(|executor| executor.removed.as_ref());
+    collecting > THRASHING * stage.total(|it| it.run_millis.into()) as f64
+        && removals.any(|removal| removal.reason.contains("heartbeat"))
+}
+
 fn failure(log: &Recording, setback: &Setback, stages: &[Stage]) -> Failure {
     let trouble = setback.trouble;
     let job = setback.job.filter(|_| trouble.cause != Cause::Cancelled);
@@ -101,6 +129,11 @@ fn failure(log: &Recording, setback: &Setback, stages: &[Stage]) -> Failure {
     // A job dies of failed fetches when something else keeps killing its executors.
     let is_symptom = matches!(trouble.cause, Cause::LostExecutors | Cause::Unknown);
     let (cause, message) = match culprit {
+        Some((stage, _, Cause::LostExecutors))
+            if was_silenced_by_collection(log, &stages[stage]) =>
+        {
+            (Cause::Heap, &trouble.message)
+        }
         Some((stage, _, cause)) if is_symptom && cause != trouble.cause => {
             let message = log.task_messages.get(&(stages[stage].id, cause));
             (cause, message.unwrap_or(&trouble.message))

@@ -2,7 +2,7 @@
 
 use super::{lanes::Lanes, names, occupancy::Occupancy, slots::Slots, stages::StageRun};
 use crate::logs::{
-    measurements::{Attempt, Input, Piece, Rules, Stage, millis},
+    measurements::{Attempt, Counting, Input, Piece, Rules, Stage, millis},
     recording::{MAP, Millis, Particulars, Rdd, Recording, TaskEnd},
 };
 
@@ -13,6 +13,7 @@ const OFFER_INTERVAL: Millis = 1000;
 pub(super) struct Setting<'a, 'b> {
     pub log: &'a Recording,
     pub rules: &'b Rules,
+    pub at_launch: Counting,
     pub lanes: &'b Lanes,
     pub occupancy: &'b Occupancy,
 }
@@ -43,6 +44,9 @@ impl<'a> Setting<'a, '_> {
                 (name.into(), format!("\n{name} {}", history.kind_of_job.replace('\n', " ")))
             }
         };
+        let query = run.job.and_then(|job| log.query(job.query?));
+        let counting = query.map_or(self.rules.counting, |query| Counting::of(log, Some(query)));
+        let input = input(run, &rdds, &attempts);
         Stage {
             id: run.stage.id,
             name,
@@ -50,7 +54,16 @@ impl<'a> Setting<'a, '_> {
             query: run.job.and_then(|job| job.query),
             call_site: names::call_site(&run.stage.name),
             fingerprint,
-            input: input(run, &rdds, &attempts),
+            input,
+            statement: run.job.and_then(|job| log.statement_of(job)),
+            plan_size: query.map_or(0, |query| query.plan_size),
+            batch: run.job.and_then(|job| job.batch.as_ref()),
+            state_rows: run.stage.state_rows,
+            state_bytes: run.stage.state_bytes,
+            operators: Vec::new(),
+            counting,
+            has_settings_in_code: !counting.cuts_like(&self.at_launch, input),
+            committed: None,
             reads: Vec::new(),
             after: Vec::new(),
             driver_time: 0,

@@ -1,7 +1,8 @@
 //! The rules that the application ran under: its settings, with the defaults of its Spark version.
 
+use super::Input;
 use crate::{
-    logs::recording::{Loss, Master, Recording, Settings},
+    logs::recording::{Loss, Master, Query, Recording, Settings},
     scenario::{LogEngine, Manager, Output},
     units::{Bytes, Time},
 };
@@ -62,6 +63,7 @@ pub(in crate::logs) struct MemoryRules {
 }
 
 /// What decides task counts.
+#[derive(Clone, Copy)]
 pub(in crate::logs) struct Counting {
     pub shuffle_partitions: u32,
     /// That count is adaptive execution's own setting, which overrules the usual one.
@@ -120,6 +122,25 @@ impl Rules {
             memory: memory(settings, version),
             counting: counting(settings, version),
             launched: log.application.started,
+        }
+    }
+}
+
+impl Counting {
+    /// As the application was launched, or as it stood for one of its queries.
+    pub fn of(log: &Recording, query: Option<&Query>) -> Self {
+        let mut settings = log.launch_settings.clone();
+        query.inspect(|query| settings.overrule(query.settings.clone()));
+        counting(&settings, version(log))
+    }
+
+    /// Whether the two would cut a stage's input alike.
+    pub fn cuts_like(&self, other: &Self, input: Input) -> bool {
+        let of_shuffles = |it: &Self| (it.shuffle_partitions, it.coalesces, it.advisory_size);
+        match input {
+            Input::Files => self.split == other.split,
+            Input::Shuffle { of_sql: true, .. } => of_shuffles(self) == of_shuffles(other),
+            _ => true,
         }
     }
 }

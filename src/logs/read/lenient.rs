@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::Range;
 
 use serde::de::{Deserialize, Deserializer, Error, Visitor};
+use serde_json::value::RawValue;
 
 use crate::logs::recording::Millis;
 
@@ -79,6 +80,17 @@ impl Visitor<'_> for NumberVisitor {
 
     fn visit_unit<E: Error>(self) -> Result<Number, E> {
         Ok(Number::default())
+    }
+}
+
+/// An accumulator's value, if it is a count. An author's own may be of any form.
+#[derive(Clone, Copy, Default)]
+pub(in crate::logs) struct Amount(pub Option<u64>);
+
+impl<'de> Deserialize<'de> for Amount {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let written = <&RawValue>::deserialize(deserializer)?.get();
+        Ok(Self(written.trim_matches('"').parse().ok()))
     }
 }
 

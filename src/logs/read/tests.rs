@@ -5,6 +5,7 @@ mod events;
 mod idle_work;
 mod layouts;
 mod limits;
+mod plans;
 mod recorded;
 
 use std::io::{Cursor, Write};

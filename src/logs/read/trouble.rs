@@ -10,6 +10,10 @@ use crate::{
 /// Options that a crashed JVM's diagnostics echo, and that say nothing of why it crashed.
 const JVM_OPTIONS: [&str; 2] = ["onoutofmemoryerror", "errorfile"];
 
+/// A block of over 2 GiB fits in no buffer.
+const LARGE_BLOCK: [&str; 3] =
+    ["too large frame", "size exceeds integer.max_value", "adjusted frame length exceeds"];
+
 /// Lower case, for matching.
 struct Words(String);
 
@@ -90,6 +94,7 @@ pub(in crate::logs) fn thrown(exception: &str) -> Cause {
         }
         () if words.say(&["cudaerrormemoryallocation"]) => Cause::GpuMemory,
         () if words.say(&["no space left", "disk quota", "valid local directory"]) => Cause::Disk,
+        () if words.say(&LARGE_BLOCK) => Cause::LargeBlock,
         () if words.say(&native) || is_python => Cause::ContainerMemory,
         () if words.say(&["outofmemory", "unable_to_acquire_memory"]) => Cause::Heap,
         () if words.say(&["worker exited unexpectedly", "segmentation fault"]) => Cause::Crash,
@@ -120,6 +125,7 @@ pub(in crate::logs) fn of_driver(message: &str) -> Trouble {
         ["to build and broadcast", "maxresultsize", "cannot broadcast the table", "outofmemory"];
     let of_a_task = words.say(&["most recent failure"]);
     let cause = match () {
+        () if words.say(&LARGE_BLOCK) && of_a_task => Cause::LargeBlock,
         () if of_a_task && words.say(&["fetchfailed"]) => Cause::LostExecutors,
         () if words.say(&["executorlostfailure"]) => loss(message).cause(),
         () if of_a_task => thrown(message),
@@ -138,7 +144,9 @@ pub(in crate::logs) fn of_driver(message: &str) -> Trouble {
     };
     let is_routine = cause == Cause::Cancelled
         && words.say(&["adaptive", "no longer need", "] was stopped", "stage is not needed"]);
-    Trouble { cause, message: gist(message), task: named_task(message), is_routine }
+    let is_of_shutdown =
+        cause == Cause::Cancelled && words.say(&["was shut down", "been shutdown"]);
+    Trouble { cause, message: gist(message), task: named_task(message), is_routine, is_of_shutdown }
 }
 
 /// The stage and the task's index, from "Task 3 in stage 1.0 failed 4 times".

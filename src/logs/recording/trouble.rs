@@ -12,6 +12,8 @@ pub(crate) struct Trouble {
     pub task: Option<(u32, u32)>,
     /// A cancellation that is part of normal running: by adaptive planning, or a stream's stop.
     pub is_routine: bool,
+    /// A cancellation because the application stopped.
+    pub is_of_shutdown: bool,
 }
 
 /// Why an executor left.

@@ -5,6 +5,7 @@
 
 mod cluster;
 mod jobs;
+mod plans;
 mod tasks;
 
 use std::collections::HashMap;
@@ -12,12 +13,19 @@ use std::collections::btree_map::{BTreeMap, Entry};
 
 use serde_json::from_str;
 
-use super::events::{ApplicationEvent, Kind};
-use crate::logs::{
-    read::{Limit, LogError, lenient::Moment, meter::Meter},
-    recording::{Gap, Job, Millis, Query, Rdd, Recording, Settings, Stage},
+use super::{
+    events::{ApplicationEvent, Kind, Parser},
+    operators::language,
+};
+use crate::{
+    logs::{
+        read::{Limit, LogError, lenient::Moment, meter::Meter},
+        recording::{Gap, Job, Millis, Query, Rdd, Recording, Settings, Stage},
+    },
+    scenario::Language,
 };
 use cluster::Cluster;
+use plans::Plans;
 
 pub(super) enum Rejection {
     /// The line is passed over and counted.
@@ -48,6 +56,7 @@ pub(super) struct Builder<'m> {
     pub queries: BTreeMap<u64, Query>,
     pub stages: BTreeMap<u32, Stage>,
     pub rdds: BTreeMap<u32, Rdd>,
+    plans: Plans,
     /// From Spark's task id to a place in `recording.tasks`.
     pub task_places: HashMap<u64, u32>,
     /// What the jobs say of settings that a session may change as it goes.
@@ -75,6 +84,7 @@ impl<'m> Builder<'m> {
             queries: BTreeMap::new(),
             stages: BTreeMap::new(),
             rdds: BTreeMap::new(),
+            plans: Plans::default(),
             task_places: HashMap::new(),
             session: Settings::default(),
             unreadable_lines: 0,
@@ -89,6 +99,7 @@ impl<'m> Builder<'m> {
 
     pub fn begin_part(&mut self) {
         self.clock = 0;
+        self.plans.part += 1;
         self.has_job_in_part = false;
         self.before_part = (self.recording.block_updates.len(), self.recording.unpersists.len());
     }
@@ -101,7 +112,17 @@ impl<'m> Builder<'m> {
         }
     }
 
-    pub fn event(&mut self, kind: Kind, json: &str) -> Taken {
+    pub fn event(&mut self, kind: Kind, line: &[u8], parser: &mut Parser) -> Taken {
+        if kind != Kind::PlanUpdate {
+            self.parsed_event(kind, &parser.json(kind, line))?;
+        }
+        if matches!(kind, Kind::QueryStart | Kind::PlanUpdate) {
+            self.plan(kind, line);
+        }
+        Ok(())
+    }
+
+    fn parsed_event(&mut self, kind: Kind, json: &str) -> Taken {
         // Once parsed, an object takes far more memory than its two braces.
         if json.len() as u64 > self.meter.bound(Limit::LineObjects) && !kind.is_dispensable() {
             let objects = memchr::memchr_iter(b'{', json.as_bytes()).count();
@@ -123,6 +144,8 @@ impl<'m> Builder<'m> {
             Kind::BatchDone | Kind::StreamEnd => self.stream(kind, &from_str(json)?),
             Kind::JobStart | Kind::JobEnd => self.job(kind, &from_str(json)?),
             Kind::QueryStart | Kind::QueryEnd => self.query(kind, &from_str(json)?),
+            Kind::PlanUpdate => Ok(()),
+            Kind::DriverMetrics => self.driver_metrics(&from_str(json)?),
             Kind::StageSubmitted | Kind::StageCompleted => {
                 self.stage_attempt(kind, &from_str(json)?)
             }
@@ -148,9 +171,15 @@ impl<'m> Builder<'m> {
                 for (key, value) in &event.settings {
                     self.recording.settings.offer(&key.whole(), &value.whole());
                 }
+                self.written_in(language(&event.system.command.whole()));
             }
             _ => application.version = event.version.short(),
         }
+    }
+
+    /// The JVM runs every job, so a sign of any other language says more.
+    fn written_in(&mut self, language: Option<Language>) {
+        self.recording.application.language = self.recording.application.language.max(language);
     }
 
     /// Reads an event's time, and moves the clock on to it.

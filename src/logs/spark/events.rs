@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use memchr::memmem::{Finder, FinderRev};
 use serde::{Deserialize, de::IgnoredAny};
 
-use crate::logs::read::lenient::{Moment, Number, Text};
+use crate::logs::read::lenient::{Amount, Moment, Number, Text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -31,6 +31,8 @@ pub(super) enum Kind {
     Unpersist,
     QueryStart,
     QueryEnd,
+    PlanUpdate,
+    DriverMetrics,
     StageMemory,
     BatchDone,
     StreamEnd,
@@ -61,6 +63,8 @@ impl Kind {
             b"SparkListenerUnpersistRDD" => Self::Unpersist,
             b"SparkListenerSQLExecutionStart" => Self::QueryStart,
             b"SparkListenerSQLExecutionEnd" => Self::QueryEnd,
+            b"SparkListenerSQLAdaptiveExecutionUpdate" => Self::PlanUpdate,
+            b"SparkListenerDriverAccumUpdates" => Self::DriverMetrics,
             b"SparkListenerStageExecutorMetrics" => Self::StageMemory,
             b"QueryProgressEvent" => Self::BatchDone,
             b"QueryTerminatedEvent" => Self::StreamEnd,
@@ -70,7 +74,14 @@ impl Kind {
 
     /// Whether a prediction is as good without it.
     pub fn is_dispensable(self) -> bool {
-        matches!(self, Self::QueryStart | Self::QueryEnd | Self::BatchDone)
+        matches!(
+            self,
+            Self::QueryStart
+                | Self::QueryEnd
+                | Self::PlanUpdate
+                | Self::DriverMetrics
+                | Self::BatchDone
+        )
     }
 }
 
@@ -167,6 +178,10 @@ borrowing_objects! {
         time: Moment = "Timestamp",
         exit_code: Number = "ExitCode",
         settings: BTreeMap<Text<'a>, Text<'a>> = "Spark Properties",
+        system: SystemProperties<'a> = "System Properties",
+    }
+    SystemProperties {
+        command: Text<'a> = "sun.java.command",
     }
     ExecutorEvent {
         time: Moment = "Timestamp",
@@ -222,6 +237,16 @@ borrowing_objects! {
         time: Moment = "time",
         root: Number = "rootExecutionId",
         error: Text<'a> = "errorMessage",
+        settings: Option<BTreeMap<Text<'a>, Text<'a>>> = "modifiedConfigs",
+    }
+    MetricInfo {
+        name: Text<'a> = "name",
+        id: Number = "accumulatorId",
+    }
+    Accumulable {
+        id: Number = "ID",
+        name: Text<'a> = "Name",
+        value: Amount = "Value",
     }
     StreamEvent {
         progress: Progress = "progress",
@@ -246,6 +271,7 @@ borrowing_objects! {
         completed: Moment = "Completion Time",
         failure: Option<Text<'a>> = "Failure Reason",
         profile: Number = "Resource Profile Id",
+        accumulables: Vec<Accumulable<'a>> = "Accumulables",
     }
     RddInfo {
         id: Number = "RDD ID",
@@ -274,6 +300,7 @@ borrowing_objects! {
         description: Text<'a> = "Description",
         trace: Text<'a> = "Full Stack Trace",
         loss: Text<'a> = "Loss Reason",
+        message: Text<'a> = "Message",
         source: Option<BlockManager<'a>> = "Block Manager Address",
     }
     TaskInfo {
@@ -326,6 +353,10 @@ borrowing_objects! {
 }
 
 objects! {
+    DriverMetricsEvent {
+        query: Number = "executionId",
+        updates: Vec<Vec<Number>> = "accumUpdates",
+    }
     Request {
         amount: f64 = "Amount",
     }

@@ -18,6 +18,7 @@ impl Builder<'_> {
             return Err(self.why_no_job());
         }
         self.task_places = HashMap::new();
+        self.tie_the_rest();
         let listed = self.jobs.values().flat_map(|job| &job.stages);
         let undescribed: Vec<u32> =
             listed.filter(|id| !self.stages.contains_key(id)).copied().collect();
@@ -32,6 +33,7 @@ impl Builder<'_> {
             rdds: self.rdds.into_values().collect(),
             ..self.recording
         };
+        recording.launch_settings = recording.settings.clone();
         recording.settings.overrule(self.session);
         let tasks = self.backward_tasks;
         recording.gaps.extend((tasks > 0).then_some(Gap::ClockSteppedBack { tasks }));

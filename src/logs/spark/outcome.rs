@@ -16,6 +16,10 @@ use crate::{
 pub(super) fn task_end(end: &EndReason) -> TaskEnd {
     match end.reason.bytes() {
         b"Success" | b"Resubmitted" => TaskEnd::Success,
+        // No executor is at fault, and the same block will fail again.
+        b"FetchFailed" if trouble::thrown(&end.message.whole()) == FailureCause::LargeBlock => {
+            TaskEnd::Threw(FailureCause::LargeBlock)
+        }
         b"FetchFailed" => TaskEnd::FetchFailed { source: None },
         b"TaskKilled" | b"TaskCommitDenied" => TaskEnd::Killed,
         b"ExecutorLostFailure" => TaskEnd::ExecutorLost(trouble::loss(&end.loss.whole())),
@@ -27,6 +31,7 @@ pub(super) fn task_end(end: &EndReason) -> TaskEnd {
 /// All that the log says of a task's failure.
 pub(super) fn message(end: &EndReason) -> String {
     match end.class.bytes() {
+        [] if !end.message.bytes().is_empty() => end.message.whole().into(),
         [] if end.loss.bytes().is_empty() => end.reason.whole().into(),
         [] => end.loss.whole().into(),
         _ => format!("{}: {}\n{}", end.class.whole(), end.description.whole(), end.trace.whole()),

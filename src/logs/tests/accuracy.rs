@@ -180,20 +180,24 @@ fn predictions_come_true() {
         &across_counts(&runs, |a, b| cliff(a, b) && !misses(a, b)),
     );
 
-    let inside = pairs(&runs, |_, _| true).map(|(from, to)| {
+    let ranges = pairs(&runs, |_, _| true).map(|(from, to)| {
         let predicted = elapsed(&with_workers(&from.import.scenario, to.workers()));
         let likely = Likely::of(&from.import.scenario, to.workers(), predicted).unwrap();
-        f64::from(u8::from((likely.low..=likely.high.unwrap()).contains(&to.seconds())))
+        (likely.low, to.seconds(), likely.high.unwrap())
     });
-    let inside: Vec<_> = inside.collect();
+    let ranges: Vec<_> = ranges.collect();
+    let inside = ranges.iter().filter(|(low, real, high)| low <= real && real <= high).count();
+    let width = median(ranges.iter().map(|(low, _, high)| high / low)).unwrap();
     println!(
-        "\nThe likely range holds {} of {} results.",
-        inside.iter().sum::<f64>(),
-        inside.len()
+        "\nThe likely range holds {inside} of {} results; high ÷ low is {width:.2}.",
+        ranges.len()
     );
 
+    // Four in five is the range's promise. One that spans a doubling would keep it and say nothing.
+    assert!(5 * inside >= 4 * ranges.len() && width < 2.0);
     assert!(itself.0 < 2.0 && itself.1 < 10.0);
     assert!(warm.0 < 4.0 && cold.0 < 8.0);
     assert!(changed.0 < 5.0 && changed.1 < 15.0);
-    assert!(started.0 < 10.0 && fallen.0 < 35.0);
+    assert!(started.0 < 10.0);
+    assert!(fallen.0 < 8.0 && fallen.1 < 15.0);
 }

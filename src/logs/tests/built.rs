@@ -54,7 +54,13 @@ pub(super) fn add_job(log: &mut Recording, submitted: u64, tasks: &[(u32, u64, u
 }
 
 fn trouble(cause: FailureCause) -> Option<recording::Trouble> {
-    Some(recording::Trouble { cause, message: "aborted".into(), task: None, is_routine: false })
+    Some(recording::Trouble {
+        cause,
+        message: "aborted".into(),
+        task: None,
+        is_routine: false,
+        is_of_shutdown: false,
+    })
 }
 
 #[test]
@@ -86,7 +92,7 @@ fn concurrent_jobs_do_not_wait_for_each_other_and_queueing_is_no_delay() {
     log.settings.offer("spark.scheduler.mode", "FAIR");
     let import = whole(&log);
     assert_eq!(elapsed(&with_workers(&import.scenario, 2)), 10.0);
-    assert!(import.assumes("Fair scheduling"));
+    assert!(import.assumes(Assumed::FirstComeFirstServed));
 }
 
 #[test]
@@ -131,7 +137,7 @@ fn a_count_that_matches_the_cluster_follows_it_until_that_is_switched_off() {
     let mut log = cluster(&[-1, -1]);
     add_job(&mut log, 0, &[(0, 0, 10), (1, 0, 10)]);
     let import = whole(&log);
-    assert!(import.assumes("is taken to follow it"));
+    assert!(import.assumes(Assumed::CountsFollow { rounds: 1 }));
     let mut scenario = with_workers(&import.scenario, 4);
     assert_eq!(elapsed(&scenario), 5.0);
     scenario.job.piece_count.as_mut().unwrap().follow_cluster = false;

@@ -111,10 +111,6 @@ fn launch(import: &Import) -> f64 {
     import.scenario.cluster.place_launch.unwrap().seconds()
 }
 
-fn events(import: &Import) -> String {
-    import.scenario.provenance().unwrap().events.join(" ")
-}
-
 #[test]
 fn other_numbers_of_reducers_divide_the_work_and_each_pay_the_launch() {
     let import = plain().import();
@@ -233,7 +229,7 @@ fn an_early_reducers_wait_is_not_its_work() {
     late.job.slow_start = Some(1.0);
     // With nothing else to go by, a launch takes the 3 s that the application master's did.
     assert_eq!(elapsed(&late), 25.0 + 3.0 + 20.0);
-    assert!(import.assumes("cannot show how long fetching takes"));
+    assert!(import.assumes(Assumed::NoFetching));
 }
 
 #[test]
@@ -272,7 +268,7 @@ fn failed_and_killed_attempts_are_part_of_their_tasks_time() {
     let import = history.end("JOB_FINISHED", 23).import();
     assert_eq!((import.totals().task_attempts, import.totals().successful_tasks), (4, 2));
     assert_eq!(elapsed(&with_workers(&import.scenario, 1)), 5.0 + 16.0 + 18.0);
-    assert_eq!(events(&import), "1 attempt failed.");
+    assert_eq!(import.notes.events, [Event::FailedAttempts(1)]);
 }
 
 #[test]
@@ -293,7 +289,7 @@ fn a_map_whose_output_is_lost_counts_as_it_first_ended() {
     history.step("m_0_0", "FAILED", json!({ "finishTime": at(30), "error": "Too many fetch" }));
     history.map("m_0_1", 30, 40).reduce("r_0_0", [25, 41, 60]);
     let import = history.end("JOB_FINISHED", 60).import();
-    assert_eq!(events(&import), "The output of 1 map was lost.");
+    assert_eq!(import.notes.events, [Event::LostMapOutputs(1)]);
     assert_eq!(elapsed(&import.scenario), 60.0);
 }
 
@@ -313,7 +309,8 @@ fn a_job_fails_of_what_its_task_failed_of() {
 
 fn answer(scenario: &Scenario) -> String {
     let run = sim::simulate(scenario).unwrap();
-    Report::of(scenario, &run, &Twin::default(), None).answer().into()
+    let report = Report::of(&crate::trial::Runner::of(scenario), &run, &Twin::default(), None);
+    serde_json::json!(report)["answer"].as_str().unwrap().into()
 }
 
 #[test]
@@ -364,7 +361,7 @@ fn restarted() -> History {
 fn a_restarted_application_master_loses_every_container_and_keeps_what_was_done() {
     let import = restarted().import();
     assert_eq!((import.scenario.cluster.workers, elapsed(&import.scenario)), (2, 45.0));
-    assert_eq!(events(&import), "Its application master was restarted 1 time.");
+    assert_eq!(import.notes.events, [Event::MasterRestarts(1)]);
 }
 
 #[test]
@@ -373,7 +370,7 @@ fn a_history_that_is_cut_short_covers_the_work_before_the_cut() {
     let import = whole(&from_bytes(&text[..text.find("m_3_0").unwrap()]).unwrap()[0]);
     assert_eq!(import.run.summary.outcome, Outcome::CutOff);
     assert_eq!(import.totals().successful_tasks, 3);
-    assert!(import.gaps[0].contains("cut short"));
+    assert_eq!(import.notes.gaps[0], Gap::Truncated);
 }
 
 #[test]
@@ -427,5 +424,7 @@ fn a_binary_history_cut_anywhere_is_refused_or_known_to_be_unfinished() {
     let cut = |len| from_bytes(&bytes[..len]).ok().map(|mut logs| logs.remove(0));
     let logs: Vec<_> = (0..bytes.len()).step_by(997).filter_map(cut).collect();
     assert!(logs.len() > 10 && logs.iter().all(|it| it.jobs[0].ended.is_none()));
-    assert!(logs.iter().all(|it| it.gaps.iter().all(|gap| !gap.to_string().contains("damaged"))));
+    assert!(
+        logs.iter().all(|it| it.gaps.iter().all(|gap| !matches!(gap, Gap::DamagedFile { .. })))
+    );
 }

@@ -35,7 +35,7 @@ fn a_slot_that_stood_free_while_tasks_waited_is_a_wait_at_any_size() {
     let mut log = cluster(&[-1, -1]);
     // The second executor is passed over from 10 s until the last launch at 30 s.
     add_job(&mut log, 0, &[(0, 0, 10), (1, 0, 10), (0, 10, 20), (0, 20, 30), (0, 30, 40)]);
-    assert!(whole(&log).assumes("Slots stood free for 10 s"));
+    assert!(whole(&log).assumes(Assumed::Waits(Time::from_whole_seconds(10))));
     assert_eq!(at_sizes(&log, [2, 5]), [10.0 + 30.0, 10.0 + 10.0]);
 }
 
@@ -121,9 +121,9 @@ fn a_log_of_another_job_teaches_nothing_and_is_told_so() {
 fn twice_the_slots_at_half_the_speed_show_a_limit_of_storage() {
     let [mut eight, mut sixteen] = [even_waves(8, 8, 10), even_waves(16, 4, 20)];
     [&mut eight, &mut sixteen].into_iter().for_each(|log| read_each(log, 100 * MEBIBYTE));
-    assert!(whole(&sixteen).assumes("No task was seen to queue"));
+    assert!(whole(&sixteen).assumes(Assumed::NoStorageLimit));
     let learned = import(&sixteen, Scope::Application, &[&eight]).unwrap();
-    assert!(learned.assumes("80 MiB a second"));
+    assert!(learned.assumes(Assumed::StorageLimit { round: 0, rate: Bytes::mebibytes(80) }));
     assert_eq!(elapsed(&with_workers(&learned.scenario, 32)).round(), 80.0);
 }
 
@@ -133,7 +133,13 @@ fn tasks_that_speed_up_as_their_stage_empties_show_it_in_one_log() {
     let full = (0..3).flat_map(|wave| (0..16).map(move |it| (it, wave * 20, wave * 20 + 20)));
     add_job(&mut log, 0, &full.chain((0..8).map(|it| (it, 60, 70))).collect::<Vec<_>>());
     read_each(&mut log, 100 * MEBIBYTE);
-    assert!(whole(&log).assumes("queue for storage that serves"));
+    assert!(
+        whole(&log)
+            .notes
+            .assumed
+            .iter()
+            .any(|it| matches!(it, Assumed::StorageLimit { round: 0, .. }))
+    );
     // 5,600 MiB at 80 MiB a second take 70 s, however many read them.
     let [same, twice] = at_sizes(&log, [16, 32]);
     assert!(error(same, 70.0) < 10.0 && error(twice, 70.0) < 10.0, "{same} {twice}");

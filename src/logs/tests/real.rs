@@ -81,10 +81,7 @@ fn a_six_second_initialiser_is_a_cold_start_of_its_stage_alone() {
 fn a_cached_rdd_hides_the_skipped_stage_behind_it() {
     let job = whole(&recording("iterative-w4")).scenario.job;
     let [pin] = &job.pins[..] else { panic!("one pin") };
-    assert_eq!(
-        (&*pin.producer, pin.reads.clone().unwrap()),
-        ("stage 1", vec!["stage 0".to_owned()])
-    );
+    assert_eq!((&*pin.producer, pin.reads.clone().unwrap()), ("stage 1", vec!["stage 0".into()]));
     let readers: Vec<_> = job.rounds.iter().filter(|round| !round.uses.is_empty()).collect();
     assert_eq!(readers.len(), 4);
     assert!(readers.iter().all(|round| round.reads == Some(Vec::new())));

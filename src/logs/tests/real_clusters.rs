@@ -109,7 +109,7 @@ fn predictions(folder: &Path, series: &Series) -> Vec<Prediction> {
             {
                 let learned =
                     crate::logs::tests::import(&logs[own], Scope::Application, &[&logs[other]]);
-                let learned = crate::logs::check_itself(learned.unwrap()).unwrap();
+                let learned = learned.unwrap();
                 let known = [own, other].map(|run| (workers(run), runs[run].seconds));
                 let simple = vec![("Amdahl's law", amdahl(known, workers(target)))];
                 predict(3, &learned, (own, target), simple);

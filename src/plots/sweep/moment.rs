@@ -1,240 +1,191 @@
 //! The four reclaim policies over the moment of the reclaim, and when a reclaim is sound.
 
 use super::{
-    curve::{self, Curve},
+    Basis, Plan, Results, Sample, Subject,
+    curve::{self, Curve, Spread},
     reclaim::{self, NEVER, POLICIES, Reclaim},
-    rows,
-    sample::{self, Point, Sample, Spread, Subject},
 };
 use crate::{
-    figure::{Axis, Figure, Key, Mark, Paint, Panel, Scale, Stroke, Tone, Unit},
-    run::Run,
-    scenario::{Engine, Policy, Scenario},
-    trial::{Twin, verdict::Verdict},
+    error::Error,
+    figure::{Axis, Figure, Key, Listing, Mark, Paint, Panel, Stroke, Tone, Unit},
+    scenario::Engine,
+    trial::{Measure, verdict::Verdict},
     units::Time,
-    wording::{self, duration},
+    wording::{self, capitalized, duration},
 };
 
 /// A prime, so that the moments do not keep step with waves of even pieces.
 const MOMENTS: u32 = 17;
-const SOUND: Paint = Paint::solid(Tone::Good);
+/// By policy. They often agree, and a dashed line lets the one beneath show.
+const LINES: [(Tone, Stroke); 4] = [
+    (Tone::Muted, Stroke::Dotted),
+    (Tone::Primary, Stroke::Solid),
+    (Tone::Good, Stroke::Dashed),
+    (Tone::Abandoned, Stroke::Solid),
+];
+/// The series that have a verdict.
+const JUDGED: [usize; 3] = [1, 2, 3];
 
-pub(super) struct Moments {
+struct Moments {
     reclaim: Reclaim,
     /// The stretch of the run over which the reclaim moves.
-    span: f64,
+    x: Axis,
+}
+
+/// When a policy is sound.
+#[derive(Clone, Copy, PartialEq)]
+enum Soundness {
+    Never,
+    Throughout,
+    Until(Time),
+    /// Of the run, in hundredths.
+    Share(f64),
+}
+
+pub(in crate::plots) fn plan(basis: &Basis) -> Result<Plan, Error> {
+    let (reclaim, end) = (Reclaim::of(basis), basis.run.summary.end.seconds());
+    let span = match basis.scenario.job.engine {
+        // A late reclaim would seem never to be made good only because the run is cut off.
+        Engine::Continuous => end / 2.0,
+        _ => basis.twin.of(basis.scenario).and_then(|never| never.whole.elapsed).unwrap_or(end),
+    };
+    let (written, span) = (reclaim.first.at, span.max(reclaim.first.at.seconds().min(end)));
+    let moment = |step: u32| {
+        let exact = Time::from_seconds(span * (f64::from(step) + 0.5) / f64::from(MOMENTS));
+        (reclaim::rounded(exact).min(Time::from_seconds(span)), step.is_multiple_of(8))
+    };
+    let mut moments: Vec<_> = (0..MOMENTS).map(moment).collect();
+    if !reclaim.is_tried && written.seconds() <= span {
+        moments.insert(moments.partition_point(|moment| moment.0 <= written), (written, false));
+    }
+    moments.dedup_by_key(|moment| moment.0);
+    let points = moments.into_iter().flat_map(|(at, coarse)| reclaim.points(at, coarse)).collect();
+    let x = Axis::linear("Moment of the reclaim", Unit::Seconds, 0.0, span);
+    Ok(Plan::new(points, Moments { reclaim, x }))
 }
 
 impl Moments {
-    pub fn new(scenario: &Scenario, run: &Run, twin: &Twin) -> Self {
-        let reclaim = Reclaim::of(scenario, run);
-        let end = run.summary.end.seconds();
-        let span = if scenario.job.engine == Engine::Continuous {
-            // A late reclaim would seem never to be made good only because the run is cut off.
-            end / 2.0
-        } else {
-            twin.of(scenario).and_then(|never| never.whole.elapsed).unwrap_or(end)
-        };
-        Self { span: span.max(reclaim.first.at.seconds().min(end)), reclaim }
-    }
-
     fn line_panel(
         &self,
-        samples: &[Sample],
-        title: &str,
-        unit: Unit,
-        height: f64,
+        results: &Results,
+        (title, unit, height): (&str, Unit, f64),
         value: &dyn Fn(&Sample) -> Spread,
     ) -> Panel {
-        let mut marks = Vec::new();
-        // Dashed lines go on top.
-        for series in [1, 3, 2, NEVER] {
-            let tone = POLICIES[series].1;
-            let spreads: Vec<_> = sample::series(samples, series)
-                .iter()
-                .map(|sample| (sample.x(), value(sample)))
-                .collect();
+        let curve = |series: usize| {
+            let ((tone, stroke), line) = (LINES[series], results.series(series));
             let banded = series == self.reclaim.current().unwrap_or(POLICIES.len() - 1);
-            marks.extend(Curve { tone, stroke: stroke(series), label: "", banded }.marks(&spreads));
-        }
-        let spreads: Vec<_> = samples.iter().map(value).collect();
+            Curve { tone, stroke, label: "", banded }.marks(line.iter().map(|it| (it.x, value(it))))
+        };
+        // Dashed lines go on top.
+        let marks = [1, 3, 2, NEVER].into_iter().flat_map(curve).collect();
+        let spreads: Vec<_> = results.samples.iter().map(value).collect();
         Panel { y: curve::axis_around(title, unit, &spreads), height, marks }
     }
 
-    /// For each policy but `never`, the stretches of the run with one verdict.
-    fn verdicts(&self, samples: &[Sample], series: usize) -> Vec<(f64, f64, bool)> {
-        let judge = |sample: &&Sample| {
-            Some((sample.x(), reclaim::verdict(sample, yardstick(samples, sample))?.is_sound()))
-        };
-        let verdicts: Vec<_> = sample::series(samples, series).iter().filter_map(judge).collect();
-        curve::stretches(&verdicts, [0.0, self.span])
+    /// The stretches of the run in which a policy has one verdict.
+    fn verdicts(&self, results: &Results, series: usize) -> Vec<(f64, f64, bool)> {
+        let judge = |sample: Sample| Some((sample.x, results.verdict(&sample)?.is_sound()));
+        curve::stretches(results.series(series).into_iter().filter_map(judge), &self.x)
     }
 
-    fn sound_panel(&self, samples: &[Sample]) -> Panel {
-        let (mut marks, mut names) = (Vec::new(), Vec::new());
-        for (row, series) in (1..POLICIES.len()).enumerate() {
-            let row = row as f64;
-            names.push((row + 0.5, POLICIES[series].0.into()));
-            let bar = |(from, to, sound)| {
-                Mark::bar(
-                    [from, to, row + 0.18, row + 0.82],
-                    if sound { SOUND } else { Paint::IDLE },
-                )
-            };
-            marks.extend(self.verdicts(samples, series).into_iter().map(bar));
+    fn sound_panel(&self, results: &Results) -> Panel {
+        let mut marks = Vec::new();
+        for (row, series) in [0.0, 1.0, 2.0].into_iter().zip(JUDGED) {
+            for (from, to, is_sound) in self.verdicts(results, series) {
+                let paint = if is_sound { Paint::solid(Tone::Good) } else { Paint::IDLE };
+                marks.push(Mark::bar([from, to, row + 0.18, row + 0.82], paint));
+            }
         }
-        let y = Axis {
-            scale: Scale::Named(names),
-            ..Axis::rows("When a reclaim is sound", POLICIES.len() - 1)
-        };
+        let y = Axis::named_rows("When a reclaim is sound", JUDGED.map(|it| POLICIES[it]));
         Panel { y, height: 54.0, marks }
     }
 
-    fn finding(&self, samples: &[Sample]) -> String {
-        let clause = |series: usize| {
-            let verdicts = self.verdicts(samples, series);
-            let sound: Vec<_> = verdicts.iter().filter(|stretch| stretch.2).collect();
-            let about = |seconds| duration(reclaim::rounded(Time::from_seconds(seconds)).seconds());
-            let when = match (verdicts.len(), &sound[..]) {
-                (0, _) => return None,
-                (_, []) => "at no moment".into(),
-                (1, _) => "throughout".into(),
-                (_, [only]) if only.0 == 0.0 => format!("until about {}", about(only.1)),
-                _ => format!(
-                    "for {} of the run",
-                    wording::percent(
-                        sound.iter().map(|one| one.1 - one.0).sum::<f64>() / self.span
-                    )
-                ),
+    fn soundness(&self, results: &Results, series: usize) -> Option<Soundness> {
+        let verdicts = self.verdicts(results, series);
+        let sound: Vec<_> = verdicts.iter().filter(|stretch| stretch.2).collect();
+        let share = sound.iter().map(|it| it.1 - it.0).sum::<f64>() / self.x.to;
+        Some(match (verdicts.len(), &sound[..]) {
+            (0, _) => return None,
+            (_, []) => Soundness::Never,
+            (1, _) => Soundness::Throughout,
+            (_, [(0.0, until, _)]) => {
+                Soundness::Until(reclaim::rounded(Time::from_seconds(*until)))
+            }
+            _ => Soundness::Share((share * 100.0).round()),
+        })
+    }
+
+    fn finding(&self, results: &Results) -> Option<String> {
+        let judged =
+            JUDGED.map(|series| Some((self.soundness(results, series)?, POLICIES[series])));
+        let judged: Vec<_> = judged.into_iter().collect::<Option<_>>()?;
+        let clause = |alike: &[(Soundness, &str)]| {
+            let when = match alike[0].0 {
+                Soundness::Never => "at no moment".into(),
+                Soundness::Throughout => "throughout".into(),
+                Soundness::Until(time) => format!("until about {}", duration(time.seconds())),
+                Soundness::Share(share) => format!("for {share}% of the run"),
             };
-            Some((when, POLICIES[series].0.to_owned()))
+            let policies: Vec<_> = alike.iter().map(|it| it.1.to_owned()).collect();
+            format!("{when} under {}", wording::list(&policies))
         };
-        let Some(clauses) = (1..POLICIES.len()).map(clause).collect::<Option<Vec<_>>>() else {
-            return String::new();
-        };
-        let together = |alike: &[(String, String)]| {
-            let policies: Vec<_> = alike.iter().map(|clause| clause.1.clone()).collect();
-            format!("{} under {}", alike[0].0, wording::list(&policies))
-        };
-        let clauses: Vec<_> = clauses.chunk_by(|a, b| a.0 == b.0).map(together).collect();
-        format!("Reclaiming {} is sound {}.", self.reclaim.workers(), clauses.join("; "))
+        let clauses: Vec<_> = judged.chunk_by(|a, b| a.0 == b.0).map(clause).collect();
+        let workers = self.reclaim.workers(results.dialect);
+        Some(format!("Reclaiming {workers} is sound {}.", clauses.join("; ")))
     }
 }
 
-fn stroke(series: usize) -> Stroke {
-    // The policies often agree, and a dashed line lets the one beneath show.
-    [Stroke::Dotted, Stroke::Solid, Stroke::Dashed, Stroke::Solid][series]
-}
-
-/// The same moment under `never`.
-fn yardstick<'a>(samples: &'a [Sample], sample: &Sample) -> Option<&'a Sample<'a>> {
-    samples.iter().find(|other| other.point.series == NEVER && other.x() == sample.x())
-}
-
-fn destroyed(samples: &[Sample], sample: &Sample) -> Spread {
-    let never = yardstick(samples, sample).map_or(&[][..], |never| &never.runs);
-    let pairs = sample.runs.iter().zip(never);
-    Spread::of(
-        pairs.map(|(run, never)| {
-            run.elapsed.map(|_| Verdict::of(run, never).work_destroyed.max(0.0))
-        }),
-    )
+fn destroyed(results: &Results, sample: &Sample) -> Spread {
+    let nevers = results.yardstick(sample).map_or(&[][..], |never| never.runs);
+    let beyond = |(run, never): (&Measure, _)| {
+        run.elapsed.map(|_| Verdict::of(run, never).work_destroyed.max(0.0))
+    };
+    Spread::of(sample.runs.iter().zip(nevers).map(beyond))
 }
 
 impl Subject for Moments {
-    fn points(&self) -> Vec<Point> {
-        let moment = |step: u32| {
-            let exact =
-                Time::from_seconds(self.span * (f64::from(step) + 0.5) / f64::from(MOMENTS));
-            (reclaim::rounded(exact).min(Time::from_seconds(self.span)), step.is_multiple_of(8))
-        };
-        let mut moments: Vec<_> = (0..MOMENTS).map(moment).collect();
-        if !self.reclaim.is_tried && self.reclaim.first.at.seconds() <= self.span {
-            let place = moments.partition_point(|moment| moment.0 <= self.reclaim.first.at);
-            moments.insert(place, (self.reclaim.first.at, false));
-        }
-        moments.dedup_by_key(|moment| moment.0);
-        let policies = |(at, coarse): (Time, bool)| {
-            let point = move |(series, policy)| Point {
-                series,
-                x: at.seconds(),
-                coarse,
-                patches: self.reclaim.patches(policy, at),
-            };
-            Policy::ALL.into_iter().enumerate().map(point)
-        };
-        moments.into_iter().flat_map(policies).collect()
-    }
-
-    fn figure(&self, scenario: &Scenario, samples: &[Sample]) -> Figure {
-        let mut panels = vec![
-            self.line_panel(
-                samples,
-                rows::elapsed_title(scenario),
-                Unit::Seconds,
-                150.0,
-                &|sample| sample.times(),
-            ),
-            self.line_panel(samples, "Work destroyed", Unit::WorkerSeconds, 76.0, &|sample| {
-                destroyed(samples, sample)
-            }),
-            self.line_panel(samples, "Wait of whoever is owed", Unit::Seconds, 76.0, &|sample| {
-                sample.spread(|run| run.owed_wait)
-            }),
-            self.sound_panel(samples),
-        ];
-        for (series, (name, _)) in POLICIES.into_iter().enumerate() {
-            let line = sample::series(samples, series);
-            panels[0].marks.extend(curve::unfinished(
-                scenario,
-                &line,
-                [0.0, self.span],
+    fn figure(&self, results: &Results) -> Figure {
+        let Results { scenario, dialect, samples, .. } = *results;
+        let mut time =
+            self.line_panel(results, (results.time_title(), Unit::Seconds, 150.0), &|it| {
+                it.times()
+            });
+        let work = (&*results.work_title("Work destroyed"), Unit::WorkerSeconds, 76.0);
+        let work = self.line_panel(results, work, &|it| destroyed(results, it));
+        let wait = ("Wait of whoever is owed", Unit::Seconds, 76.0);
+        let wait = self.line_panel(results, wait, &|it| it.spread(|run| run.owed_wait));
+        let (mut legend, mut spots) = (Vec::new(), Vec::new());
+        for (series, (name, (tone, stroke))) in POLICIES.into_iter().zip(LINES).enumerate() {
+            time.marks.extend(results.unfinished(
+                &results.series(series),
+                &self.x,
                 &format!("{name}: "),
             ));
+            legend.push(Key::line(capitalized(name), tone, stroke));
         }
-        let mut table = rows::table(
-            &[("at", Unit::Seconds), ("policy", Unit::Number)],
-            &reclaim::VERDICT_COLUMNS,
-        );
-        let mut spots = Vec::new();
-        for sample in samples {
-            let (name, tone) = POLICIES[sample.point.series];
-            let verdict = reclaim::verdict(sample, yardstick(samples, sample));
-            table.rows.push(rows::row(
-                sample,
-                vec![sample.x().into(), name.into()],
-                reclaim::verdict_cells(sample.own(), verdict),
-            ));
-            let heading = format!("{} at {}", wording::capitalized(name), duration(sample.x()));
-            let y = sample.elapsed().unwrap_or(panels[0].y.to);
-            spots.push(rows::spot(
-                scenario,
-                sample,
-                y,
-                &heading,
-                &reclaim::verdict_lines(sample.own(), verdict),
-            ));
-            let is_current = self.reclaim.current() == Some(sample.point.series)
-                && sample.x() == self.reclaim.first.at.seconds();
-            let current = sample.own().elapsed.filter(|_| is_current);
-            panels[0]
-                .marks
-                .extend(current.map(|elapsed| Mark::point([sample.x(), elapsed], tone, "now")));
+        for sample @ &Sample { series, x, own, .. } in samples {
+            let heading = format!("{} at {}", capitalized(POLICIES[series]), duration(x));
+            let lines = reclaim::lines(dialect, own, results.verdict(sample));
+            spots.push(results.spot(sample, time.y.place(own.elapsed), heading, &lines));
+            if self.reclaim.current() == Some(series) && x == self.reclaim.first.at.seconds() {
+                time.marks.extend(own.elapsed.map(|y| Mark::point([x, y], LINES[series].0, "now")));
+            }
         }
-        let keys = POLICIES.into_iter().enumerate();
+        let mut list = Listing::of(samples, dialect);
+        reclaim::add_columns(results, list.add("at", Unit::Seconds, |it| it.x));
         Figure {
             title: "The four policies over the moment of the reclaim".into(),
-            finding: self.finding(samples),
-            note: self.reclaim.note(scenario, false),
-            legend: keys
-                .map(|(series, (name, tone))| {
-                    Key::line(wording::capitalized(name), tone, stroke(series))
-                })
-                .collect(),
-            x: Axis::linear("Moment of the reclaim", Unit::Seconds, 0.0, self.span),
-            panels,
+            finding: self.finding(results).unwrap_or_default(),
+            note: self.reclaim.note(
+                dialect,
+                "",
+                scenario.cluster.protected.then_some(reclaim::PROTECTED),
+            ),
+            legend,
+            x: self.x.clone(),
+            panels: vec![time, work, wait, self.sound_panel(results)],
             spots,
-            table,
+            table: list.table,
             ..Figure::default()
         }
     }

@@ -1,35 +1,23 @@
-//! The reclaim that the sweeps over policy study: the scenario's own, or else one that they try.
+//! The reclaim that the sweeps over policy study, and how they tell the verdict on it.
 
-use super::sample::Sample;
+use super::{Basis, Point, Results, Sample};
 use crate::{
-    figure::{Cell, Tone, Unit},
-    run::Run,
-    scenario::{Change, Engine, Patch, Policy, Scenario, set},
-    trial::{measure::Measure, verdict::Verdict},
+    dialect::Dialect,
+    figure::{Anchor, Axis, Listing, Mark, Tone, Unit},
+    scenario::{Change, Engine, Patch, Policy, set},
+    trial::{Measure, verdict::Verdict},
     units::Time,
-    wording::{self, duration, plural},
+    wording::duration,
 };
 
-/// The name and tone of each of [`Policy::ALL`], which is also the order of the series.
-pub(super) const POLICIES: [(&str, Tone); 4] = [
-    ("never", Tone::Muted),
-    ("boundary", Tone::Primary),
-    ("warn", Tone::Good),
-    ("immediate", Tone::Abandoned),
-];
-pub(super) const NEVER: usize = 0;
+/// The names of [`Policy::ALL`], which is also the order of the series.
+pub(super) const POLICIES: [&str; 4] = ["never", "boundary", "warn", "immediate"];
+pub(super) const NEVER: usize = Policy::Never as usize;
 pub(super) const PROTECTED: &str = "The job's share is protected, so no policy takes anything.";
-
 pub(super) const SOUND: &str =
     "A reclaim is sound if it destroys less work than the wait it saves.";
 
-pub(super) const VERDICT_COLUMNS: [(&str, Unit); 4] = [
-    ("owed_wait", Unit::Seconds),
-    ("wait_saved", Unit::WorkerSeconds),
-    ("work_destroyed", Unit::WorkerSeconds),
-    ("verdict", Unit::Number),
-];
-
+/// The scenario's own, or else one that is tried.
 pub(super) struct Reclaim {
     /// The first of them, which is the one that moves.
     pub first: Change,
@@ -39,17 +27,17 @@ pub(super) struct Reclaim {
 }
 
 impl Reclaim {
-    pub fn of(scenario: &Scenario, run: &Run) -> Self {
-        let written =
-            scenario.changes.iter().enumerate().filter(|(_, change)| change.is_share_reclaim());
-        let places: Vec<usize> = written.map(|(place, _)| place).collect();
-        if let Some(&first) = places.first() {
-            return Self { first: scenario.changes[first].clone(), places, is_tried: false };
+    pub fn of(basis: &Basis) -> Self {
+        let changes = &basis.scenario.changes;
+        let places: Vec<_> =
+            (0..changes.len()).filter(|&it| changes[it].is_share_reclaim()).collect();
+        match places.first() {
+            Some(&first) => Self { first: changes[first].clone(), places, is_tried: false },
+            None => Self::tried(basis),
         }
-        Self::tried(scenario, run)
     }
 
-    pub fn tried(scenario: &Scenario, run: &Run) -> Self {
+    pub fn tried(Basis { scenario, run, .. }: &Basis) -> Self {
         // Not half way, which in a job of even pieces is too often the very end of a wave.
         let share = if scenario.job.engine == Engine::Continuous { 0.11 } else { 0.55 };
         let reclaim = Some((scenario.cluster.workers / 4).max(1));
@@ -70,36 +58,34 @@ impl Reclaim {
         self.places.iter().map(govern).chain(moved).collect()
     }
 
+    /// One moment under each policy.
+    pub fn points(&self, at: Time, coarse: bool) -> [Point; 4] {
+        let (x, patches) = (at.seconds(), |policy| self.patches(policy, at));
+        Policy::ALL.map(|it| Point { series: it as usize, x, coarse, patches: patches(it) })
+    }
+
     /// The series of the policy as written.
     pub fn current(&self) -> Option<usize> {
-        Policy::ALL
-            .iter()
-            .position(|&policy| policy == self.first.policy())
-            .filter(|_| !self.is_tried)
+        (!self.is_tried).then(|| self.first.policy() as usize)
     }
 
-    pub fn workers(&self) -> String {
-        plural(self.first.reclaim.unwrap_or(0).into(), "worker")
+    pub fn workers(&self, dialect: Dialect) -> String {
+        dialect.worker.count(self.first.reclaim.unwrap_or(0))
     }
 
-    pub fn note(&self, scenario: &Scenario, with_moment: bool) -> String {
-        let mut sentences = Vec::new();
-        if self.is_tried {
-            let moment = if with_moment {
-                format!(" at {}", duration(self.first.at.seconds()))
-            } else {
-                String::new()
-            };
-            sentences.push(format!("The share policy takes nothing in this scenario, so this tries a reclaim of {}{moment}.", self.workers()));
-        } else if self.places.len() > 1 {
-            sentences.push(format!("Each policy governs all {} reclaims.", self.places.len()));
-        }
-        if scenario.cluster.protected && !with_moment {
-            sentences.push(PROTECTED.into());
-        }
-        sentences.push(format!("A warning lasts {}.", duration(self.first.grace().seconds())));
-        sentences.push(SOUND.into());
-        sentences.join(" ")
+    /// `when` follows the workers that are tried, and `more` is a further sentence.
+    pub fn note(&self, dialect: Dialect, when: &str, more: Option<&str>) -> String {
+        let workers = self.workers(dialect);
+        let scope = match self.places.len() {
+            _ if self.is_tried => format!(
+                "The share policy takes nothing in this scenario, so this tries a reclaim of \
+                 {workers}{when}. "
+            ),
+            1 => String::new(),
+            count => format!("Each policy governs all {count} reclaims. "),
+        };
+        let more = more.map(|sentence| format!("{sentence} ")).unwrap_or_default();
+        format!("{scope}{more}A warning lasts {}. {SOUND}", duration(self.first.grace().seconds()))
     }
 }
 
@@ -109,37 +95,60 @@ pub(super) fn rounded(time: Time) -> Time {
     Time((time.0 + step / 2) / step * step)
 }
 
-/// The verdict under the scenario's own seed. There is none on `never`, which is the yardstick.
-pub(super) fn verdict(sample: &Sample, never: Option<&Sample>) -> Option<Verdict> {
-    let never = never.filter(|_| sample.point.series != NEVER)?;
-    Some(Verdict::of(sample.own(), never.own()))
+pub(super) fn policy_axis(title: String) -> Axis {
+    Axis::categories(title, POLICIES.map(String::from).into())
 }
 
-pub(super) fn verdict_word(verdict: &Verdict) -> &'static str {
-    match verdict.sound {
-        Some(true) => "sound",
-        Some(false) => "unsound",
-        None => "no effect",
+impl<'a> Results<'a> {
+    /// The same moment under `never`, among points made by [`Reclaim::points`].
+    pub(super) fn yardstick(&self, sample: &Sample) -> Option<&'a Sample<'a>> {
+        self.samples.iter().find(|other| other.place == sample.place - sample.series)
+    }
+
+    /// There is none on the yardstick itself.
+    pub(super) fn verdict(&self, sample: &Sample) -> Option<Verdict> {
+        let never = self.yardstick(sample).filter(|_| sample.series != NEVER)?;
+        Some(Verdict::of(sample.own, never.own))
     }
 }
 
-pub(super) fn verdict_cells(run: &Measure, verdict: Option<Verdict>) -> Vec<Cell> {
-    let (saved, destroyed) =
-        verdict.map_or((Some(0.0), 0.0), |verdict| (verdict.wait_saved, verdict.work_destroyed));
-    let word =
-        verdict.map_or(Cell::Empty, |verdict| Cell::Text(verdict_word(&verdict).replace(' ', "-")));
-    vec![run.owed_wait.into(), saved.into(), destroyed.into(), word]
+/// Its value in a table, its word for people, and its tone.
+fn told(verdict: Verdict) -> (&'static str, &'static str, Tone) {
+    match verdict.sound {
+        Some(true) => ("sound", "sound", Tone::Good),
+        Some(false) => ("unsound", "unsound", Tone::Failed),
+        None => ("no-effect", "no effect", Tone::Muted),
+    }
 }
 
-pub(super) fn verdict_lines(run: &Measure, verdict: Option<Verdict>) -> Vec<String> {
+/// The word that stands above a policy's bars.
+pub(super) fn verdict_label(at: [f64; 2], verdict: Option<Verdict>) -> Mark {
+    let (_, word, tone) = verdict.map_or(("", "yardstick", Tone::Muted), told);
+    Mark::label(at, tone, Anchor::Above, word)
+}
+
+pub(super) fn add_verdicts<Item>(list: &mut Listing<Item>, of: impl Fn(&Item) -> Option<Verdict>) {
+    list.add("wait_saved", Unit::WorkerSeconds, |it| of(it).map_or(Some(0.0), |it| it.wait_saved));
+    list.add("work_destroyed", Unit::WorkerSeconds, |it| {
+        of(it).map_or(0.0, |it| it.work_destroyed)
+    });
+    list.add("verdict", Unit::Number, |it| of(it).map(|it| told(it).0));
+}
+
+/// The columns of one job under a policy.
+pub(super) fn add_columns(results: &Results, list: &mut Listing<Sample>) {
+    list.add("policy", Unit::Number, |it| POLICIES[it.series]);
+    results.add_outcomes(list);
+    list.add("owed_wait", Unit::Seconds, |it| it.own.owed_wait);
+    add_verdicts(list, |it| results.verdict(it));
+}
+
+pub(super) fn lines(dialect: Dialect, run: &Measure, verdict: Option<Verdict>) -> Vec<String> {
     let mut lines = vec![format!("Time to reclaim: {}", wait_words(run.owed_wait))];
     if let Some(verdict) = verdict {
-        lines.push(format!("Work destroyed: {}", wording::worker_time(verdict.work_destroyed)));
-        lines.push(format!(
-            "Wait saved: {}",
-            verdict.wait_saved.map_or("endless".into(), wording::worker_time)
-        ));
-        lines.push(format!("Verdict: {}", verdict_word(&verdict)));
+        let saved = verdict.wait_saved.map_or("endless".into(), |it| dialect.worker.time(it));
+        lines.push(format!("Work destroyed: {}", dialect.worker.time(verdict.work_destroyed)));
+        lines.extend([format!("Wait saved: {saved}"), format!("Verdict: {}", told(verdict).1)]);
     }
     lines
 }

@@ -1,349 +1,281 @@
 //! Elapsed time against the pieces still unstarted when more workers are granted.
 
 use super::{
-    curve::{self, Curve},
-    rows,
-    sample::{self, Options, Point, Sample, Spread, Subject},
+    Basis, Plan, Point, Results, Sample, Subject,
+    curve::{self, Curve, Spread},
 };
 use crate::{
+    dialect::Dialect,
     error::{Error, quoted},
-    figure::{Axis, Brief, Cell, Figure, Key, Mark, Panel, Stroke, Tone, Unit},
+    figure::{Axis, Brief, Figure, Key, Listing, Mark, Panel, Spot, Stroke, Tone, Unit},
     order,
     run::Run,
-    scenario::{Change, Patch, Scenario, Variations, set, unset},
-    sim,
+    scenario::{Change, set, unset},
     trial::Measure,
     units::Time,
-    wording::{self, duration, plural},
+    wording::{self, duration},
 };
 
 const NO_GRANT: usize = 0;
+/// The series of the grant at its own size.
+const MAIN: usize = 1;
 const EVEN_MOMENTS: usize = 12;
 const MOST_BOUNDARIES: usize = 8;
-/// The main grant's tone comes first.
-const TONES: [Tone; 3] = [Tone::Primary, Tone::Good, Tone::Overhead];
+/// By series.
+const TONES: [Tone; 4] = [Tone::Muted, Tone::Primary, Tone::Good, Tone::Overhead];
 
-pub(super) struct Grants {
-    /// The scenario's own first grant and its place, or else the place for one.
-    written: Option<Change>,
-    place: usize,
+struct Grants {
+    /// When the scenario's own first grant comes.
+    written: Option<Time>,
     now: Measure,
-    /// The sizes of the series after [`NO_GRANT`]. The first is the main one.
-    sizes: Vec<u32>,
+    /// By series.
+    sizes: [u32; 4],
     /// When each piece first went out in the run without the grant, in order.
     starts: Vec<Time>,
-    pieces: usize,
-    /// The round to which the count is kept.
-    round: Option<String>,
+    /// Those at which each size is granted.
+    moments: Vec<Time>,
+    /// From all the pieces that are counted, down to none.
+    x: Axis,
     /// When the largest rounds began, and their names.
     boundaries: Vec<(Time, String)>,
 }
 
-impl Grants {
-    pub fn new(scenario: &Scenario, run: &Run, options: &Options) -> Result<Self, Error> {
-        let place = scenario.changes.iter().position(|change| change.add.is_some());
-        let written = place.map(|place| scenario.changes[place].clone());
-        let ungranted = place.map(|change| {
-            sim::simulate(&Variations::of(scenario).with(&[unset(format!("changes[{change}]"))])?)
-        });
-        let ungranted = ungranted.transpose()?;
-        let baseline = ungranted.as_ref().unwrap_or(run);
-        let round = options.round_in(baseline)?;
-        let size =
-            written.as_ref().and_then(|grant| grant.add).unwrap_or(scenario.cluster.workers).max(1);
-        let counted = baseline
-            .rounds
-            .iter()
-            .enumerate()
-            .filter(|(place, _)| round.is_none_or(|round| round == *place));
-        Ok(Self {
-            place: place.unwrap_or(scenario.changes.len()),
-            written,
-            now: Measure::from(&run.summary),
-            sizes: vec![
-                size,
-                if size > 1 { size / 2 } else { 2 },
-                size * if size > 1 { 2 } else { 4 },
-            ],
-            starts: first_starts(baseline, round),
-            pieces: counted.map(|(_, round)| round.pieces as usize).sum(),
-            round: options.round.clone(),
-            boundaries: if round.is_some() { Vec::new() } else { boundaries(baseline) },
-        })
-    }
+pub(in crate::plots) fn plan(basis: &Basis) -> Result<Plan, Error> {
+    let Basis { runner, scenario, run, options, .. } = *basis;
+    let place = scenario.changes.iter().take_while(|change| change.add.is_none()).count();
+    let (written, path) = (scenario.changes.get(place), format!("changes[{place}]"));
+    let removal = Vec::from_iter(written.map(|_| unset(&path)));
+    let ungranted = written.map(|_| runner.record(&removal)).transpose()?;
+    let (baseline, round) = (ungranted.as_ref().unwrap_or(run), basis.chosen_round()?);
 
-    /// Pieces unstarted once those of this instant have gone out.
-    fn remaining(&self, at: Time) -> f64 {
-        self.pieces.saturating_sub(self.starts.partition_point(|&start| start <= at)) as f64
-    }
+    let counted = round.map_or(&baseline.rounds[..], |it| &baseline.rounds[it..=it]);
+    let pieces = counted.iter().map(|round| f64::from(round.pieces)).sum();
+    let Dialect { piece, worker, .. } = Dialect::of(scenario);
+    let scope = options.round.as_ref().map(|it| format!(" of {}", quoted(it))).unwrap_or_default();
+    let title = format!("{piece:#}s{scope} not yet started when {worker}s are added");
+    let size = written.and_then(|grant| grant.add).unwrap_or(scenario.cluster.workers);
+    let (written, starts) = (written.map(|grant| grant.at), first_starts(baseline, round));
+    let boundaries = if round.is_some() { Vec::new() } else { boundaries(baseline) };
+    let grants = Grants {
+        written,
+        now: Measure::from(run),
+        sizes: if size > 1 { [0, size, size / 2, size * 2] } else { [0, 1, 2, 4] },
+        moments: moments(&starts, &boundaries, written),
+        x: Axis::linear(title, Unit::Count, pieces, 0.0),
+        starts,
+        boundaries,
+    };
 
-    /// Instants at which pieces went out: spread evenly over the pieces, and at boundaries. The
-    /// scenario's own moment is among them.
-    fn moments(&self) -> Vec<Time> {
-        let Some(last) = self.starts.len().checked_sub(1) else { return Vec::new() };
-        let even = (0..=EVEN_MOMENTS).map(|step| self.starts[last * step / EVEN_MOMENTS]);
-        let mut moments: Vec<_> =
-            even.chain(self.boundaries.iter().map(|boundary| boundary.0)).collect();
-        moments.extend(
-            self.written
-                .iter()
-                .map(|grant| grant.at)
-                .filter(|&at| at >= self.starts[0] && at <= self.starts[last]),
-        );
-        moments.sort_unstable();
-        moments.dedup();
-        moments
+    let patches = |workers: u32, at: Time| match written {
+        Some(_) => vec![set(format!("{path}.at"), at), set(format!("{path}.add"), workers)],
+        None => vec![set(&path, Change { at, add: Some(workers), ..Change::default() })],
+    };
+    let mut points = vec![Point { series: NO_GRANT, x: pieces, coarse: true, patches: removal }];
+    let last = grants.moments.len().saturating_sub(1);
+    for (series, &size) in grants.sizes.iter().enumerate().skip(MAIN) {
+        points.extend(grants.moments.iter().enumerate().map(|(step, &at)| Point {
+            series,
+            x: grants.remaining(at),
+            coarse: series == MAIN && (0..=4).any(|quarter| step == last * quarter / 4),
+            patches: patches(size, at),
+        }));
     }
-
-    fn patches(&self, workers: u32, at: Time) -> Vec<Patch> {
-        let path = format!("changes[{}]", self.place);
-        match self.written {
-            Some(_) => vec![set(format!("{path}.at"), at), set(format!("{path}.add"), workers)],
-            None => vec![set(path, Change { at, add: Some(workers), ..Change::default() })],
-        }
-    }
-
-    fn size(&self, sample: &Sample) -> u32 {
-        sample.point.series.checked_sub(1).map_or(0, |place| self.sizes[place])
-    }
-
-    /// A grant repays its startup when the time that it saves the job's own workers is more than
-    /// the time that the new ones spend starting.
-    fn repays(&self, scenario: &Scenario, sample: &Sample, without: Option<f64>) -> bool {
-        let starting = scenario.cluster.startup.seconds() * f64::from(self.size(sample));
-        let repays = |with: f64| {
-            without.is_none_or(|without| {
-                (without - with) * f64::from(scenario.cluster.workers) > starting
-            })
-        };
-        sample.elapsed().is_some_and(repays)
-    }
-
-    fn panel(
-        &self,
-        samples: &[Sample],
-        value: fn(&Measure) -> Option<f64>,
-        labelled: bool,
-    ) -> (Vec<Mark>, Vec<Spread>) {
-        let mut marks = Vec::new();
-        for sample in sample::series(samples, NO_GRANT) {
-            let level = [self.pieces as f64, 0.0].map(|x| (x, sample.spread(value)));
-            let label = if labelled { "none added" } else { "" };
-            marks.extend(
-                Curve { tone: Tone::Muted, stroke: Stroke::Dashed, label, banded: false }
-                    .marks(&level),
-            );
-        }
-        for place in (0..self.sizes.len()).rev() {
-            marks.extend(
-                Curve { banded: place == 0, ..Curve::solid(TONES[place], "") }
-                    .through(&sample::series(samples, place + 1), value),
-            );
-        }
-        if let (Some(grant), Some(y)) = (&self.written, value(&self.now)) {
-            marks.push(Mark::point(
-                [self.remaining(grant.at), y],
-                TONES[0],
-                if labelled { "now" } else { "" },
-            ));
-        }
-        let now = Spread::of([value(&self.now)]);
-        let drawn = |sample: &Sample| match sample.spread(value) {
-            spread if sample.point.series == 1 => spread,
-            spread => Spread::of([spread.own]),
-        };
-        (marks, samples.iter().map(drawn).chain([now]).collect())
-    }
-
-    fn time_panel(&self, scenario: &Scenario, samples: &[Sample], without: Option<f64>) -> Panel {
-        let (lines, spreads) = self.panel(samples, |run| run.elapsed, true);
-        let (main, ends) = (sample::series(samples, 1), [self.pieces as f64, 0.0]);
-        let mut marks = curve::unfinished(scenario, &main, ends, "");
-        let repaying: Vec<_> = main
-            .iter()
-            .map(|sample| (sample.x(), self.repays(scenario, sample, without)))
-            .collect();
-        if let (Some(&(from, to, false)), Some(_)) =
-            (curve::stretches(&repaying, ends).last(), without)
-        {
-            let when = if repaying.iter().any(|point| point.1) { "no longer" } else { "never" };
-            let label = format!("+{} {when} repays", wording::count(self.sizes[0].into()));
-            marks.push(Mark::region(from, to, Tone::Abandoned, &label));
-        }
-        let y = curve::axis_around(rows::elapsed_title(scenario), Unit::Seconds, &spreads);
-        let edge = |at: Time| {
-            self.pieces.saturating_sub(self.starts.partition_point(|&start| start < at)) as f64
-        };
-        for (place, (at, name)) in self.boundaries.iter().enumerate() {
-            let (from, to) =
-                (edge(*at), self.boundaries.get(place + 1).map_or(0.0, |next| edge(next.0)));
-            marks.extend((place > 0).then(|| Mark::rule(from, Tone::Idle, Stroke::Thin, "")));
-            marks.push(Mark::Caption {
-                from,
-                to,
-                y: y.from + (y.to - y.from) * 0.045,
-                tone: Tone::Muted,
-                text: name.clone(),
-            });
-        }
-        marks.extend(lines);
-        Panel { y, height: 230.0, marks }
-    }
-
-    fn finding(&self, scenario: &Scenario, samples: &[Sample]) -> Option<String> {
-        let (baseline, main) =
-            (*sample::series(samples, NO_GRANT).first()?, sample::series(samples, 1));
-        let (first, grant) =
-            (main.first()?, format!("Adding {}", plural(self.sizes[0].into(), "worker")));
-        let left = |sample: &Sample| wording::number(sample.x());
-        let Some(without) = baseline.elapsed() else {
-            let helps = main.iter().any(|sample| sample.elapsed().is_some());
-            let (fate, effect) = (
-                baseline.status().fate(scenario),
-                if helps { "can save it" } else { "does not save it" },
-            );
-            return Some(format!("With none added the job {fate}. {grant} {effect}."));
-        };
-        let start = match first.elapsed().map(|with| without - with) {
-            Some(saved) if saved > 0.0 => format!("saves {}", duration(saved)),
-            _ => "saves nothing".into(),
-        };
-        let startup = match scenario.cluster.startup {
-            Time::ZERO => "save time".into(),
-            startup => format!("repay their {} startup", duration(startup.seconds())),
-        };
-        let repaying = main.iter().rposition(|sample| self.repays(scenario, sample, Some(without)));
-        let end = match repaying.map(|last| (main[last], main.get(last + 1))) {
-            Some((_, Some(late))) => format!("With {} left, they no longer {startup}", left(late)),
-            Some((last, None)) => format!("They still {startup} with {} left", left(last)),
-            None => format!("At no moment do they {startup}"),
-        };
-        Some(format!(
-            "{grant} {start} with {} yet to start. {end}.",
-            plural(first.x() as u64, "piece")
-        ))
-    }
-}
-
-fn saving(saved: f64) -> String {
-    format!("{} {}", if saved < 0.0 { "Loses" } else { "Saves" }, duration(saved.abs()))
+    Ok(Plan::new(points, grants))
 }
 
 /// When each piece, of the job or of one round, first went out.
 fn first_starts(run: &Run, round: Option<usize>) -> Vec<Time> {
     let mut starts: Vec<Vec<Time>> = vec![Vec::new(); run.rounds.len()];
-    for attempt in run
-        .attempts
-        .iter()
-        .filter(|attempt| round.is_none_or(|round| round == attempt.round as usize))
+    for attempt in
+        run.attempts.iter().filter(|it| round.is_none_or(|round| round == it.round as usize))
     {
         let (pieces, piece) = (&mut starts[attempt.round as usize], attempt.piece as usize);
         pieces.resize(pieces.len().max(piece + 1), Time::NEVER);
         pieces[piece] = pieces[piece].min(attempt.start);
     }
-    let mut starts: Vec<_> =
-        starts.into_iter().flatten().filter(|&start| start != Time::NEVER).collect();
+    let mut starts: Vec<_> = starts.into_iter().flatten().filter(|&it| it != Time::NEVER).collect();
     starts.sort_unstable();
     starts
 }
 
 fn boundaries(run: &Run) -> Vec<(Time, String)> {
-    let mut sizes: Vec<u32> = run.rounds.iter().map(|round| round.pieces).collect();
-    sizes.sort_unstable();
-    let least = sizes[sizes.len().saturating_sub(MOST_BOUNDARIES)..].first().copied().unwrap_or(0);
-    let largest = run.rounds.iter().filter(|round| round.pieces >= least).take(MOST_BOUNDARIES);
-    let mut boundaries: Vec<_> =
-        largest.filter_map(|round| Some((round.started?, round.name.clone()))).collect();
+    let largest = order::greatest(&run.rounds, MOST_BOUNDARIES, |round| round.pieces.into());
+    let mut boundaries: Vec<_> = largest
+        .into_iter()
+        .filter_map(|round| Some((round.started?, round.name.clone())))
+        .collect();
     order::sort_by_key(&mut boundaries, |boundary| boundary.0.0);
     boundaries
 }
 
-impl Subject for Grants {
-    fn points(&self) -> Vec<Point> {
-        let removal = |_| unset(format!("changes[{}]", self.place));
-        let patches = self.written.iter().map(removal).collect();
-        let mut points = vec![Point { series: NO_GRANT, x: 0.0, coarse: true, patches }];
-        let moments = self.moments();
-        let last = moments.len().saturating_sub(1);
-        for (place, &size) in self.sizes.iter().enumerate() {
-            points.extend(moments.iter().enumerate().map(|(step, &at)| Point {
-                series: place + 1,
-                x: self.remaining(at),
-                coarse: place == 0 && (0..=4).any(|quarter| step == last * quarter / 4),
-                patches: self.patches(size, at),
-            }));
-        }
-        points
+/// Instants at which pieces went out: spread evenly over the pieces, and at boundaries. The
+/// scenario's own moment is among them.
+fn moments(starts: &[Time], boundaries: &[(Time, String)], written: Option<Time>) -> Vec<Time> {
+    let Some(last) = starts.len().checked_sub(1) else { return Vec::new() };
+    let even = (0..=EVEN_MOMENTS).map(|step| starts[last * step / EVEN_MOMENTS]);
+    let written = written.filter(|at| (starts[0]..=starts[last]).contains(at));
+    Vec::from_iter(order::set_of(even.chain(boundaries.iter().map(|it| it.0)).chain(written)))
+}
+
+/// The run with no grant, once it is measured.
+fn baseline<'a>(results: &Results<'a>) -> Option<&'a Sample<'a>> {
+    results.samples.first().filter(|sample| sample.series == NO_GRANT)
+}
+
+fn saved(results: &Results, sample: &Sample) -> Option<f64> {
+    Some(baseline(results)?.own.elapsed? - sample.own.elapsed?)
+}
+
+impl Grants {
+    /// Pieces unstarted once those of this instant have gone out.
+    fn remaining(&self, at: Time) -> f64 {
+        (self.x.from - self.starts.partition_point(|&start| start <= at) as f64).max(0.0)
     }
 
-    fn figure(&self, scenario: &Scenario, samples: &[Sample]) -> Figure {
-        let baseline = sample::series(samples, NO_GRANT).first().copied();
-        let without = baseline.and_then(|sample| sample.elapsed());
-        let (marks, spreads) = self.panel(samples, Measure::cost, false);
-        let cost = Panel {
-            y: curve::axis_around("Cost", Unit::WorkerSeconds, &spreads),
-            height: 84.0,
-            marks,
-        };
-        let panels = vec![self.time_panel(scenario, samples, without), cost];
-        let before = [("grant", Unit::Count), ("remaining", Unit::Count), ("at", Unit::Seconds)];
-        let mut table = rows::table(&before, &[("saved", Unit::Seconds)]);
-        let (mut spots, moments) = (Vec::new(), self.moments());
-        for sample in samples {
-            let at =
-                sample.place.checked_sub(1).map(|step| moments[step % moments.len()].seconds());
-            let size = self.size(sample);
-            let saved =
-                baseline.and_then(|baseline| Some(baseline.own().elapsed? - sample.own().elapsed?));
-            let cells = vec![f64::from(size).into(), at.map(|_| sample.x()).into(), at.into()];
-            table.rows.push(rows::row(sample, cells, vec![Cell::from(saved)]));
-            let y = sample.elapsed().unwrap_or((panels[0].y.from + panels[0].y.to) / 2.0);
-            let mut spot = rows::spot(scenario, sample, y, "No grant", &[]);
-            spot.area[..2].fill(self.pieces as f64);
-            if let Some(at) = at {
-                let heading = format!(
-                    "+{} at {}, with {} yet to start",
-                    plural(size.into(), "worker"),
-                    duration(at),
-                    plural(sample.x() as u64, "piece")
-                );
-                spot = rows::spot(scenario, sample, y, &heading, saved.map(saving).as_slice());
-            }
-            spots.push(spot);
+    fn moment(&self, sample: &Sample) -> Option<Time> {
+        sample.place.checked_sub(1).map(|step| self.moments[step % self.moments.len()])
+    }
+
+    /// A grant repays its startup when the time that it saves the job's own workers is more than
+    /// the time that the new ones spend starting.
+    fn repays(&self, results: &Results, sample: &Sample) -> bool {
+        let cluster = &results.scenario.cluster;
+        let starting = cluster.startup.seconds() * f64::from(self.sizes[sample.series]);
+        saved(results, sample).is_some_and(|saved| saved * f64::from(cluster.workers) > starting)
+    }
+
+    /// `labels` are those of the level without a grant, and of the scenario's own point.
+    fn panel(
+        &self,
+        results: &Results,
+        (title, unit, height): (&str, Unit, f64),
+        value: fn(&Measure) -> Option<f64>,
+        labels: [&'static str; 2],
+    ) -> Panel {
+        let level = baseline(results).and_then(|it| value(it.own));
+        let level =
+            level.map(|y| Mark::level(&self.x, y, TONES[NO_GRANT], Stroke::Dashed, labels[0]));
+        let mut marks = Vec::from_iter(level);
+        for series in (MAIN..TONES.len()).rev() {
+            let curve = Curve { banded: series == MAIN, ..Curve::solid(TONES[series]) };
+            marks.extend(curve.through(&results.series(series), value));
         }
-        let scope =
-            self.round.as_ref().map_or(String::new(), |round| format!(" of {}", quoted(round)));
-        let mut sizes: Vec<_> = self.sizes.iter().copied().zip(TONES).collect();
+        let now = self.written.zip(value(&self.now));
+        marks.extend(
+            now.map(|(at, y)| Mark::point([self.remaining(at), y], TONES[MAIN], labels[1])),
+        );
+        let drawn = |it: &Sample| {
+            if it.series == MAIN { it.spread(value) } else { Spread::of([value(it.own)]) }
+        };
+        let spreads: Vec<_> =
+            results.samples.iter().map(drawn).chain([Spread::of([value(&self.now)])]).collect();
+        Panel { y: curve::axis_around(title, unit, &spreads), height, marks }
+    }
+
+    fn time_panel(&self, results: &Results) -> Panel {
+        let time = (results.time_title(), Unit::Seconds, 230.0);
+        let (lines, main) = (
+            self.panel(results, time, |run| run.elapsed, ["none added", "now"]),
+            results.series(MAIN),
+        );
+        let mut marks = results.unfinished(&main, &self.x, "");
+        let repaying =
+            curve::stretches(main.iter().map(|it| (it.x, self.repays(results, it))), &self.x);
+        if let [earlier @ .., (from, to, false)] = &repaying[..]
+            && baseline(results).is_some_and(|it| it.own.elapsed.is_some())
+        {
+            let when = if earlier.is_empty() { "never" } else { "no longer" };
+            let label = format!("+{} {when} repays", wording::count(self.sizes[MAIN].into()));
+            marks.push(Mark::region(*from, *to, Tone::Abandoned, label));
+        }
+        let edge =
+            |at: Time| (self.x.from - self.starts.partition_point(|&it| it < at) as f64).max(0.0);
+        let y = lines.y.from + (lines.y.to - lines.y.from) * 0.045;
+        for (place, (at, name)) in self.boundaries.iter().enumerate() {
+            let (from, to) =
+                (edge(*at), self.boundaries.get(place + 1).map_or(0.0, |it| edge(it.0)));
+            marks.extend((place > 0).then(|| Mark::rule(from, Tone::Idle, Stroke::Thin, "")));
+            marks.push(Mark::Caption { from, to, y, tone: Tone::Muted, text: name.clone() });
+        }
+        marks.extend(lines.marks);
+        Panel { marks, ..lines }
+    }
+
+    fn finding(&self, results: &Results) -> Option<String> {
+        let Results { scenario, dialect: Dialect { worker, piece, .. }, .. } = *results;
+        let (without, main) = (baseline(results)?.own, results.series(MAIN));
+        let (first, grant) = (main.first()?, format!("Adding {}", worker.count(self.sizes[MAIN])));
+        if without.elapsed.is_none() {
+            let helps = main.iter().any(|sample| sample.own.elapsed.is_some());
+            let effect = if helps { "can save it" } else { "does not save it" };
+            let fate = without.status.fate(scenario);
+            return Some(format!("With none added the job {fate}. {grant} {effect}."));
+        }
+        let start = saved(results, first).filter(|&it| it > 0.0).map_or("nothing".into(), duration);
+        let startup = match scenario.cluster.startup {
+            Time::ZERO => "save time".into(),
+            startup => format!("repay their {} startup", duration(startup.seconds())),
+        };
+        let left = |sample: &Sample| wording::number(sample.x);
+        let repaying = main.iter().rposition(|sample| self.repays(results, sample));
+        let end = match repaying.map(|last| (&main[last], main.get(last + 1))) {
+            Some((_, Some(late))) => format!("With {} left, they no longer {startup}", left(late)),
+            Some((last, None)) => format!("They still {startup} with {} left", left(last)),
+            None => format!("At no moment do they {startup}"),
+        };
+        Some(format!(
+            "{grant} saves {start} with {} yet to start. {end}.",
+            piece.count(first.x as u64)
+        ))
+    }
+
+    fn spot(&self, results: &Results, sample: &Sample, y: &Axis) -> Spot {
+        let (y, Dialect { worker, piece, .. }) = (y.place(sample.own.elapsed), results.dialect);
+        let Some(at) = self.moment(sample) else {
+            return results.spot(sample, y, "No grant".into(), &[]);
+        };
+        let (workers, pieces) =
+            (worker.count(self.sizes[sample.series]), piece.count(sample.x as u64));
+        let heading =
+            format!("+{workers} at {}, with {pieces} yet to start", duration(at.seconds()));
+        let saving = |it: f64| {
+            format!("{} {}", if it < 0.0 { "Loses" } else { "Saves" }, duration(it.abs()))
+        };
+        results.spot(sample, y, heading, saved(results, sample).map(saving).as_slice())
+    }
+}
+
+impl Subject for Grants {
+    fn figure(&self, results: &Results) -> Figure {
+        let Results { samples, dialect: dialect @ Dialect { worker, piece, .. }, .. } = *results;
+        let cost = (&*results.work_title("Cost"), Unit::WorkerSeconds, 84.0);
+        let panels =
+            vec![self.time_panel(results), self.panel(results, cost, Measure::cost, [""; 2])];
+        let mut list = Listing::of(samples, dialect);
+        list.add("grant", Unit::Count, |it| self.sizes[it.series]);
+        list.add("remaining", Unit::Count, |it| self.moment(it).map(|_| it.x));
+        list.add("at", Unit::Seconds, |it| self.moment(it));
+        results.add_outcomes(&mut list);
+        list.add("saved", Unit::Seconds, |it| saved(results, it));
+        let mut sizes: Vec<_> = self.sizes.into_iter().zip(TONES).skip(MAIN).collect();
         order::sort_by_key(&mut sizes, |size| size.0.into());
         let [few, some, many] = [0, 1, 2].map(|place| sizes[place].0);
         let tried =
-            format!("Each line adds {few}, {some} or {many} workers partway through the job.");
+            format!("Each line adds {few}, {some} or {many} {worker}s partway through the job.");
         let key = |(size, tone): (u32, Tone)| {
-            Key::line(format!("+{}", plural(size.into(), "worker")), tone, Stroke::Solid)
+            Key::line(format!("+{}", worker.count(size)), tone, Stroke::Solid)
         };
-        let legend: Vec<_> = sizes.into_iter().map(key).collect();
-        let note = if self.written.is_none() { tried } else { String::new() };
-        Figure {
-            title: "Elapsed time against pieces remaining".into(),
-            finding: self.finding(scenario, samples).unwrap_or_default(),
-            brief: Some(Brief {
-                heights: vec![Brief::HEIGHT],
-                legend: legend.clone(),
-                note: note.clone(),
-                more: "cost".into(),
-            }),
-            note,
-            x: Axis::linear(
-                format!("Pieces{scope} not yet started when workers are added"),
-                Unit::Count,
-                self.pieces as f64,
-                0.0,
-            ),
-            legend,
+        let figure = Figure {
+            title: format!("{} against {piece}s remaining", results.time_title()),
+            finding: self.finding(results).unwrap_or_default(),
+            note: if self.written.is_none() { tried } else { String::new() },
+            x: self.x.clone(),
+            legend: sizes.into_iter().map(key).collect(),
+            spots: samples.iter().map(|it| self.spot(results, it, &panels[0].y)).collect(),
             panels,
-            spots,
-            table,
+            table: list.table,
             ..Figure::default()
-        }
+        };
+        Figure { brief: Some(Brief::of(&figure, "cost")), ..figure }
     }
 }

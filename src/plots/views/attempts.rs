@@ -1,66 +1,47 @@
-//! The timeline as a table, with a row for each attempt.
+//! The timeline, with a row of its table for each attempt.
 
-use super::Window;
+use super::{Scene, holders, timeline};
 use crate::{
-    figure::{Cell, Column, Table, Unit},
-    run::{Failure, Fate, PoolRun, Run},
+    figure::{Figure, Unit},
+    run::{Attempt, Failure, Fate, Run},
+    units::Time,
 };
 
-/// What became of an attempt: its name in a table, and its words in a tooltip.
+/// What became of an attempt: its name in a table, and a template of its words in a tooltip.
 pub(super) fn fate(fate: Fate) -> (&'static str, &'static str) {
     match fate {
         Fate::Useful => ("done", "Done"),
         Fate::Redone => ("redone", "Done again"),
         Fate::Abandoned => ("abandoned", "Abandoned"),
         Fate::Failed(Failure::Refused) => ("refused", "Refused memory"),
-        Fate::Failed(Failure::Killed) => ("killed", "Killed with its worker"),
+        Fate::Failed(Failure::Killed) => ("killed", "Killed with its {worker}"),
         Fate::Failed(Failure::Fetch) => ("input-gone", "Found its input gone"),
         Fate::Failed(Failure::Fault) => ("failed", "Failed"),
     }
 }
 
-pub(super) fn table(run: &Run, window: Window) -> Table {
-    let mut table = Table::new(&[
-        ("round", Unit::Number),
-        ("piece", Unit::Count),
-        ("worker", Unit::Count),
-        ("thread", Unit::Count),
-        ("started", Unit::Seconds),
-        ("ended", Unit::Seconds),
-        ("fate", Unit::Number),
-    ]);
-    let in_view = run.attempts.iter().filter(|attempt| {
-        attempt.start.seconds() <= window.to && attempt.end.seconds() >= window.from
-    });
-    for attempt in in_view.take(window.rows) {
-        table.rows.push(vec![
-            run.rounds.get(attempt.round as usize).map_or("", |round| &round.name).into(),
-            f64::from(attempt.piece).into(),
-            f64::from(attempt.worker).into(),
-            f64::from(attempt.thread).into(),
-            attempt.start.seconds().into(),
-            attempt.end.seconds().into(),
-            fate(attempt.fate).0.into(),
-        ]);
+/// A pool's are on the pool's clock. Workers keep the numbers that they have in their job.
+pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
+    let Scene { run, window, .. } = *scene;
+    let jobs: Vec<(&str, Time, &Run)> = match &run.pool {
+        Some(pool) => pool.jobs.iter().map(|job| (&*job.name, job.arrived, &job.run)).collect(),
+        None => vec![("", Time::ZERO, run)],
+    };
+    let all = jobs.iter().flat_map(|job| job.2.attempts.iter().map(move |attempt| (job, attempt)));
+    let in_view = all.filter(|(job, it)| window.touches(job.1 + it.start, job.1 + it.end));
+    let rows: Vec<(_, &Attempt)> = in_view.take(window.rows).collect();
+    let mut list = scene.listing(&rows);
+    if run.pool.is_some() {
+        list.add("job", Unit::Number, |((name, ..), _)| *name);
     }
-    table
-}
-
-/// Every job's, on the pool's clock. Workers keep the numbers that they have in their job.
-pub(super) fn of_pool(pool: &PoolRun, window: Window) -> Table {
-    let mut all = table(&Run::default(), window);
-    for job in &pool.jobs {
-        let (arrived, rows) = (job.arrived.seconds(), window.rows - all.rows.len());
-        let own = Window { from: window.from - arrived, to: window.to - arrived, rows, ..window };
-        for mut row in table(&job.run, own).rows {
-            for (cell, column) in row.iter_mut().zip(&all.columns) {
-                if let (Cell::Number(time), Unit::Seconds) = (cell, column.unit) {
-                    *time += arrived;
-                }
-            }
-            all.rows.push([vec![job.name.as_str().into()], row].concat());
-        }
-    }
-    all.columns.insert(0, Column::new("job", Unit::Number));
-    all
+    list.add("round", Unit::Number, |((.., run), it)| &run.rounds[it.round as usize].name)
+        .headed("{round}");
+    list.add("piece", Unit::Count, |(_, it)| it.piece).headed("{piece}");
+    list.add("worker", Unit::Count, |(_, it)| it.worker).headed("{worker}");
+    list.add("thread", Unit::Count, |(_, it)| it.thread).headed("{thread}");
+    list.add("started", Unit::Seconds, |((_, arrived, _), it)| *arrived + it.start);
+    list.add("ended", Unit::Seconds, |((_, arrived, _), it)| *arrived + it.end);
+    list.add("fate", Unit::Number, |(_, it)| fate(it.fate).0);
+    let picture = if run.pool.is_some() { holders::figure } else { timeline::figure };
+    Figure { table: list.table, ..picture(scene) }
 }

@@ -1,11 +1,12 @@
 //! A continuous job's backlog over time, with its recovery points, stops and replays.
 
-use super::{MOST_SPOTS, Window};
+use super::{MOST_SPOTS, Scene, Window, changes, moment_text, passed};
 use crate::{
-    figure::{Axis, Figure, Key, Mark, Paint, Panel, Spot, Stroke, Table, Tone, Unit},
+    dialect::Dialect,
+    figure::{Axis, Figure, Key, Mark, Paint, Panel, Pattern, Spot, Stroke, Tone, Unit, most},
     run::{ContinuousRun, Outcome, Run, Stop, StopCause},
     units::Time,
-    wording::{self, duration, plural},
+    wording::{self, duration, number, plural},
 };
 
 const SPOT_PIXELS: usize = 8;
@@ -14,73 +15,59 @@ const TICK_PIXELS: f64 = 4.0;
 const RUNNING: Paint = Paint::USEFUL;
 const STOPPED: Paint = Paint::ABANDONED;
 const REPLAYING: Paint = Paint::REDONE;
+const TICKS: Paint = Paint { pattern: Pattern::Upright, tone: Tone::Ink };
 
-pub(super) fn figure(run: &Run, window: Window, playhead: Option<f64>) -> Figure {
-    let Some(flow) = &run.continuous else { return Figure::default() };
-    let panels =
-        vec![backlog_panel(flow, window), state_panel(run, flow, window), rate_panel(flow, window)];
-    let mut table = Table::new(&[
-        ("at", Unit::Seconds),
-        ("backlog", Unit::Count),
-        ("input_rate", Unit::Number),
-        ("capacity", Unit::Number),
-    ]);
+pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
+    let Scene { run, window, dialect, .. } = *scene;
+    let flow = run.continuous.as_ref().expect("the plot's row asks for a continuous job");
     let corners = corners(flow, window);
-    for &[moment, backlog] in corners.iter().take(window.rows) {
-        table.rows.push(
-            [moment, backlog, input_at(flow, moment), capacity_at(flow, moment)]
-                .map(Into::into)
-                .into(),
-        );
-    }
+    let panels = vec![
+        backlog_panel(flow, &corners),
+        state_panel(run, flow, window),
+        rate_panel(flow, window),
+    ];
+    let mut list = scene.listing(&corners);
+    list.add("at", Unit::Seconds, |&[moment, _]| moment);
+    list.add("backlog", Unit::Count, |&[_, backlog]| backlog);
+    list.add("input_rate", Unit::Number, |&[moment, _]| input_at(flow, moment));
+    list.add("capacity", Unit::Number, |&[moment, _]| capacity_at(flow, moment));
     let column = |edge: &[f64]| {
         let moment = (edge[0] + edge[1]) / 2.0;
         Spot::over(
             0,
             [edge[0], edge[1], 0.0, panels[0].y.to],
-            format!("At {}\n{}", duration(moment), instant(flow, moment).join("\n")),
+            moment_text(moment, &instant(flow, moment)),
         )
     };
     let mut spots: Vec<_> = window.edges(SPOT_PIXELS).windows(2).map(column).collect();
-    let shown =
-        flow.stops.iter().filter(|stop| window.shows(stop.at, stop.resumed.unwrap_or(Time::NEVER)));
-    spots.extend(shown.take(MOST_SPOTS).map(|stop| {
-        Spot::over(
-            1,
-            [stop.at.seconds(), stop.resumed.unwrap_or(run.summary.end).seconds(), 0.0, 1.0],
-            stop_text(stop),
-        )
+    let end = |stop: &Stop| stop.resumed.unwrap_or(run.summary.end);
+    let stops = flow.stops.iter().filter(|stop| window.shows(stop.at, end(stop))).take(MOST_SPOTS);
+    spots.extend(stops.map(|it| {
+        Spot::over(1, [it.at.seconds(), end(it).seconds(), 0.0, 1.0], stop_text(dialect, it))
     }));
     let keys = [
-        (true, Key::area("Running", RUNNING)),
-        (!flow.stops.is_empty(), Key::area("Stopped", STOPPED)),
-        (!flow.replays.is_empty(), Key::area("Replaying", REPLAYING)),
-        (
-            !flow.recovery_points.is_empty(),
-            Key::area(
-                "Recovery points",
-                Paint { pattern: crate::figure::Pattern::Upright, tone: Tone::Ink },
-            ),
-        ),
+        (true, "Running", RUNNING),
+        (!flow.stops.is_empty(), "Stopped", STOPPED),
+        (!flow.replays.is_empty(), "Replaying", REPLAYING),
+        (!flow.recovery_points.is_empty(), "Recovery points", TICKS),
     ];
     Figure {
         title: "Backlog over time".into(),
-        finding: playhead.map_or_else(
-            || finding(run, flow),
-            |moment| format!("At {}: {}.", duration(moment), wording::list(&instant(flow, moment))),
-        ),
-        legend: keys.into_iter().filter(|key| key.0).map(|key| key.1).collect(),
-        x: window.axis(),
+        finding: scene
+            .at_playhead(|moment| instant(flow, moment))
+            .unwrap_or_else(|| finding(run, flow)),
+        legend: keys.into_iter().filter(|key| key.0).map(|key| Key::area(key.1, key.2)).collect(),
         panels,
         spots,
-        table,
-        ..Figure::default()
+        handles: changes::handles(scene),
+        table: list.table,
+        ..scene.over_time()
     }
 }
 
 fn backlog_at(flow: &ContinuousRun, moment: f64) -> f64 {
-    let passed = flow.backlog.partition_point(|corner| corner.0.seconds() <= moment);
-    match (flow.backlog.get(passed.wrapping_sub(1)), flow.backlog.get(passed)) {
+    let passed = passed(&flow.backlog, moment);
+    match (flow.backlog[..passed].last(), flow.backlog.get(passed)) {
         (Some(&(from, before)), Some(&(to, after))) => {
             before + (after - before) * (moment - from.seconds()) / (to - from).seconds()
         }
@@ -89,131 +76,104 @@ fn backlog_at(flow: &ContinuousRun, moment: f64) -> f64 {
 }
 
 fn input_at(flow: &ContinuousRun, moment: f64) -> f64 {
-    let passed = flow.input.partition_point(|step| step.0.seconds() <= moment);
-    flow.input[..passed].last().map_or(0.0, |step| step.1)
+    flow.input[..passed(&flow.input, moment)].last().map_or(0.0, |step| step.1)
 }
 
 fn capacity_at(flow: &ContinuousRun, moment: f64) -> f64 {
-    let begun = flow.stints.partition_point(|stint| stint.from.seconds() <= moment);
+    let begun = &flow.stints[..flow.stints.partition_point(|stint| stint.from.seconds() <= moment)];
     let is_last = |to: Time| flow.backlog.last().is_some_and(|corner| corner.0 == to);
-    let stint = flow.stints[..begun]
+    begun
         .last()
-        .filter(|stint| moment < stint.to.seconds() || is_last(stint.to));
-    stint.map_or(0.0, |stint| stint.sustained)
+        .filter(|it| moment < it.to.seconds() || is_last(it.to))
+        .map_or(0.0, |it| it.sustained)
+}
+
+fn records(count: f64) -> String {
+    plural(count.round() as u64, "record")
 }
 
 fn instant(flow: &ContinuousRun, moment: f64) -> Vec<String> {
     let state = match capacity_at(flow, moment) {
         0.0 => "the job stopped".into(),
-        capacity => format!("room for {} a second", wording::number(capacity)),
+        capacity => format!("room for {} a second", number(capacity)),
     };
-    let behind = plural(backlog_at(flow, moment).round() as u64, "record");
-    vec![
-        format!("{behind} behind"),
-        format!("{} arriving a second", wording::number(input_at(flow, moment))),
-        state,
-    ]
+    let (behind, arriving) = (records(backlog_at(flow, moment)), number(input_at(flow, moment)));
+    vec![format!("{behind} behind"), format!("{arriving} arriving a second"), state]
 }
 
 /// The backlog's corners in the window. Of many in one pixel, the lowest and highest are kept.
 fn corners(flow: &ContinuousRun, window: Window) -> Vec<[f64; 2]> {
-    let passed = |moment: f64| flow.backlog.partition_point(|corner| corner.0.seconds() <= moment);
-    let pixel =
-        |corner: &(Time, f64)| ((corner.0.seconds() - window.from) / window.pixel()) as usize;
+    let shown = &flow.backlog[passed(&flow.backlog, window.from)..passed(&flow.backlog, window.to)];
+    let pixel = |it: &(Time, f64)| ((it.0.seconds() - window.from) / window.pixel()) as usize;
     let mut points = vec![[window.from, backlog_at(flow, window.from)]];
-    for crowd in
-        flow.backlog[passed(window.from)..passed(window.to)].chunk_by(|a, b| pixel(a) == pixel(b))
-    {
+    for crowd in shown.chunk_by(|a, b| pixel(a) == pixel(b)) {
         let by_height = |a: &usize, b: &usize| crowd[*a].1.total_cmp(&crowd[*b].1);
         let extremes = [(0..crowd.len()).min_by(by_height), (0..crowd.len()).max_by(by_height)];
-        let kept = crowd
-            .iter()
-            .enumerate()
-            .filter(|(place, _)| crowd.len() <= 3 || extremes.contains(&Some(*place)));
-        points.extend(kept.map(|(_, corner)| [corner.0.seconds(), corner.1]));
+        let kept = (0..crowd.len()).filter(|&it| crowd.len() <= 3 || extremes.contains(&Some(it)));
+        points.extend(kept.map(|it| [crowd[it].0.seconds(), crowd[it].1]));
     }
     points.push([window.to, backlog_at(flow, window.to)]);
     points.dedup();
     points
 }
 
-fn backlog_panel(flow: &ContinuousRun, window: Window) -> Panel {
-    let points = corners(flow, window);
-    let y = Axis::up_to(
-        "Backlog, records",
-        Unit::Count,
-        points.iter().map(|point| point[1]).fold(0.0, f64::max),
-    );
-    let mut marks = vec![
-        Mark::Band {
-            points: points.iter().map(|&[x, y]| [x, 0.0, y]).collect(),
-            paint: Paint::faint(Tone::Primary),
-        },
-        Mark::line(points, Tone::Primary, Stroke::Solid, ""),
-    ];
-    let caught_up = flow
-        .behind
-        .last()
-        .map(|behind| behind.1.seconds())
-        .filter(|&moment| backlog_at(flow, moment) < 1.0);
-    marks.extend(caught_up.map(|moment| {
-        Mark::point([moment, 0.0], Tone::Good, &format!("caught up at {}", duration(moment)))
-    }));
+fn backlog_panel(flow: &ContinuousRun, points: &[[f64; 2]]) -> Panel {
+    let y = Axis::up_to("Backlog, records", Unit::Count, most(points.iter().map(|point| point[1])));
+    let mut marks = Mark::shaded_line(points, Tone::Primary, Tone::Primary);
+    let caught_up =
+        flow.behind.last().map(|it| it.1.seconds()).filter(|&at| backlog_at(flow, at) < 1.0);
+    marks
+        .extend(caught_up.map(|at| {
+            Mark::point([at, 0.0], Tone::Good, format!("caught up at {}", duration(at)))
+        }));
     Panel { y, height: 180.0, marks }
 }
 
-/// Spans in order, with those that share a pixel joined and none thinner than one.
-fn bars(spans: &mut dyn Iterator<Item = (Time, Time)>, window: Window, paint: Paint) -> Mark {
-    let mut areas: Vec<[f64; 4]> = Vec::new();
-    for (from, to) in spans.filter(|span| window.shows(span.0, span.1)) {
-        let (from, to) = (from.seconds(), to.seconds().max(from.seconds() + window.pixel()));
-        match areas.last_mut() {
-            Some(last) if from <= last[1] + window.pixel() => last[1] = to,
-            _ => areas.push([from, to, 0.0, 0.6]),
-        }
-    }
-    Mark::Bars { areas, paint, apart: false }
-}
-
 fn state_panel(run: &Run, flow: &ContinuousRun, window: Window) -> Panel {
-    let mut ticks = Vec::new();
-    let mut next = window.from;
-    while let Some(point) = flow
-        .recovery_points
-        .get(flow.recovery_points.partition_point(|point| point.seconds() < next))
-        && point.seconds() <= window.to
-        && ticks.len() < window.pixels
-    {
-        ticks.push([point.seconds(), point.seconds() + window.pixel(), 0.66, 1.0]);
-        next = point.seconds() + TICK_PIXELS * window.pixel();
-    }
+    // Spans that share a pixel are joined, and none is thinner than one.
+    let bars = |spans: &mut dyn Iterator<Item = (Time, Time)>, paint| {
+        let mut areas: Vec<[f64; 4]> = Vec::new();
+        for (from, to) in spans.filter(|span| window.shows(span.0, span.1)) {
+            let (from, to) = (from.seconds(), to.seconds().max(from.seconds() + window.pixel()));
+            match areas.last_mut() {
+                Some(last) if from <= last[1] + window.pixel() => last[1] = to,
+                _ => areas.push([from, to, 0.0, 0.6]),
+            }
+        }
+        Mark::bars(areas, paint)
+    };
+    let points = &flow.recovery_points;
+    let first_from =
+        |at: f64| Some(points.get(points.partition_point(|it| it.seconds() < at))?.seconds());
+    let ticks = std::iter::successors(first_from(window.from), |at| {
+        first_from(at + TICK_PIXELS * window.pixel())
+    });
+    let ticks = ticks.take(window.pixels).take_while(|&at| at <= window.to);
     let marks = vec![
-        bars(&mut flow.stints.iter().map(|stint| (stint.from, stint.to)), window, RUNNING),
-        bars(&mut flow.replays.iter().copied(), window, REPLAYING),
+        bars(&mut flow.stints.iter().map(|stint| (stint.from, stint.to)), RUNNING),
+        bars(&mut flow.replays.iter().copied(), REPLAYING),
         bars(
-            &mut flow.stops.iter().map(|stop| (stop.at, stop.resumed.unwrap_or(run.summary.end))),
-            window,
+            &mut flow.stops.iter().map(|it| (it.at, it.resumed.unwrap_or(run.summary.end))),
             STOPPED,
         ),
-        Mark::Bars { areas: ticks, paint: Paint::solid(Tone::Ink), apart: false },
+        Mark::bars(ticks.map(|at| [at, at + window.pixel(), 0.66, 1.0]), Paint::solid(TICKS.tone)),
     ];
-    Panel { y: Axis::rows("", 1), height: 24.0, marks }
+    Panel::of_rows("", 1, 24.0, marks)
 }
 
 fn rate_panel(flow: &ContinuousRun, window: Window) -> Panel {
-    let steps = |rate: fn(&ContinuousRun, f64) -> f64| {
+    let [capacity, input] = [capacity_at, input_at].map(|rate| {
         let mut points = vec![[window.from, rate(flow, window.from)]];
         for moment in window.edges(1) {
             let (before, after) = (points[points.len() - 1][1], rate(flow, moment));
-            points.extend(
-                [[moment, before], [moment, after]].into_iter().filter(|_| before != after),
-            );
+            if before != after {
+                points.extend([[moment, before], [moment, after]]);
+            }
         }
         points.push([window.to, points[points.len() - 1][1]]);
         points
-    };
-    let (capacity, input) = (steps(capacity_at), steps(input_at));
-    let most = capacity.iter().chain(&input).map(|point| point[1]).fold(0.0, f64::max);
+    });
+    let most = most(capacity.iter().chain(&input).map(|point| point[1]));
     let marks = vec![
         Mark::line(capacity, Tone::Good, Stroke::Solid, "capacity"),
         Mark::line(input, Tone::Ink, Stroke::Dashed, "input"),
@@ -221,52 +181,38 @@ fn rate_panel(flow: &ContinuousRun, window: Window) -> Panel {
     Panel { y: Axis::up_to("Records a second", Unit::Number, most * 1.15), height: 90.0, marks }
 }
 
-fn stop_text(stop: &Stop) -> String {
-    let cause = match stop.cause {
-        StopCause::NoWorkers => "for want of workers",
+fn stop_text(dialect: Dialect, stop: &Stop) -> String {
+    let cause = dialect.fill(match stop.cause {
+        StopCause::NoWorkers => "for want of {worker}s",
         StopCause::Grant => "to widen",
         StopCause::Width => "for a new width",
-        StopCause::Release => "to hand workers back",
+        StopCause::Release => "to hand {worker}s back",
         StopCause::Reclaim(_) => "by a reclaim",
         StopCause::Provider => "by the provider",
-    };
-    let length = stop
-        .resumed
-        .map_or("the rest of the run".into(), |resumed| duration((resumed - stop.at).seconds()));
+    });
+    let length =
+        stop.resumed.map_or("the rest of the run".into(), |it| duration((it - stop.at).seconds()));
     format!(
         "Stopped {cause} at {}\nFor {length}\n{} to replay\n{} of the key groups moved",
         duration(stop.at.seconds()),
-        plural(stop.rolled_back.round() as u64, "record"),
+        records(stop.rolled_back),
         wording::percent(stop.moved_share),
     )
 }
 
 fn finding(run: &Run, flow: &ContinuousRun) -> String {
-    let peak = plural(
-        flow.backlog.iter().map(|corner| corner.1).fold(0.0, f64::max).round() as u64,
-        "record",
-    );
+    let peak = records(most(flow.backlog.iter().map(|corner| corner.1)));
     let replayed: f64 = flow.stops.iter().map(|stop| stop.rolled_back).sum();
-    let stops = match (flow.stops.len() as u64, replayed.round() as u64) {
-        (0, _) => String::new(),
-        (stops, 0) => format!(" It stops {}, with nothing to replay.", times(stops)),
-        (stops, replayed) => {
-            format!(" It stops {}, with {} to replay.", times(stops), plural(replayed, "record"))
-        }
+    let replayed = if replayed < 0.5 { "nothing".into() } else { records(replayed) };
+    let stops = match flow.stops.len() as u64 {
+        0 => String::new(),
+        1 => format!(" It stops once, with {replayed} to replay."),
+        stops => format!(" It stops {}, with {replayed} to replay.", plural(stops, "time")),
     };
-    match (run.summary.outcome, run.summary.elapsed.unwrap_or_default()) {
-        (Outcome::Finished, Time::ZERO) => format!("The job never falls behind.{stops}"),
-        (Outcome::Finished, at) => format!(
-            "The job falls {peak} behind and has caught up at {}.{stops}",
-            duration(at.seconds())
-        ),
-        _ => format!(
-            "The job falls {peak} behind and has not caught up by {}.{stops}",
-            duration(run.summary.end.seconds())
-        ),
-    }
-}
-
-fn times(count: u64) -> String {
-    if count == 1 { "once".into() } else { plural(count, "time") }
+    let ending = match (run.summary.outcome, run.summary.elapsed.unwrap_or_default()) {
+        (Outcome::Finished, Time::ZERO) => return format!("The job never falls behind.{stops}"),
+        (Outcome::Finished, at) => format!("has caught up at {}", duration(at.seconds())),
+        _ => format!("has not caught up by {}", duration(run.summary.end.seconds())),
+    };
+    format!("The job falls {peak} behind and {ending}.{stops}")
 }

@@ -1,52 +1,48 @@
 //! The grips of a run's grants and reclaims, labelled with what came of each.
 
-use crate::figure::{Handle, Tone};
-use crate::run::{Origin, Run, WorkerLife};
-use crate::scenario::{Actor, Change, Scenario};
-use crate::wording::{count, plural};
+use super::Scene;
+use crate::{
+    figure::{Handle, Tone},
+    run::Origin,
+    scenario::{Actor, Change},
+    wording::{count, plural},
+};
 
 const MOST_HANDLES: usize = 24;
 
-pub(super) fn handles(scenario: &Scenario, run: &Run) -> Vec<Handle> {
+pub(super) fn handles(scene: &Scene) -> Vec<Handle> {
     let handle = |(place, change): (usize, &Change)| {
-        let (label, tone) = match change.add {
-            Some(added) => grant(scenario, run, added.into()),
-            None => reclaim(change, run),
-        };
+        let (label, tone) =
+            change.add.map_or_else(|| reclaim(scene, change), |it| grant(scene, it.into()));
         Handle { path: format!("changes[{place}].at"), at: change.at.seconds(), label, tone }
     };
-    scenario.changes.iter().enumerate().take(MOST_HANDLES).map(handle).collect()
+    scene.scenario.changes.iter().enumerate().take(MOST_HANDLES).map(handle).collect()
 }
 
-fn grant(scenario: &Scenario, run: &Run, asked: u64) -> (String, Tone) {
-    if scenario.is_pool() {
-        return (format!("+{}", plural(asked, "worker")), Tone::Good);
-    }
-    if scenario.cluster.autoscale.is_some() {
-        return (format!("cap +{}", count(asked)), Tone::Good);
-    }
+fn grant(Scene { scenario, run, dialect, .. }: &Scene, asked: u64) -> (String, Tone) {
     let given = run.workers.iter().filter(|life| life.origin == Origin::Grant).count() as u64;
-    match asked.min(given) {
-        0 => (format!("{} asked for, none given", plural(asked, "worker")), Tone::Muted),
-        given => (format!("+{}", plural(given, "worker")), Tone::Good),
+    match if scenario.is_pool() { asked } else { asked.min(given) } {
+        _ if !scenario.is_pool() && scenario.cluster.autoscale.is_some() => {
+            (format!("cap +{}", count(asked)), Tone::Good)
+        }
+        0 => (format!("{} asked for, none given", dialect.worker.count(asked)), Tone::Muted),
+        given => (format!("+{}", dialect.worker.count(given)), Tone::Good),
     }
 }
 
-fn reclaim(change: &Change, run: &Run) -> (String, Tone) {
+fn reclaim(Scene { run, dialect, .. }: &Scene, change: &Change) -> (String, Tone) {
     let asked = change.reclaim.map_or(change.which.as_ref().map_or(0, Vec::len) as u64, u64::from);
     if change.by == Some(Actor::Provider) {
         return (format!("−{}", plural(asked, "machine")), Tone::Abandoned);
     }
-    // At another size, a recorded loss takes another number.
-    let asked = if change.among.is_some() { u64::MAX } else { asked };
-    let went = |life: &&WorkerLife| life.marked == Some(change.at) && life.left < run.summary.end;
-    let gone = run.workers.iter().filter(went).count() as u64;
     // A job that is left with no worker ends as they go.
     let is_last_straw = run.summary.elapsed.is_none() && run.continuous.is_none();
-    let marked = run.workers.iter().filter(|life| life.marked == Some(change.at)).count() as u64;
-    match asked.min(if is_last_straw { marked } else { gone }) {
+    let marked = run.workers.iter().filter(|life| life.marked == Some(change.at));
+    let gone = marked.filter(|life| is_last_straw || life.left < run.summary.end).count() as u64;
+    // At another size, a recorded loss takes another number.
+    match if change.among.is_some() { gone } else { gone.min(asked) } {
         0 if change.among.is_some() => ("none lost".into(), Tone::Muted),
-        0 => (format!("{} asked for, none taken", plural(asked, "worker")), Tone::Muted),
-        gone => (format!("−{}", plural(gone, "worker")), Tone::Abandoned),
+        0 => (format!("{} asked for, none taken", dialect.worker.count(asked)), Tone::Muted),
+        gone => (format!("−{}", dialect.worker.count(gone)), Tone::Abandoned),
     }
 }

@@ -1,6 +1,6 @@
 //! How much is going on at any moment of a run, and over any stretch of it, found by search.
 
-use crate::units::Time;
+use crate::{order, units::Time};
 
 /// Stretches of time that each count once, in any order.
 #[derive(Default)]
@@ -67,6 +67,14 @@ impl Coverage {
             last
         };
         Self(changes.into_iter().map(step).collect())
+    }
+
+    /// Of stretches in any order, each of which counts for its amount.
+    pub fn of_amounts(spans: impl Iterator<Item = (Time, Time, f64)>) -> Self {
+        let mut changes: Vec<_> =
+            spans.flat_map(|(from, to, it)| [(from, it), (to, -it)]).collect();
+        order::sort_by_key(&mut changes, |change| change.0.0);
+        Self::of(changes)
     }
 
     pub fn is_empty(&self) -> bool {

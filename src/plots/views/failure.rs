@@ -2,134 +2,125 @@
 
 use std::collections::BTreeMap;
 
+use super::Scene;
 use crate::{
-    diagnose::{FindingId, findings, oversized_account},
+    diagnose::{FindingId, findings},
+    dialect::Dialect,
     error::quoted,
-    figure::{Anchor, Axis, Figure, Key, Mark, Paint, Panel, Spot, Table, Tone, Unit},
+    figure::{Anchor, Axis, Figure, Key, Listing, Mark, Paint, Panel, Spot, Tone, Unit},
     order,
     run::{Attempt, Failure, Fate, Run, Usage},
     wording::{self, plural},
 };
 
-type Metric = (&'static str, Unit, fn(&Usage) -> u64);
+/// Its column, its name, its unit and its value.
+type Metric = (&'static str, &'static str, Unit, fn(&Usage) -> u64);
 
 const METRICS: [Metric; 4] = [
-    ("records", Unit::Count, |usage| usage.records),
-    ("bytes_read", Unit::Bytes, |usage| usage.bytes.0),
-    ("peak_memory", Unit::Bytes, |usage| usage.peak_memory.0),
-    ("spill", Unit::Bytes, |usage| usage.spill.0),
+    ("records", "Records", Unit::Count, |usage| usage.records),
+    ("bytes_read", "Bytes read", Unit::Bytes, |usage| usage.bytes.0),
+    ("peak_memory", "Peak memory", Unit::Bytes, |usage| usage.peak_memory.0),
+    ("spill", "Spill", Unit::Bytes, |usage| usage.spill.0),
 ];
 const MEDIAN: Paint = Paint::solid(Tone::PrimaryLight);
+
+fn own_failures(run: &Run) -> impl Iterator<Item = &Attempt> {
+    run.attempts.iter().filter(|it| matches!(it.fate, Fate::Failed(how) if how != Failure::Fetch))
+}
+
+pub(in crate::plots) fn has_data(run: &Run) -> bool {
+    own_failures(run).next().is_some()
+}
 
 /// The failed attempts of the piece that failed most.
 fn failing_piece(run: &Run) -> Vec<&Attempt> {
     let mut pieces = BTreeMap::<_, Vec<_>>::new();
-    for attempt in &run.attempts {
-        if matches!(attempt.fate, Fate::Failed(failure) if failure != Failure::Fetch) {
-            pieces.entry((attempt.round, attempt.piece)).or_default().push(attempt);
-        }
-    }
-    pieces
-        .into_values()
-        .max_by_key(|attempts| (attempts.len(), attempts[0].usage.peak_memory))
-        .unwrap_or_default()
+    own_failures(run).for_each(|it| pieces.entry((it.round, it.piece)).or_default().push(it));
+    pieces.into_values().max_by_key(|it| (it.len(), it[0].usage.peak_memory)).unwrap_or_default()
 }
 
-pub(super) fn figure(run: &Run) -> Figure {
-    let title = "The failing piece beside the median piece".into();
-    let failures = failing_piece(run);
+pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
+    let (run, piece, failures) = (scene.run, scene.dialect.piece, failing_piece(scene.run));
+    let title = format!("The failing {piece} beside the median {piece}");
     let Some(&last) = failures.last() else {
-        return Figure { title, finding: "No piece fails.".into(), ..Figure::default() };
+        return Figure { title, finding: format!("No {piece} fails."), ..Figure::default() };
     };
-    let is_peer = |attempt: &&Attempt| {
-        attempt.round == last.round && attempt.piece != last.piece && attempt.fate == Fate::Useful
-    };
-    let peers: Vec<_> = run.attempts.iter().filter(is_peer).collect();
-    let pairs = METRICS.map(|(_, _, value)| {
+    let done = run.attempts.iter().filter(|it| it.round == last.round && it.fate == Fate::Useful);
+    let (own, peers): (Vec<&Attempt>, _) = done.partition(|it| it.piece == last.piece);
+    let pairs = METRICS.map(|(.., value)| {
         let mut values: Vec<u64> = peers.iter().map(|attempt| value(&attempt.usage)).collect();
         values.sort_unstable();
         let failing = failures.iter().map(|attempt| value(&attempt.usage)).max();
         [failing, values.get(values.len() / 2).copied()].map(|value| value.unwrap_or(0) as f64)
     });
-    let multiples = pairs.map(|[failing, median]| (median > 0.0).then(|| failing / median));
-    let longest = multiples.into_iter().flatten().fold(1.0, f64::max);
+    let multiple = |[failing, median]: [f64; 2]| (median > 0.0).then(|| failing / median);
+    let longest = pairs.into_iter().filter_map(multiple).fold(1.0, f64::max);
 
-    let is_known = |pair: [f64; 2]| pair != [0.0; 2];
-
-    let mut table = Table::new(&[("piece", Unit::Number)]);
-    table.columns.extend(Table::new(&METRICS.map(|metric| (metric.0, metric.1))).columns);
-    for (side, name) in ["failing", "median"].into_iter().enumerate() {
-        let cells = pairs.map(|pair| is_known(pair).then_some(pair[side]).into());
-        table.rows.push(std::iter::once(name.into()).chain(cells).collect());
-    }
     let (mut marks, mut spots) = (Vec::new(), Vec::new());
-    for (place, ((_, unit, _), [failing, median])) in METRICS.into_iter().zip(pairs).enumerate() {
-        let (row, name, multiple) =
-            (place as f64, table.columns[place + 1].heading.clone(), multiples[place]);
-        let say =
-            |value| if is_known([failing, median]) { unit.say(value) } else { "none known".into() };
-        let heading = multiple.map_or(name.clone(), |multiple| {
-            format!("{name}: {} the median", Unit::Times.say(multiple))
-        });
-        marks.push(Mark::label([0.0, row + 0.14], Tone::Ink, Anchor::Start, &heading));
+    let mut list = Listing::of(&[("failing", 0), ("median", 1)], scene.dialect);
+    list.add("piece", Unit::Number, |side| side.0).headed("{piece}");
+    for (row, ((column, name, unit, _), pair)) in METRICS.into_iter().zip(pairs).enumerate() {
+        let (row, known) = (row as f64, pair.map(|value| (pair != [0.0; 2]).then_some(value)));
+        list.add(column, unit, |side| known[side.1]);
+        let [failing, median] =
+            known.map(|value| value.map_or("none known".into(), |it| unit.say(it)));
+        let heading = multiple(pair)
+            .map_or(name.into(), |it| format!("{name}: {} the median", Unit::Times.say(it)));
+        marks.push(Mark::label([0.0, row + 0.14], Tone::Ink, Anchor::Start, heading));
         // Any amount is endlessly more than none, and fills the row.
-        let length = multiple.unwrap_or(if failing > 0.0 { longest } else { 0.0 });
-        for (top, length, value, paint) in
-            [(0.3, length, failing, Paint::FAILED), (0.58, median.min(1.0), median, MEDIAN)]
-        {
+        let length = multiple(pair).unwrap_or(if pair[0] > 0.0 { longest } else { 0.0 });
+        let bars =
+            [(0.3, length, &failing, Paint::FAILED), (0.58, pair[1].min(1.0), &median, MEDIAN)];
+        for (top, length, amount, paint) in bars {
             marks.push(Mark::bar([0.0, length, row + top, row + top + 0.24], paint));
-            marks.push(Mark::label(
-                [length, row + top + 0.12],
-                Tone::Muted,
-                Anchor::After,
-                &say(value),
-            ));
+            marks.push(Mark::label([length, row + top + 0.12], Tone::Muted, Anchor::After, amount));
         }
-        let text =
-            format!("{name}\nFailing piece: {}\nMedian piece: {}", say(failing), say(median));
+        let text = format!("{name}\nFailing {piece}: {failing}\nMedian {piece}: {median}");
         spots.push(Spot::over(0, [0.0, longest, row, row + 1.0], text));
     }
+    let ruled_out = ruled_out(scene, &failures, peers.len(), !own.is_empty());
     Figure {
         title,
-        finding: format!("{} {}", ruled_out(run, &failures, peers.len()), left_open(run, last)),
+        finding: format!("{ruled_out} {}", left_open(scene.dialect, run, last)),
         legend: vec![
-            Key::area(format!("Piece {}", last.piece), Paint::FAILED),
-            Key::area("Median piece", MEDIAN),
+            Key::area(format!("{piece:#} {}", last.piece), Paint::FAILED),
+            Key::area(format!("Median {piece}"), MEDIAN),
         ],
-        x: Axis::linear("Multiple of the median piece", Unit::Times, 0.0, longest * 1.35),
-        panels: vec![Panel {
-            y: Axis::rows("", METRICS.len()),
-            height: 56.0 * METRICS.len() as f64,
-            marks,
-        }],
+        x: Axis::linear(
+            format!("Multiple of the median {piece}"),
+            Unit::Times,
+            0.0,
+            longest * 1.35,
+        ),
+        panels: vec![Panel::of_rows("", METRICS.len(), 56.0, marks)],
         spots,
-        table,
+        table: list.table,
         ..Figure::default()
     }
 }
 
-fn ruled_out(run: &Run, failures: &[&Attempt], finished: usize) -> String {
-    let machine =
-        |attempt: &&Attempt| run.workers.get(attempt.worker as usize).map(|worker| worker.machine);
-    let machines = order::set_of(failures.iter().filter_map(machine)).len();
+fn ruled_out(
+    Scene { run, dialect, .. }: &Scene,
+    failures: &[&Attempt],
+    finished: usize,
+    succeeds: bool,
+) -> String {
+    let machines =
+        order::set_of(failures.iter().map(|it| run.workers[it.worker as usize].machine)).len();
     let causes = [
         (finished > 0, "the logic"),
         (failures.len() > 1, "a passing fault"),
         (machines > 1, "a bad machine"),
     ];
-    let causes: Vec<String> =
-        causes.into_iter().filter(|cause| cause.0).map(|cause| cause.1.into()).collect();
-    let succeeds = run.attempts.iter().any(|attempt| {
-        (attempt.round, attempt.piece, attempt.fate)
-            == (failures[0].round, failures[0].piece, Fate::Useful)
-    });
-    let conclusion = match (succeeds, causes.is_empty()) {
-        (true, _) => ", and then succeeds".into(),
-        (false, true) => String::new(),
-        (false, false) => format!(", which rules out {}", wording::list(&causes)),
+    let causes: Vec<String> = causes.into_iter().filter(|it| it.0).map(|it| it.1.into()).collect();
+    let conclusion = match &causes[..] {
+        _ if succeeds => ", and then succeeds".into(),
+        [] => String::new(),
+        causes => format!(", which rules out {}", wording::list(causes)),
     };
     format!(
-        "Piece {} of {} fails {} on {} while {} finish{}{conclusion}.",
+        "{:#} {} of {} fails {} on {} while {} finish{}{conclusion}.",
+        dialect.piece,
         failures[0].piece,
         quoted(&run.rounds[failures[0].round as usize].name),
         plural(failures.len() as u64, "time"),
@@ -140,10 +131,10 @@ fn ruled_out(run: &Run, failures: &[&Attempt], finished: usize) -> String {
 }
 
 /// The finding's own words, so that the two never disagree.
-fn left_open(run: &Run, last: &Attempt) -> &'static str {
+fn left_open(dialect: Dialect, run: &Run, last: &Attempt) -> String {
     if last.fate == Fate::Failed(Failure::Fault) {
-        return "It did not run out of memory.";
+        return "It did not run out of memory.".into();
     }
-    let oversized = findings(run).into_iter().find(|it| it.id == FindingId::OversizedPiece);
-    oversized.and_then(|finding| finding.cause).map_or("It ran out of memory.", oversized_account)
+    let oversized = findings(run).into_iter().find(|it| it.id() == FindingId::OversizedPiece);
+    oversized.map_or("It ran out of memory.".into(), |it| dialect.oversize(it.cause).0)
 }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     figure::{Paint, Tone},
-    run::{Attempt, Fate, Run},
+    run::{Attempt, Fate, Run, WorkerLife},
     units::Time,
 };
 
@@ -34,11 +34,11 @@ pub(super) enum Activity {
 /// How many threads are at each activity.
 pub(super) type Census = [f64; ACTIVITIES.len()];
 
-/// In the order of declaration.
+/// In the order of declaration, each with a template of its name.
 pub(super) const ACTIVITIES: [(Activity, &str, Paint); 8] = [
     (Activity::Present, "Idle", Paint::IDLE),
     (Activity::Useful, "Useful", Paint::USEFUL),
-    (Activity::UsefulOdd, "Useful, next round", Paint::solid(Tone::PrimaryLight)),
+    (Activity::UsefulOdd, "Useful, next {round}", Paint::solid(Tone::PrimaryLight)),
     (Activity::Overhead, "Overhead", Paint::OVERHEAD),
     (Activity::Starting, "Starting", Paint::STARTING),
     (Activity::Redone, "Redone", Paint::REDONE),
@@ -76,10 +76,11 @@ impl Lanes {
             lanes.iter().map(|_| Default::default()).collect();
         for (number, (worker, &first)) in run.workers.iter().zip(&first_threads).enumerate().rev() {
             for thread in first..first + worker.threads as usize {
-                let (lane, ready) = (thread / threads_per_lane, worker.ready.min(worker.left));
+                let lane = thread / threads_per_lane;
                 lanes[lane].worker = number as u32;
-                spans[lane][Activity::Present as usize].add(worker.granted, worker.left);
-                spans[lane][Activity::Starting as usize].add(worker.granted, ready);
+                for (activity, from, to) in life(worker) {
+                    spans[lane][activity as usize].add(from, to);
+                }
             }
         }
         for (place, thread) in run.threads_taken() {
@@ -120,22 +121,27 @@ fn threads_per_lane(threads: usize, threads_per_worker: usize) -> usize {
     }
 }
 
+/// The time of each of a worker's threads, before its attempts are drawn over it.
+pub(super) fn life(worker: &WorkerLife) -> [(Activity, Time, Time); 2] {
+    let WorkerLife { granted, ready, left, .. } = *worker;
+    [(Activity::Present, granted, left), (Activity::Starting, granted, ready.min(left))]
+}
+
 /// An attempt's time by activity. The record does not say when in an attempt its overhead and
 /// rebuilding fell, so they are put first.
 #[inline]
 pub(super) fn stretches(attempt: &Attempt) -> [(Activity, Time, Time); 3] {
-    let (activity, overhead, rebuilding) = match attempt.fate {
-        Fate::Useful => {
-            let activity = if attempt.round.is_multiple_of(2) {
-                Activity::Useful
-            } else {
-                Activity::UsefulOdd
-            };
-            (activity, attempt.overhead, attempt.rebuilding)
-        }
-        Fate::Redone => (Activity::Redone, Time::ZERO, Time::ZERO),
-        Fate::Abandoned => (Activity::Abandoned, Time::ZERO, Time::ZERO),
-        Fate::Failed(_) => (Activity::Failed, Time::ZERO, Time::ZERO),
+    let activity = match attempt.fate {
+        Fate::Useful if attempt.round.is_multiple_of(2) => Activity::Useful,
+        Fate::Useful => Activity::UsefulOdd,
+        Fate::Redone => Activity::Redone,
+        Fate::Abandoned => Activity::Abandoned,
+        Fate::Failed(_) => Activity::Failed,
+    };
+    let [overhead, rebuilding] = if attempt.fate == Fate::Useful {
+        [attempt.overhead, attempt.rebuilding]
+    } else {
+        [Time::ZERO; 2]
     };
     let ready = (attempt.start + overhead).min(attempt.end);
     let rebuilt = (ready + rebuilding).min(attempt.end);

@@ -1,8 +1,10 @@
 //! Each pin from its creation to its release, with the dead stretch after its last reader.
 
-use super::Window;
+use super::Scene;
 use crate::{
-    figure::{Axis, Figure, Key, Mark, Paint, Panel, Scale, Spot, Table, Tone, Unit},
+    dialect::Dialect,
+    error::quoted,
+    figure::{Axis, Figure, Key, Mark, Paint, Panel, Spot, Tone, Unit},
     order,
     run::{PinRecord, Run},
     units::Time,
@@ -11,6 +13,7 @@ use crate::{
 
 const MOST_ROWS: usize = 20;
 const DEAD: Paint = Paint::ABANDONED;
+const MISSING: Paint = Paint::faint(Tone::Redone);
 
 /// When the last round that reads or makes the pin finished.
 pub(super) fn last_use(run: &Run, pin: &PinRecord) -> Time {
@@ -23,6 +26,7 @@ pub(super) fn last_use(run: &Run, pin: &PinRecord) -> Time {
 /// Times are seconds.
 struct Life<'a> {
     pin: &'a PinRecord,
+    last_reader: &'a str,
     created: f64,
     last_use: f64,
     /// When the last of it left the workers.
@@ -31,33 +35,34 @@ struct Life<'a> {
     dead_weight: f64,
 }
 
-impl Life<'_> {
+impl<'a> Life<'a> {
+    fn of(run: &'a Run, pin: &'a PinRecord) -> Self {
+        let last_reader = pin.readers.last().and_then(|&round| run.rounds.get(round));
+        let last_reader = last_reader.map_or("none", |round| &round.name);
+        let (created, last_use) =
+            (pin.created.unwrap_or_default().seconds(), last_use(run, pin).seconds());
+        Self { pin, last_reader, created, last_use, gone: created, dead_weight: 0.0 }
+    }
+
     fn dead(&self) -> f64 {
         (self.gone - self.last_use).max(0.0)
     }
 
-    fn last_reader<'a>(&self, run: &'a Run) -> &'a str {
-        self.pin
-            .readers
-            .last()
-            .and_then(|&round| run.rounds.get(round))
-            .map_or("none", |round| &round.name)
+    fn text(&self) -> String {
+        let [created, last_use, dead] = [self.created, self.last_use, self.dead()].map(duration);
+        format!(
+            "{}: {}\nCreated at {created}\nLast reader: {}, until {last_use}\nHeld {dead} after that\n\
+             {} computed again",
+            self.pin.name,
+            bytes(self.pin.size.0 as f64),
+            self.last_reader,
+            plural(self.pin.rebuilds, "part"),
+        )
     }
 }
 
 fn lives(run: &Run) -> Vec<Life<'_>> {
-    let life = |pin: &'_ PinRecord| {
-        (pin.created.unwrap_or_default().seconds(), last_use(run, pin).seconds())
-    };
-    let mut lives: Vec<_> = (run.pins.iter().map(|pin| (pin, life(pin))))
-        .map(|(pin, (created, last_use))| Life {
-            pin,
-            created,
-            last_use,
-            gone: created,
-            dead_weight: 0.0,
-        })
-        .collect();
+    let mut lives: Vec<_> = run.pins.iter().map(|pin| Life::of(run, pin)).collect();
     for holding in &run.holdings {
         let Some(life) = lives.get_mut(holding.pin as usize) else { continue };
         let (from, until) = (holding.from.seconds(), holding.until.seconds());
@@ -68,85 +73,62 @@ fn lives(run: &Run) -> Vec<Life<'_>> {
     lives
 }
 
-pub(super) fn figure(run: &Run, window: Window) -> Figure {
-    let lives = lives(run);
-    let mut weights: Vec<f64> = lives.iter().map(|life| life.dead_weight).collect();
-    order::sort_by_key(&mut weights, |&weight| order::rising(weight));
-    let least = weights.get(weights.len().saturating_sub(MOST_ROWS)).copied().unwrap_or(0.0);
-    let shown: Vec<_> =
-        lives.iter().filter(|life| life.dead_weight >= least).take(MOST_ROWS).collect();
-    let (mut marks, mut names, mut spots) = (Vec::new(), Vec::new(), Vec::new());
+pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
+    let lives = lives(scene.run);
+    let shown = order::greatest(&lives, MOST_ROWS, |life| life.dead_weight);
+    let (mut marks, mut spots) = (Vec::new(), Vec::new());
     for (row, life) in shown.iter().enumerate() {
-        let (row, pin) = (row as f64, life.pin);
+        let (row, &Life { created, last_use, gone, .. }) = (row as f64, *life);
         let bar = |from: f64, to: f64, paint| {
             Mark::bar([from, to.max(from), row + 0.2, row + 0.8], paint)
         };
-        marks.push(bar(life.created, life.last_use.min(life.gone), Paint::USEFUL));
-        marks.push(bar(life.gone, life.last_use, Paint::faint(Tone::Redone)));
-        marks.push(bar(life.last_use, life.gone, DEAD));
-        marks.push(Mark::ring([life.last_use, row + 0.5], Tone::Ink, ""));
-        names.push((row + 0.5, pin.name.clone()));
-        let text = format!(
-            "{}: {}\nCreated at {}\nLast reader: {}, until {}\nHeld {} after that\n{} computed again",
-            pin.name,
-            bytes(pin.size.0 as f64),
-            duration(life.created),
-            life.last_reader(run),
-            duration(life.last_use),
-            duration(life.dead()),
-            plural(pin.rebuilds, "part"),
-        );
-        spots.push(Spot::over(
-            0,
-            [life.created, life.gone.max(life.last_use), row, row + 1.0],
-            text,
-        ));
+        marks.push(bar(created, last_use.min(gone), Paint::USEFUL));
+        marks.extend([bar(gone, last_use, MISSING), bar(last_use, gone, DEAD)]);
+        marks.push(Mark::ring([last_use, row + 0.5], Tone::Ink, ""));
+        spots.push(Spot::over(0, [created, gone.max(last_use), row, row + 1.0], life.text()));
     }
     let mut legend = vec![
         Key::area("Held until its last reader ○", Paint::USEFUL),
         Key::area("Held after it", DEAD),
     ];
-    if shown.iter().any(|life| life.gone < life.last_use) {
-        legend.push(Key::area("Wanted but not held", Paint::faint(Tone::Redone)));
-    }
-    let rows = shown.len().max(1);
-    let y = Axis { scale: Scale::Named(names), ..Axis::rows("", rows) };
-    Figure {
-        title: "Each pin, from creation to release".into(),
-        finding: finding(run, &lives),
-        note: if shown.len() < lives.len() {
-            format!("These are the {MOST_ROWS} of {} that waste most room.", lives.len())
-        } else {
-            String::new()
-        },
+    let is_missed = shown.iter().any(|life| life.gone < life.last_use);
+    legend.extend(is_missed.then(|| Key::area("Wanted but not held", MISSING)));
+    let mut list = scene.listing(&lives);
+    list.add("pin", Unit::Number, |it| &it.pin.name).headed("{pin}");
+    list.add("bytes", Unit::Bytes, |it| it.pin.size.0);
+    list.add("created", Unit::Seconds, |it| it.created);
+    list.add("last_reader", Unit::Number, |it| it.last_reader);
+    list.add("last_read", Unit::Seconds, |it| it.last_use);
+    list.add("released", Unit::Seconds, |it| it.pin.released);
+    list.add("dead", Unit::Seconds, Life::dead);
+    list.add("rebuilt_parts", Unit::Count, |it| it.pin.rebuilds);
+    let y = Axis::named_rows("", shown.iter().map(|life| &*life.pin.name));
+    let choice = || format!("These are the {MOST_ROWS} of {} that waste most room.", lives.len());
+    scene.with_bad_end(Figure {
+        title: format!("Each {}, from creation to release", scene.dialect.pin),
+        finding: finding(scene, &lives),
+        note: (shown.len() < lives.len()).then(choice).unwrap_or_default(),
         legend,
-        x: window.axis(),
-        panels: vec![Panel { y, height: 22.0 * rows as f64, marks }],
+        panels: vec![Panel { height: 22.0 * y.from, y, marks }],
         spots,
-        table: table(run, &lives[..lives.len().min(window.rows)]),
-        ..Figure::default()
-    }
+        table: list.table,
+        ..scene.over_time()
+    })
 }
 
-fn finding(run: &Run, lives: &[Life]) -> String {
+fn finding(scene: &Scene, lives: &[Life]) -> String {
+    let Dialect { pin, worker, .. } = scene.dialect;
     let dead: Vec<_> = lives.iter().filter(|life| life.dead_weight > 0.0).collect();
-    let mut finding = match dead.iter().max_by(|a, b| a.dead_weight.total_cmp(&b.dead_weight)) {
-        None if lives.is_empty() => "The job pins nothing.".into(),
-        None => "No pin is held past its last reader.".into(),
+    let others = match dead.len() as u64 {
+        0 | 1 => String::new(),
+        2 => format!(", and 1 more {pin} shares the same fate"),
+        all => format!(", and {} more {pin}s share the same fate", wording::count(all - 1)),
+    };
+    let finding = match dead.iter().max_by(|a, b| a.dead_weight.total_cmp(&b.dead_weight)) {
+        None if lives.is_empty() => format!("The job has no {pin}."),
+        None => format!("No {pin} is held past its last reader."),
         Some(worst) => {
-            let (name, size) =
-                (crate::error::quoted(&worst.pin.name), bytes(worst.dead_weight / worst.dead()));
-            let others = match dead.len() - 1 {
-                0 => String::new(),
-                others => format!(
-                    ", and {} the same fate",
-                    if others == 1 {
-                        "1 more pin shares".into()
-                    } else {
-                        format!("{} more pins share", wording::count(others as u64))
-                    }
-                ),
-            };
+            let (name, size) = (quoted(&worst.pin.name), bytes(worst.dead_weight / worst.dead()));
             format!(
                 "{name} keeps {size} for {} after its last reader{others}.",
                 duration(worst.dead())
@@ -154,37 +136,8 @@ fn finding(run: &Run, lives: &[Life]) -> String {
         }
     };
     let rebuilding: f64 = lives.iter().map(|life| life.pin.rebuilding.seconds()).sum();
-    if rebuilding > 0.0 {
-        finding += &format!(
-            " Computing parts again takes {}.",
-            wording::worker_time(rebuilding / f64::from(run.summary.threads.max(1)))
-        );
+    match rebuilding / f64::from(scene.run.summary.threads.max(1)) {
+        0.0 => finding,
+        time => format!("{finding} Computing parts again takes {}.", worker.time(time)),
     }
-    finding
-}
-
-fn table(run: &Run, lives: &[Life]) -> Table {
-    let mut table = Table::new(&[
-        ("pin", Unit::Number),
-        ("bytes", Unit::Bytes),
-        ("created", Unit::Seconds),
-        ("last_reader", Unit::Number),
-        ("last_read", Unit::Seconds),
-        ("released", Unit::Seconds),
-        ("dead", Unit::Seconds),
-        ("rebuilt_parts", Unit::Count),
-    ]);
-    for life in lives {
-        table.rows.push(vec![
-            life.pin.name.as_str().into(),
-            (life.pin.size.0 as f64).into(),
-            life.created.into(),
-            life.last_reader(run).into(),
-            life.last_use.into(),
-            life.pin.released.map(Time::seconds).into(),
-            life.dead().into(),
-            (life.pin.rebuilds as f64).into(),
-        ]);
-    }
-    table
 }

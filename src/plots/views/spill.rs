@@ -1,10 +1,10 @@
 //! Spill and held bytes, round by round.
 
-use super::{Window, coverage::Coverage, round_title};
+use super::{Scene, coverage::Coverage, round_span, round_title};
 use crate::{
+    dialect::Dialect,
     error::quoted,
-    figure::{Axis, Figure, Key, Mark, Paint, Panel, Spot, Table, Tone, Unit},
-    order,
+    figure::{Axis, Figure, Key, Mark, Paint, Panel, Spot, Tone, Unit, most},
     run::{RoundRecord, Run},
     wording::{bytes, duration},
 };
@@ -14,158 +14,124 @@ const LEAST_BAR_PIXELS: usize = 4;
 const ON_DISK: Paint = Paint::OVERHEAD;
 
 struct Row<'a> {
-    place: usize,
     round: &'a RoundRecord,
     spill: f64,
-    /// Bytes of pins in memory and on disk, as the round ends.
-    held: [f64; 2],
+    /// Bytes of pins as the round ends.
+    in_memory: f64,
+    on_disk: f64,
     seconds: f64,
+}
+
+impl Row<'_> {
+    fn held(&self) -> f64 {
+        self.in_memory + self.on_disk
+    }
+}
+
+pub(in crate::plots) fn has_data(run: &Run) -> bool {
+    run.summary.spill.0 > 0 || !run.holdings.is_empty()
 }
 
 fn rows(run: &Run) -> Vec<Row<'_>> {
     let held = [false, true].map(|on_disk| {
-        let mut changes = Vec::new();
-        for holding in run.holdings.iter().filter(|holding| holding.on_disk == on_disk) {
-            let bytes = holding.bytes.0 as f64;
-            changes.extend([(holding.from, bytes), (holding.until, -bytes)]);
-        }
-        order::sort_by_key(&mut changes, |change| change.0.0);
-        Coverage::of(changes)
+        let holdings = run.holdings.iter().filter(|holding| holding.on_disk == on_disk);
+        Coverage::of_amounts(holdings.map(|it| (it.from, it.until, it.bytes.0 as f64)))
     });
     let mut spills = vec![0.0; run.rounds.len()];
     for attempt in &run.attempts {
         spills[attempt.round as usize] += attempt.usage.spill.0 as f64;
     }
-    let ran = run
-        .rounds
-        .iter()
-        .zip(spills)
-        .filter_map(|(round, spill)| Some((round, spill, round.started?)));
-    let rows = ran.enumerate().map(|(place, (round, spill, start))| {
-        let end = round.finished.unwrap_or(run.summary.end);
+    let rows = run.rounds.iter().zip(spills).filter_map(|(round, spill)| {
+        let (start, end) = round_span(run, round)?;
         // Just before the end, when what is released at the end is still there.
-        let held = held.each_ref().map(|held| held.at(end.seconds() - 5e-7));
-        Row { place, round, spill, held, seconds: (end - start).seconds() }
+        let [in_memory, on_disk] = held.each_ref().map(|held| held.at(end.seconds() - 5e-7));
+        Some(Row { round, spill, in_memory, on_disk, seconds: (end - start).seconds() })
     });
     rows.collect()
 }
 
-pub(super) fn figure(run: &Run, window: Window) -> Figure {
-    let rows = rows(run);
-    // Where rounds outnumber the pixels, the one that spills most stands for its neighbours.
-    let stride = (rows.len() * LEAST_BAR_PIXELS).div_ceil(window.pixels).max(1);
-    let shown: Vec<&Row> = rows
-        .chunks(stride)
-        .filter_map(|rows| rows.iter().max_by(|a, b| a.spill.total_cmp(&b.spill)))
-        .collect();
+pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
+    let (rows, dialect) = (rows(scene.run), scene.dialect);
     let (x, first) = match rows.len() <= MOST_NAMED {
         true => {
             (Axis::categories("", rows.iter().map(|row| row.round.name.clone()).collect()), 0.0)
         }
-        false => (Axis::linear("Round, in order", Unit::Count, 0.5, rows.len() as f64 + 0.5), 1.0),
+        false => (
+            Axis::linear(
+                dialect.heading("{round}, in order"),
+                Unit::Count,
+                0.5,
+                rows.len() as f64 + 0.5,
+            ),
+            1.0,
+        ),
     };
-    let column = |row: &Row, half: f64| {
-        let center = first + (row.place / stride * stride) as f64 + (stride - 1) as f64 / 2.0;
-        [center - half * stride as f64, center + half * stride as f64]
+    // Where rounds outnumber the pixels, the one that spills most stands for its neighbours.
+    let stride = (rows.len() * LEAST_BAR_PIXELS).div_ceil(scene.window.pixels).max(1);
+    let shown = rows
+        .chunks(stride)
+        .filter_map(|rows| rows.iter().max_by(|a, b| a.spill.total_cmp(&b.spill)));
+    let column = |place: usize, half: f64, [low, high]: [f64; 2]| {
+        let center = first + (place * stride) as f64 + (stride - 1) as f64 / 2.0;
+        [center - half * stride as f64, center + half * stride as f64, low, high]
     };
     let bars = |paint, extent: fn(&Row) -> [f64; 2]| {
-        let area = |row: &&Row| {
-            [column(row, 0.36)[0], column(row, 0.36)[1], extent(row)[0], extent(row)[1]]
-        };
-        Mark::Bars { areas: shown.iter().map(area).collect(), paint, apart: false }
+        Mark::bars(shown.clone().enumerate().map(|(at, row)| column(at, 0.36, extent(row))), paint)
     };
-    let axis = |title, unit, value: fn(&Row) -> f64| {
-        Axis::up_to(title, unit, rows.iter().map(value).fold(0.0, f64::max))
+    let panel = |title, unit, height, value: fn(&Row) -> f64, marks| Panel {
+        y: Axis::up_to(dialect.heading(title), unit, most(rows.iter().map(value))),
+        height,
+        marks,
     };
+    let spill = vec![bars(Paint::REDONE, |row| [0.0, row.spill])];
     let held = vec![
-        bars(Paint::USEFUL, |row| [0.0, row.held[0]]),
-        bars(ON_DISK, |row| [row.held[0], row.held[0] + row.held[1]]),
+        bars(Paint::USEFUL, |row| [0.0, row.in_memory]),
+        bars(ON_DISK, |row| [row.in_memory, row.held()]),
     ];
+    let time = vec![bars(Paint::solid(Tone::Muted), |row| [0.0, row.seconds])];
     let panels = vec![
-        Panel {
-            y: axis("Spill to scratch disk", Unit::Bytes, |row| row.spill),
-            height: 100.0,
-            marks: vec![bars(Paint::REDONE, |row| [0.0, row.spill])],
-        },
-        Panel {
-            y: axis("Pins held as the round ends", Unit::Bytes, |row| row.held[0] + row.held[1]),
-            height: 100.0,
-            marks: held,
-        },
-        Panel {
-            y: axis("The round's time", Unit::Seconds, |row| row.seconds),
-            height: 70.0,
-            marks: vec![bars(Paint::solid(Tone::Muted), |row| [0.0, row.seconds])],
-        },
+        panel("spill to scratch disk", Unit::Bytes, 100.0, |row| row.spill, spill),
+        panel("{pin}s held as the {round} ends", Unit::Bytes, 100.0, |row| row.held(), held),
+        panel("the {round}'s time", Unit::Seconds, 70.0, |row| row.seconds, time),
     ];
-    let mut spots = Vec::new();
-    for (place, panel) in panels.iter().enumerate() {
-        spots.extend(shown.iter().map(|row| {
-            let ([left, right], held) = (column(row, 0.5), bytes(row.held[0] + row.held[1]));
-            let text = format!(
-                "{}\nSpill: {}\nHeld: {held}\nTime: {}",
-                round_title(row.round),
-                bytes(row.spill),
-                duration(row.seconds)
-            );
-            Spot::over(place, [left, right, 0.0, panel.y.to], text)
-        }));
-    }
-    let overflows = rows.iter().any(|row| row.held[1] > 0.0);
-    Figure {
-        title: "Spill and held bytes by round".into(),
-        finding: finding(&rows).unwrap_or_default(),
-        legend: if overflows {
-            vec![Key::area("Held in memory", Paint::USEFUL), Key::area("Held on disk", ON_DISK)]
-        } else {
-            Vec::new()
-        },
+    let spot = |(place, row): (usize, &Row)| {
+        let ([spill, held], time) = ([row.spill, row.held()].map(bytes), duration(row.seconds));
+        let text =
+            format!("{}\nSpill: {spill}\nHeld: {held}\nTime: {time}", round_title(row.round));
+        Spot::over(0, column(place, 0.5, [0.0; 2]), text)
+    };
+    let mut list = scene.listing(&rows);
+    list.add("round", Unit::Number, |it| &it.round.name).headed("{round}");
+    list.add("spill", Unit::Bytes, |it| it.spill);
+    list.add("held_in_memory", Unit::Bytes, |it| it.in_memory);
+    list.add("held_on_disk", Unit::Bytes, |it| it.on_disk);
+    list.add("time", Unit::Seconds, |it| it.seconds);
+    let keys = vec![Key::area("Held in memory", Paint::USEFUL), Key::area("Held on disk", ON_DISK)];
+    scene.with_bad_end(Figure {
+        title: format!("Spill and held bytes by {}", dialect.round),
+        finding: finding(dialect, &rows).unwrap_or_default(),
+        legend: if rows.iter().any(|row| row.on_disk > 0.0) { keys } else { Vec::new() },
         x,
+        spots: Spot::through(&panels, shown.clone().enumerate().map(spot)),
         panels,
-        spots,
-        table: table(&rows[..rows.len().min(window.rows)]),
+        table: list.table,
         ..Figure::default()
-    }
-}
-
-fn finding(rows: &[Row]) -> Option<String> {
-    let worst = rows.iter().rev().max_by(|a, b| a.spill.total_cmp(&b.spill))?;
-    let most_held = rows.iter().map(|row| row.held[0] + row.held[1]).fold(0.0, f64::max);
-    let Some(first) = rows.iter().find(|row| row.spill > 0.0) else {
-        return Some(format!("Nothing spills, and pins hold at most {}.", bytes(most_held)));
-    };
-    let peak = format!("{} in {}", bytes(worst.spill), quoted(&worst.round.name));
-    let beside = if worst.held[0] > 0.0 {
-        format!(", when pins hold {} of memory", bytes(worst.held[0]))
-    } else {
-        String::new()
-    };
-    Some(match first.place == worst.place {
-        true => format!("Spill is greatest at {peak}{beside}."),
-        false => format!(
-            "Spill begins with {} in {} and reaches {peak}{beside}.",
-            bytes(first.spill),
-            quoted(&first.round.name)
-        ),
     })
 }
 
-fn table(rows: &[Row]) -> Table {
-    let mut table = Table::new(&[
-        ("round", Unit::Number),
-        ("spill", Unit::Bytes),
-        ("held_in_memory", Unit::Bytes),
-        ("held_on_disk", Unit::Bytes),
-        ("time", Unit::Seconds),
-    ]);
-    for row in rows {
-        table.rows.push(vec![
-            row.round.name.as_str().into(),
-            row.spill.into(),
-            row.held[0].into(),
-            row.held[1].into(),
-            row.seconds.into(),
-        ]);
-    }
-    table
+fn finding(Dialect { pin, .. }: Dialect, rows: &[Row]) -> Option<String> {
+    let worst = rows.iter().rev().max_by(|a, b| a.spill.total_cmp(&b.spill))?;
+    let Some(first) = rows.iter().find(|row| row.spill > 0.0) else {
+        let held = bytes(most(rows.iter().map(Row::held)));
+        return Some(format!("Nothing spills, and {pin}s hold at most {held}."));
+    };
+    let [start, peak] =
+        [first, worst].map(|it| format!("{} in {}", bytes(it.spill), quoted(&it.round.name)));
+    let beside = (worst.in_memory > 0.0)
+        .then(|| format!(", when {pin}s hold {} of memory", bytes(worst.in_memory)));
+    let beside = beside.unwrap_or_default();
+    Some(match first.spill == worst.spill {
+        true => format!("Spill is greatest at {peak}{beside}."),
+        false => format!("Spill begins with {start} and reaches {peak}{beside}."),
+    })
 }

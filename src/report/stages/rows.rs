@@ -10,15 +10,15 @@ use crate::{
 
 /// Each column's published name, its heading and its unit.
 pub(super) const COLUMNS: [(&str, &str, Unit); 17] = [
-    ("name", "Round", Unit::Number),
+    ("name", "{round}", Unit::Number),
     ("call_site", "Call site", Unit::Number),
     ("stage", "", Unit::Number),
     ("job", "Job", Unit::Number),
     ("query", "Query", Unit::Number),
     ("cost_share", "Cost", Unit::Share),
     ("critical_path", "On path", Unit::Seconds),
-    ("task_time", "Piece time", Unit::Seconds),
-    ("tasks", "Pieces", Unit::Count),
+    ("task_time", "{piece} time", Unit::Seconds),
+    ("tasks", "{piece}s", Unit::Count),
     ("skew", "Skew", Unit::Times),
     ("bytes_read", "Read", Unit::Bytes),
     ("input_bytes", "", Unit::Bytes),

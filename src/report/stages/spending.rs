@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::{
     diagnose::stretches::Stretch,
-    dialect::Vocabulary,
+    dialect::Dialect,
     run::Run,
     scenario::Scenario,
     trial::{cost, measure::Measure},
@@ -29,21 +29,26 @@ pub(super) fn parts(scenario: &Scenario, run: &Run, stretches: &[Stretch]) -> Ve
     let paused: f64 = pauses.map(|stretch| stretch.ready * stretch.seconds()).sum();
     let driver = paused.min(ledger.idle.seconds());
     let held = run.held_waiting();
-    let idle = if held.0 > 0 { "workers idle or waiting for input" } else { "idle workers" };
+    let Dialect { worker, coordinator, .. } = Dialect::of(scenario);
+    let idle = &match held.0 {
+        0 => format!("idle {worker}s"),
+        _ => format!("{worker}s idle or waiting for input"),
+    };
+    let coordinating = &format!("{coordinator} time");
     let useful = ledger.useful + ledger.overhead - held;
     let parts = [
         ("useful", "useful work and its overhead", useful.seconds()),
-        ("driver", "coordinator time", driver),
+        ("driver", coordinating, driver),
         ("idle", idle, (ledger.idle + held).seconds() - driver),
         ("starting", "starting", ledger.starting.seconds()),
         ("lost", "lost work", ledger.lost.total().seconds()),
     ];
     let whole = parts.iter().map(|part| part.2).sum::<f64>().max(1e-9);
     let paid = cost::cost(scenario, scenario, &Measure::priced(scenario, run));
-    let vocabulary = Vocabulary::of(scenario);
+
     let part = |((part, name, seconds), said): ((_, &str, f64), String)| {
         let share = seconds / whole;
-        let label = format!("{} {said}", vocabulary.say(name));
+        let label = format!("{name} {said}");
         Part { part, label, share, cost: share * paid }
     };
     parts.into_iter().zip(percents(&parts.map(|part| part.2))).map(part).collect()

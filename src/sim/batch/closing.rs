@@ -36,8 +36,9 @@ impl BatchJob<'_> {
         let first_hold = self.slow_start.as_ref().and_then(|it| it.first_hold(round));
         RoundRecord {
             logged: None,
+            plan: node.written.plan.clone(),
             name: node.name.clone(),
-            description: node.written.description.clone(),
+            description: node.written.description.as_deref().map(Into::into),
             pieces: plan.pieces,
             fixed_by: plan.fixed_by,
             further_threads: self.width(round) - 1,

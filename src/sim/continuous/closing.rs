@@ -78,7 +78,7 @@ impl ContinuousJob<'_> {
         let first = record.stints.first();
         let operators = self.job.operators.iter().zip(&self.work_per_record).enumerate();
         let records = operators.map(|(place, (operator, work))| RoundRecord {
-            name: operator.name.clone(),
+            name: operator.name.to_string(),
             pieces: first.map_or(0, |stint| stint.widths[place]),
             fixed_by: FixedBy::Width,
             due: Some(Time::ZERO),

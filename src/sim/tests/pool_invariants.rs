@@ -98,12 +98,9 @@ fn every_generated_pool_has_its_report_its_remedies_and_all_its_plots() {
     for seed in seeds().step_by(16) {
         let scenario = parsed(&generated_pool(seed).to_string());
         let run = sim::simulate(&scenario).unwrap();
-        let report = json!(
-            crate::report::Report::of(&scenario, &run, &Default::default(), None)
-                .with_remedies(&scenario, &run)
-        );
+        let report = json!(crate::api::Study::new(&scenario, None).report(true).unwrap());
         assert_eq!(report["jobs"].as_array().unwrap().len(), scenario.jobs.len());
-        Panel::of_pool(&scenario, run.summary.end);
+        Panel::of(&scenario, run.summary.end);
         for kind in Kind::offered(&scenario, &run) {
             let figure = match kind.is_sweep() {
                 true => {
@@ -111,7 +108,9 @@ fn every_generated_pool_has_its_report_its_remedies_and_all_its_plots() {
                         .unwrap()
                         .complete()
                 }
-                false => Views::new(&run).figure(&scenario, &run, kind, &Viewport::default()),
+                false => {
+                    Views::default().figure(&scenario, &run, kind, &Viewport::default()).unwrap()
+                }
             };
             // A number that is not finite would not come back from JSON.
             assert_eq!(

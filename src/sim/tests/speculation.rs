@@ -61,8 +61,12 @@ fn a_piece_that_loses_one_of_its_attempts_goes_on_with_the_other() {
 fn copying_is_a_remedy_for_a_slow_machine_and_none_for_a_large_piece() {
     let helps = |case: Case| {
         let (scenario, run) = (case.0.scenario().unwrap(), case.run());
-        let tried = crate::improve::remedies(&scenario, &run, &crate::diagnose::findings(&run)[0]);
-        tried.iter().find(|remedy| remedy.label == "Copy slow pieces").unwrap().helps
+        let (study, finding) =
+            (crate::api::Study::new(&scenario, None), &crate::diagnose::findings(&run)[0]);
+        let tried = crate::fixture::remedies(&study, finding).tried;
+        tried
+            .iter()
+            .any(|it| it.helps && it.tried.plan.has(crate::improve::levers::LeverId::Speculation))
     };
     assert!(helps(one_slow_machine()));
     assert!(!helps(Case::even(10, 10, 10).with("job.rounds[0].hot", 100)));

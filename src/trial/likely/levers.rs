@@ -1,35 +1,24 @@
 //! The doubts of a what-if that changes something other than the cluster's size.
 
 use super::{Doubt, Reason};
-use crate::scenario::{Provenance, Release, Scenario};
-
-/// The share of what other task counts are predicted to change that may not come about.
-const HIDDEN_IN_COUNTS: f64 = 0.3;
-/// Spill is charged as time on disk. With sorting, serialising and merging it may cost this many
-/// times as much.
-const SPILL_AT_WORST: f64 = 4.0;
-/// A task that never succeeded may take this many times more or less than is guessed.
-const UNSEEN_TASK: f64 = 2.0;
+use crate::{
+    scenario::{Provenance, Release, Scenario},
+    trial::tuned::{doubt_of_counts, doubt_of_failure, doubt_of_spill},
+};
 
 /// `change` is the logarithm of the prediction over the recorded time.
 pub(super) fn doubts(scenario: &Scenario, change: f64) -> Vec<Doubt> {
     let Some(log) = scenario.provenance() else { return Vec::new() };
-    let doubt = |below, above, reason| Doubt { below, above, reason, question: None };
     let is_recut = scenario.job.rounds.iter().any(|round| round.recut.is_some())
         || log.setup.as_ref().is_some_and(|it| it.piece_count != scenario.job.piece_count);
-    let counts = is_recut.then(|| {
-        let hidden = HIDDEN_IN_COUNTS * change;
-        let reason = Reason::OtherCounts;
-        doubt(hidden.max(0.0), (-hidden).max(0.0), reason)
-    });
-    let spill = hidden_spill(scenario, log, is_recut).map(|share| {
-        let reason = Reason::Spill;
-        doubt(libm::log1p(share), 0.0, reason)
-    });
-    let failure = log.failure.as_ref().map(|_| {
-        let width = libm::log(UNSEEN_TASK);
-        doubt(width, width, Reason::FailedPiece)
-    });
+    let counts =
+        is_recut.then(|| Doubt::against(doubt_of_counts::HIDDEN * change, Reason::OtherCounts));
+    let spill = hidden_spill(scenario, log, is_recut)
+        .map(|share| Doubt::new(libm::log1p(share), 0.0, Reason::Spill));
+    let failure = log
+        .failure
+        .is_some()
+        .then(|| Doubt::either_way(libm::log(doubt_of_failure::FACTOR), Reason::FailedPiece));
     [counts, spill, failure].into_iter().flatten().collect()
 }
 
@@ -42,6 +31,6 @@ fn hidden_spill(scenario: &Scenario, log: &Provenance, is_recut: bool) -> Option
         || scenario.cluster.threads < log.evidence.threads
         || pins.any(|pin| pin.release == Some(Release::LastReader) || pin.keep == Some(false));
     let charged = 2.0 * spill.0 as f64 / memory.disk_rate().0.max(1) as f64;
-    let share = (SPILL_AT_WORST - 1.0) * charged / log.totals.task_seconds.max(1e-3);
+    let share = (doubt_of_spill::AT_WORST - 1.0) * charged / log.totals.task_seconds.max(1e-3);
     (has_more_room && share > 0.0).then_some(share.min(1.0))
 }

@@ -1,16 +1,13 @@
 //! The doubts of a what-if that changes a MapReduce job's tasks, or when its reducers start.
 
 use super::{Doubt, Reason};
-use crate::scenario::{MapReduce, Scenario};
-
-/// A task's fixed cost may be this share more or less than one history suggests.
-const FIXED_COST: f64 = 0.5;
-/// A reducer with twice the input may take this share longer for each byte, as it merges on disk.
-const MERGING: f64 = 0.1;
-/// Early reducers hold up to half of the containers, and about half of that while they ramp up.
-const MOST_HELD: f64 = 0.5;
-/// The share of its wait that an early reducer may really have spent fetching.
-const UNSEEN_FETCHING: f64 = 0.25;
+use crate::{
+    scenario::{MapReduce, Scenario},
+    trial::tuned::{
+        doubt_of_launch,
+        doubt_of_reducers::{MERGING, MOST_HELD, UNSEEN_FETCHING},
+    },
+};
 
 pub(super) fn doubts(scenario: &Scenario, workers: u32, elapsed: f64) -> Vec<Doubt> {
     let Some(recorded) = scenario.history() else {
@@ -21,10 +18,6 @@ pub(super) fn doubts(scenario: &Scenario, workers: u32, elapsed: f64) -> Vec<Dou
     maps.into_iter().chain(of_reducers(scenario, recorded, slots, elapsed)).collect()
 }
 
-fn doubt(below: f64, above: f64, reason: Reason) -> Doubt {
-    Doubt { below, above, reason, question: None }
-}
-
 fn share_of(elapsed: f64, seconds: f64) -> f64 {
     libm::log1p(seconds.max(0.0) / elapsed.max(1e-3))
 }
@@ -33,7 +26,7 @@ fn share_of(elapsed: f64, seconds: f64) -> f64 {
 fn fixed_cost_in_doubt(scenario: &Scenario, waves: f64, growth: f64) -> f64 {
     let fixed = [scenario.cluster.place_launch, scenario.job.piece_cost];
     let fixed: f64 = fixed.iter().flatten().map(|it| it.seconds()).sum();
-    FIXED_COST * fixed * waves * (growth - 1.0).abs()
+    doubt_of_launch::SHARE * fixed * waves * (growth - 1.0).abs()
 }
 
 fn of_maps(scenario: &Scenario, slots: f64, elapsed: f64) -> Option<Doubt> {
@@ -44,8 +37,7 @@ fn of_maps(scenario: &Scenario, slots: f64, elapsed: f64) -> Option<Doubt> {
     let splits = splits.map(|(sizing, split)| sizing.volume.scaled(scale).0.div_ceil(split).max(1));
     let now = map.recut.map(f64::from).or(splits.map(|it| it as f64)).unwrap_or(before);
     let seconds = fixed_cost_in_doubt(scenario, (now / slots).ceil(), scale * before / now);
-    let reason = Reason::MapCost;
-    Some(doubt(share_of(elapsed, seconds), share_of(elapsed, seconds), reason))
+    Some(Doubt::either_way(share_of(elapsed, seconds), Reason::MapCost))
 }
 
 fn of_reducers(scenario: &Scenario, recorded: &MapReduce, slots: f64, elapsed: f64) -> Vec<Doubt> {
@@ -69,11 +61,11 @@ fn of_reducers(scenario: &Scenario, recorded: &MapReduce, slots: f64, elapsed: f
     let exposed = (slow_start - recorded.slow_start).max(0.0) + f64::from(now != before) / 2.0;
     let fetching = UNSEEN_FETCHING * exposed.min(1.0) * unseen_fetching.seconds() * growth * waves;
     let is_alone = scenario.provenance().is_some_and(|log| log.evidence.runs.is_empty());
-    let reason = Reason::ReducerCost { is_alone };
+
     vec![
-        doubt(fixed, fixed, reason),
-        doubt(width(-merging), width(merging), Reason::Merging),
-        doubt(width(crowding), width(-crowding), Reason::EarlyReducers),
-        doubt(0.0, width(fetching), Reason::UnseenFetching),
+        Doubt::either_way(fixed, Reason::ReducerCost { is_alone }),
+        Doubt::new(width(-merging), width(merging), Reason::Merging),
+        Doubt::new(width(crowding), width(-crowding), Reason::EarlyReducers),
+        Doubt::new(0.0, width(fetching), Reason::UnseenFetching),
     ]
 }

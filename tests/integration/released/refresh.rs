@@ -2,15 +2,13 @@
 
 use std::fs;
 
-use super::{FOLDER, RELEASES, json_of, lines_of, names, piecework, saved, saved_scenarios};
+use super::{
+    FOLDER, RELEASES, figures, json_of, lines_of, names, piecework, saved, saved_scenarios,
+};
 
 /// A type that the format has in several places need be saved in only one: each other, and that one.
-const SAME_TYPES: [(&str, &str); 4] = [
-    (".jobs.job", ".job"),
-    (".jobs.recorded", ".recorded"),
-    (".rounds.rounds.", ".rounds."),
-    (".recorded.log.setup.piece_count.", ".job.piece_count."),
-];
+const SAME_TYPES: [(&str, &str); 3] =
+    [(".jobs.job", ".job"), (".jobs.recorded", ".recorded"), (".rounds.rounds.", ".rounds.")];
 
 fn fields_in_no_saved_scenario() -> Vec<String> {
     let canonical = |name: &String| {
@@ -35,6 +33,13 @@ fn refresh() {
     }
     let names = names::in_use(&lines_of("commands.txt")).into_iter().map(|name| name + "\n");
     fs::write(format!("{latest}/names.txt"), names.collect::<String>()).unwrap();
+    let own = saved_scenarios().into_iter().filter(|path| path.starts_with(&latest));
+    let line = |path: std::path::PathBuf| {
+        figures(&path, &serde_json::json!(saved(&path).run().unwrap())) + "\n"
+    };
+    let mut lines: Vec<_> = own.map(line).collect();
+    lines.sort();
+    fs::write(format!("{latest}/figures.txt"), lines.concat()).unwrap();
     let missing = fields_in_no_saved_scenario();
     assert!(missing.is_empty(), "write these into a scenario in {latest}: {missing:#?}");
 }

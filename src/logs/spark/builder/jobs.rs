@@ -1,18 +1,27 @@
 //! Jobs, SQL executions, stages and their RDDs.
 
 use super::{Builder, Taken, counted, keep_earliest, required};
-use crate::logs::{
-    read::{
-        Limit, LogError,
-        lenient::{Number, Text},
-        meter::Meter,
-        trouble,
+use crate::{
+    logs::{
+        read::{
+            Limit, LogError,
+            lenient::{Number, Text},
+            meter::Meter,
+            trouble,
+        },
+        recording::{Batch, Query, Settings, Stage, StageAttempt, StorageLevel, Trouble},
+        spark::events::{
+            JobEvent, Kind, Level, QueryEvent, RddInfo, Scope, StageEvent, StageInfo, StreamEvent,
+        },
+        spark::{operators, tables},
     },
-    recording::{Batch, Stage, StageAttempt, StorageLevel, Trouble},
-    spark::events::{
-        JobEvent, Kind, Level, QueryEvent, RddInfo, Scope, StageEvent, StageInfo, StreamEvent,
-    },
+    scenario::OperatorKind,
 };
+
+/// How Spark describes a job that only finds files.
+const LISTING: &str = "Listing leaf files and directories for ";
+/// The calls of a reader that may infer a schema.
+const OPENERS: [&str; 4] = ["csv", "json", "xml", "load"];
 
 impl Builder<'_> {
     pub(super) fn job(&mut self, kind: Kind, event: &JobEvent) -> Taken {
@@ -36,6 +45,7 @@ impl Builder<'_> {
             let message = event.result.exception.as_ref().map(|it| it.message.whole());
             job.failure = Some(trouble::of_driver(&message.unwrap_or_default()));
         }
+        let mut settings = Settings::default();
         if let Some(properties) = &event.properties {
             job.query = properties.query.id();
             job.description = properties.description.short();
@@ -43,33 +53,49 @@ impl Builder<'_> {
             job.batch = numbered
                 .map(|(stream, number)| Batch::Numbered(stream, number))
                 .or(properties.batch_due.time().map(Batch::Due));
+            let listing = job.description.as_deref().and_then(|it| it.strip_prefix(LISTING));
+            job.listed_paths = listing.and_then(|rest| rest.split(' ').next()?.parse().ok());
             for (key, value) in [
                 ("spark.sql.shuffle.partitions", &properties.shuffle_partitions),
                 ("spark.sql.adaptive.enabled", &properties.adaptive),
                 ("spark.sql.adaptive.advisoryPartitionSizeInBytes", &properties.advisory_size),
                 ("spark.sql.files.maxPartitionBytes", &properties.split),
             ] {
-                value.short().inspect(|value| self.session.offer(key, value));
+                value.short().inspect(|value| settings.offer(key, value));
             }
         }
-        if let Some(id) = job.query {
-            counted(&mut self.queries, id, self.meter, Limit::Queries)?.id = id;
+        if let Some(id) = job.query.filter(|_| kind == Kind::JobStart) {
+            self.plans.ran_for(id, &job.stages);
+            let query = self.query_numbered(id)?;
+            query.settings.overrule(settings);
+            settings = query.settings.clone();
         }
+        self.session.overrule(settings);
         Ok(())
+    }
+
+    pub(super) fn query_numbered(&mut self, id: u64) -> Result<&mut Query, LogError> {
+        let query = counted(&mut self.queries, id, self.meter, Limit::Queries)?;
+        query.id = id;
+        Ok(query)
     }
 
     pub(super) fn query(&mut self, kind: Kind, event: &QueryEvent) -> Taken {
         let id = required(event.id.id())?;
         let time = self.tick(event.time);
-        let query = counted(&mut self.queries, id, self.meter, Limit::Queries)?;
-        query.id = id;
+        let query = self.query_numbered(id)?;
         if kind == Kind::QueryStart {
             query.started = time;
             query.description = event.description.short().unwrap_or_default();
             query.root = event.root.id().filter(|&root| root != id);
+            let settings = event.settings.iter().flatten();
+            for (key, value) in settings.filter(|it| it.0.bytes().starts_with(b"spark.sql.")) {
+                query.settings.offer(&key.whole(), &value.whole());
+            }
         } else {
             query.ended = time;
             query.failure = error(&event.error);
+            self.query_ended(id);
         }
         Ok(())
     }
@@ -101,7 +127,8 @@ impl Builder<'_> {
         if let (None, Some(reason)) = (&attempt.failure, &info.failure) {
             attempt.failure = Some(reason.short().unwrap_or_default());
         }
-        Ok(())
+        self.written_in(info.name.short().as_deref().and_then(operators::language));
+        self.stage_metrics(id, &info.accumulables)
     }
 
     pub(in crate::logs::spark) fn stage(&mut self, id: u32) -> Result<&mut Stage, LogError> {
@@ -134,6 +161,8 @@ impl Builder<'_> {
         stage.task_count = stage.task_count.max(info.task_count.count());
         if submitting || stage.rdds.is_empty() {
             stage.name = info.name.short().unwrap_or_default();
+            stage.opens_files =
+                stage.name.split_once(" at ").is_some_and(|it| OPENERS.contains(&it.0));
             stage.profile = info.profile.count();
             let cached = info.rdds.iter().filter(|rdd| storage_level(&rdd.level).is_cached());
             link(&mut stage.cached_rdds, cached.map(|rdd| rdd.id), meter)?;
@@ -157,6 +186,10 @@ impl Builder<'_> {
             rdd.scope = serde_json::from_str(&info.scope.whole())
                 .ok()
                 .and_then(|scope: Scope| scope.name.short());
+            let scope = rdd.scope.as_deref().unwrap_or_default();
+            rdd.kind = operators::of_rdd(&rdd.name, scope, !info.parents.is_empty());
+            let reads = matches!(rdd.kind, Some(OperatorKind::Scan | OperatorKind::DatabaseScan));
+            rdd.table = reads.then(|| tables::of_rdd(&rdd.name, scope));
             rdd.storage = level;
             rdd.partitions = info.partitions.count();
             rdd.is_barrier = info.is_barrier;

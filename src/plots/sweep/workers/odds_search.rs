@@ -3,10 +3,7 @@
 //! More workers are also more machines to lose, so the chance need not rise with the count, and
 //! counts are tried from the lowest. Most are ruled out within a few runs.
 
-use crate::{
-    scenario::{Scenario, Variations, set},
-    trial::odds,
-};
+use crate::trial::{Runner, WorkerCounts, odds};
 
 /// Enough to know a chance near nine in ten to two thirds of a point.
 pub(super) const MOST_SEEDS: u32 = 2000;
@@ -14,28 +11,23 @@ const FIRST_BATCH: u32 = 4;
 /// A count is given up when its misses pass one in ten by this many standard errors.
 const HOPELESS: f64 = 3.0;
 
-/// One count's runs so far.
+/// One count's runs so far, and the sums over them.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
     pub workers: u32,
     pub runs: u32,
     met: u32,
-    /// Summed over the runs.
-    worker_seconds: f64,
-    price: f64,
+    pub worker_seconds: f64,
+    pub price: f64,
 }
 
 impl Tally {
+    pub fn mean(&self, sum: f64) -> f64 {
+        sum / f64::from(self.runs)
+    }
+
     pub fn chance(&self) -> f64 {
-        f64::from(self.met) / f64::from(self.runs)
-    }
-
-    pub fn mean_worker_seconds(&self) -> f64 {
-        self.worker_seconds / f64::from(self.runs)
-    }
-
-    pub fn mean_price(&self) -> f64 {
-        self.price / f64::from(self.runs)
+        self.mean(self.met.into())
     }
 
     fn is_hopeless(&self, seeds: u32) -> bool {
@@ -45,12 +37,11 @@ impl Tally {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Search {
-    deadline: f64,
+    pub deadline: f64,
     seeds: u32,
     pub most: u32,
-    /// Light jobs try every count for longer, and take more runs at a step.
-    is_light: bool,
     too_few: u32,
     enough: Option<Tally>,
     /// Of the others, the one that met the deadline most often before it was given up.
@@ -62,17 +53,7 @@ pub(super) struct Search {
 impl Search {
     pub fn new(deadline: f64, seeds: u32, most: u32) -> Self {
         let trying = Some(Tally { workers: 1, ..Tally::default() });
-        let is_light = seeds == MOST_SEEDS;
-        Self {
-            deadline,
-            seeds,
-            most,
-            is_light,
-            too_few: 0,
-            enough: None,
-            nearest: Tally::default(),
-            trying,
-        }
+        Self { deadline, seeds, most, trying, ..Self::default() }
     }
 
     pub fn is_over(&self) -> bool {
@@ -85,37 +66,35 @@ impl Search {
         self.enough.or(is_bare.then_some(self.nearest)).filter(|_| self.is_over())
     }
 
-    /// Makes a few more runs.
-    pub fn advance(&mut self, variations: &Variations) {
-        let Some(mut tally) = self.trying else { return };
-        let varied = variations.with(&[set("cluster.workers", tally.workers)]);
-        let is_refused = varied.map(|scenario| self.run_more(&scenario, &mut tally)).is_err();
+    /// Makes a few more runs. False once there are no more to make.
+    pub fn advance(&mut self, runner: &Runner) -> bool {
+        let Some(mut tally) = self.trying else { return false };
+        let batch = tally.runs.clamp(FIRST_BATCH, (self.seeds / 32).max(FIRST_BATCH));
+        let turns = tally.runs..self.seeds.min(tally.runs + batch);
+        for run in runner.run_over_seeds(&[WorkerCounts::patch(tally.workers)], turns) {
+            tally.runs += 1;
+            tally.met += u32::from(run.meets(self.deadline));
+            tally.worker_seconds += run.worker_seconds;
+            tally.price += run.price.unwrap_or(0.0);
+        }
         let is_complete = tally.runs == self.seeds;
         if is_complete && odds::shows_nine_in_ten(tally.met, tally.runs) {
             self.enough = Some(tally);
-        } else if is_complete || is_refused || tally.is_hopeless(self.seeds) {
+        } else if is_complete || tally.is_hopeless(self.seeds) {
             self.too_few = tally.workers;
             self.nearest = if tally.met > self.nearest.met { tally } else { self.nearest };
         } else {
             self.trying = Some(tally);
-            return;
+            return true;
         }
         self.trying = self.next_count().map(|workers| Tally { workers, ..Tally::default() });
+        !self.is_over()
     }
 
-    fn run_more(&self, scenario: &Scenario, tally: &mut Tally) {
-        let batch = tally.runs.clamp(FIRST_BATCH, (self.seeds / 32).max(FIRST_BATCH));
-        for run in odds::measures(scenario, tally.runs..self.seeds.min(tally.runs + batch)) {
-            tally.runs += 1;
-            tally.met += u32::from(run.elapsed.is_some_and(|time| time <= self.deadline));
-            tally.worker_seconds += run.worker_seconds;
-            tally.price += run.price.unwrap_or(0.0);
-        }
-    }
-
-    /// Upwards in growing steps, and then by halving the last of them.
+    /// Upwards in growing steps, and then by halving the last of them. A job that can afford all of
+    /// the seeds tries every count for longer.
     fn next_count(&self) -> Option<u32> {
-        let step = (self.too_few / if self.is_light { 32 } else { 5 }).max(1);
+        let step = (self.too_few / if self.seeds == MOST_SEEDS { 32 } else { 5 }).max(1);
         let next = match self.enough {
             Some(enough) => self.too_few.midpoint(enough.workers),
             None => self.most.min(self.too_few + step),

@@ -18,7 +18,10 @@ impl Plan<'_> {
         match (by, &rules.revise) {
             (FixedBy::Files, _) => {
                 let smallest = rules.pack.unwrap_or_default().min(rules.split);
-                (of_size(rules.split).max(aim.min(of_size(smallest))), FixedBy::Files)
+                let most =
+                    sizing.at_most.map(|most| (f64::from(most) * self.scale()).ceil() as u64);
+                let count = of_size(rules.split).max(aim.min(of_size(smallest)));
+                (count.min(most.unwrap_or(count).max(1)), FixedBy::Files)
             }
             (_, None) => (default, FixedBy::Default),
             (_, Some(revise)) => {

@@ -15,6 +15,18 @@ const SLOTS: u32 = 2;
 const BACK_OFF: f64 = 1.0;
 /// A real backlog is never quite empty, so a job has caught up when it is within this much input.
 const CAUGHT_UP_SECONDS: f64 = 0.1;
+/// The error in the time to catch up that the manual aims at, in per cent.
+const TARGET: f64 = 10.0;
+/// Every other run is within the target. The manual names these, and says what is known of why.
+const KNOWN_MISSES: [&str; 7] = [
+    "adaptive-narrower",
+    "adaptive-soon-after-start",
+    "fresh-adaptive-wider",
+    "fresh-savepoint-narrower",
+    "fresh-savepoint-uneven",
+    "savepoint-wider",
+    "savepoint-wider-behind",
+];
 
 #[derive(Deserialize)]
 struct Recorded {
@@ -236,7 +248,7 @@ fn score<'a>(title: &str, known: &Calibration, runs: &[&'a Recorded]) -> Vec<(&'
                 let (real, predicted) = (*run.backlog.last().unwrap(), backlog.last().unwrap().1);
                 let ours = error(predicted, real);
                 println!("| {name} | {real} behind | {predicted:.0} behind | {ours:.1}% | |");
-                assert!(ours < 15.0, "{name}");
+                assert!(ours < TARGET, "{name}");
             }
             times => {
                 panic!("{name}: only one of the real and predicted runs catches up: {times:?}")
@@ -245,6 +257,7 @@ fn score<'a>(title: &str, known: &Calibration, runs: &[&'a Recorded]) -> Vec<(&'
     }
     let (ours, simple) = (mean(errors.iter().map(|it| it.1)), mean(errors.iter().map(|it| it.2)));
     println!("| Mean of the {} that catch up | | | {ours:.1}% | {simple:.1}% |", errors.len());
+    assert!(ours < simple, "{title}");
     errors.into_iter().map(|(plan, ours, _)| (plan, ours)).collect()
 }
 
@@ -278,8 +291,11 @@ fn predictions_come_true() {
     let [all, savepoints, others] =
         [|_: &Plan| true, has_savepoint, |it: &Plan| !has_savepoint(it)].map(mean_of);
     println!("\nAll {all:.1}%; from a savepoint {savepoints:.1}%; the others {others:.1}%");
-    // The target of 10% is missed over all runs, as the manual says. It must not get worse.
-    assert!(others < 10.0 && all < 12.0);
+    let mut missed: Vec<_> =
+        errors.iter().filter(|it| it.1 > TARGET).map(|it| &it.0.name).collect();
+    missed.sort();
+    assert_eq!(missed, KNOWN_MISSES);
+    assert!(others < TARGET);
 }
 
 #[test]

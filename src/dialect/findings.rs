@@ -1,0 +1,154 @@
+//! Findings in words, in the form in which they are published.
+
+mod evidence;
+mod memory;
+mod pieces;
+mod workers;
+
+pub(crate) use evidence::Evidence;
+use serde::Serialize;
+
+use super::{Dialect, Noun};
+use crate::{
+    diagnose::{Cause, Facts, Finding, FindingId},
+    error::quoted,
+    run::{RoundRecord, Run},
+    scenario::Scenario,
+    wording::{duration, percent, plural},
+};
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct ToldFinding {
+    pub id: FindingId,
+    #[serde(flatten)]
+    pub telling: Telling,
+    /// The share of the time, cost or memory at stake; 1 where the job did not finish for it.
+    pub stake: f64,
+    cause: Option<Cause>,
+    /// Only in a pool.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    job: Option<String>,
+    /// Where it covers several rounds or pins, these name the worst.
+    round: Option<String>,
+    /// That round's, in a job from a log.
+    pub call_site: Option<String>,
+    pin: Option<String>,
+    piece: Option<u32>,
+    worker: Option<u32>,
+    machine: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct Telling {
+    pub title: String,
+    pub explanation: String,
+    pub evidence: Vec<Evidence>,
+    pub rules_out: Vec<String>,
+    pub leaves_open: Vec<String>,
+}
+
+/// What the words of any one finding draw on.
+struct Teller<'a> {
+    dialect: Dialect,
+    /// Its own job's.
+    run: &'a Run,
+    finding: &'a Finding,
+}
+
+/// `whole` is the run that was diagnosed.
+pub(crate) fn tell(scenario: &Scenario, whole: &Run, finding: &Finding) -> ToldFinding {
+    let (subject, run) = (&finding.subject, finding.subject.run(whole));
+    let mut telling = Teller { dialect: Dialect::of(scenario), run, finding }.tell();
+    let job = whole.pool.as_ref().zip(subject.job).map(|(pool, job)| &pool.jobs[job]);
+    if let Some(job) = job {
+        telling.title = format!("Job {}: {}", quoted(&job.name), telling.title);
+        if job.arrived.0 > 0 {
+            let arrived = duration(job.arrived.seconds());
+            telling.explanation += &format!(" Times count from the job's arrival, at {arrived}.");
+        }
+    }
+    let round = subject.round().map(|round| &run.rounds[round]);
+    ToldFinding {
+        id: finding.id(),
+        telling,
+        stake: finding.stake,
+        cause: finding.cause,
+        job: job.map(|job| job.name.to_string()),
+        round: round.map(|round| round.name.to_string()),
+        call_site: scenario
+            .log_engine()
+            .and(round)
+            .and_then(|it| it.description.as_deref().map(String::from)),
+        pin: subject.pins.first().map(|&pin| run.pins[pin].name.to_string()),
+        piece: subject.piece,
+        worker: subject.worker,
+        machine: subject.machines.first().copied(),
+    }
+}
+
+impl Teller<'_> {
+    fn tell(&self) -> Telling {
+        match &self.finding.facts {
+            Facts::OversizedPiece(facts) => self.oversized_piece(facts),
+            Facts::PlatformKill(facts) => self.platform_kill(facts),
+            Facts::BadMachine(facts) => self.bad_machine(facts),
+            Facts::DeadPin(facts) => self.dead_pin(facts),
+            Facts::RecomputedPin(facts) => self.recomputed_pin(facts),
+            Facts::TooFewPieces(facts) => self.too_few_pieces(facts),
+            Facts::TooManyPieces(facts) => self.too_many_pieces(facts),
+            Facts::LongPiece(facts) => self.long_piece(facts),
+            Facts::IdleGrant(facts) => self.idle_grant(facts),
+            Facts::CostlyReclaim(facts) => self.costly_reclaim(facts),
+            Facts::LostWorkers(facts) => self.lost_workers(facts),
+            Facts::FailedRun(facts) => self.failed_run(facts),
+            Facts::Collection(facts) => self.collection(facts),
+            Facts::IdleWorkers(facts) => self.idle_workers(facts),
+            Facts::UnusedWorkers(facts) => self.unused_workers(facts),
+            Facts::Spill(facts) => self.spill(facts),
+            Facts::UnusedMemory(facts) => self.unused_memory(facts),
+            Facts::RepeatedRead(facts) => self.repeated_read(facts),
+            Facts::Contention(facts) => self.contention(facts),
+        }
+    }
+
+    /// The worst round, for a finding that is about rounds.
+    fn round(&self) -> &RoundRecord {
+        &self.run.rounds[self.finding.subject.rounds[0]]
+    }
+
+    fn name(&self) -> String {
+        quoted(&self.round().name)
+    }
+
+    /// "'scan' spills" or "'scan' and 2 other rounds spill".
+    fn rounds(&self, one_does: &str, many_do: &str) -> String {
+        let count = self.finding.subject.rounds.len();
+        worst_of(self.name(), count, self.dialect.round, [one_does, many_do])
+    }
+
+    fn stake(&self) -> String {
+        percent(self.finding.stake)
+    }
+
+    fn share_of_paid(&self, work: f64) -> String {
+        percent(work / self.run.summary.paid.seconds().max(f64::MIN_POSITIVE))
+    }
+
+    /// People are told thread-seconds as the time of whole workers.
+    fn worker_time(&self, work: f64) -> String {
+        self.dialect.worker.time(work / f64::from(self.run.summary.threads.max(1)))
+    }
+}
+
+fn worst_of(worst: String, count: usize, noun: Noun, [one_does, many_do]: [&str; 2]) -> String {
+    match count as u64 - 1 {
+        0 => format!("{worst} {one_does}"),
+        others => format!("{worst} and {} {many_do}", plural(others, &format!("other {noun}"))),
+    }
+}
+
+fn those_that_hold(notes: impl IntoIterator<Item = (bool, String)>) -> Vec<String> {
+    notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)).collect()
+}

@@ -1,0 +1,181 @@
+//! A plan as Spark's settings.
+
+use super::code;
+use crate::{
+    dialect::{Change, Terms},
+    improve::Pull,
+    scenario::{Manager, Output, Scenario, Setup},
+    units::{Bytes, Time},
+    wording::count,
+};
+
+struct Submission(Terms);
+
+pub(crate) fn terms(change: Change) -> Terms {
+    let (Change { before, after, plan, .. }, mut submission) =
+        (change, Submission(Terms::default()));
+    // These settings each follow from several levers, and so are read off the job that results.
+    let setup = before.setup().cloned().unwrap_or_default();
+    submission.executors(before, after, &setup);
+    submission.memory(before, after, &setup);
+    submission.partitions(before, after, &setup);
+    plan.pulls().iter().for_each(|pull| submission.pull(change, pull));
+    submission.0
+}
+
+impl Submission {
+    /// No name or value of ours holds anything else that a shell would read.
+    fn set(&mut self, name: &str, value: impl ToString) {
+        let (name, value) = (format!("spark.{name}"), value.to_string());
+        let quote = if value.contains('[') { "'" } else { "" };
+        self.0.arguments.push(format!("--conf {quote}{name}={value}{quote}"));
+        self.0.settings.insert(name, value.into());
+    }
+
+    fn pull(&mut self, change: Change, pull: &Pull) {
+        match pull {
+            Pull::Workers(_)
+            | Pull::Threads(_)
+            | Pull::Scaling(_)
+            | Pull::Heap(_)
+            | Pull::Overhead(_) => {}
+            Pull::Partitions(_) | Pull::Split(_) | Pull::MergeTarget(_) | Pull::Adaptive(_) => {}
+            Pull::Rewrite(rewrite) => code::rewrite(&mut self.0, change, rewrite),
+            Pull::Recut(recut) => code::recut(&mut self.0, change, recut),
+            Pull::Pins(pins) => code::caches(&mut self.0, change, pins),
+            Pull::OutputKeeper(it) if it.0 == Output::Server => {
+                self.set("shuffle.service.enabled", true);
+                self.0.step("The shuffle service must be running on every machine.");
+            }
+            Pull::OutputKeeper(_) => self.0.step("Use a remote shuffle service, such as Celeborn."),
+            Pull::Speculation(_) => {
+                let rule = change.after.job.speculation.clone().unwrap_or_default();
+                self.set("speculation", true);
+                self.set("speculation.quantile", rule.quantile);
+                self.set("speculation.multiplier", rule.multiplier);
+            }
+            Pull::Attempts(it) => self.set("task.maxFailures", it.0),
+            Pull::Migration(_) => {
+                self.set("decommission.enabled", true);
+                self.set("storage.decommission.enabled", true);
+                self.set("storage.decommission.shuffleBlocks.enabled", true);
+            }
+            Pull::Exclusion(_) => self.0.step(
+                "Have that machine mended or taken out of the cluster. Where its tasks fail, \
+                 spark.excludeOnFailure.enabled=true lets Spark avoid it meanwhile.",
+            ),
+            Pull::Reclaiming(_) | Pull::Replacement(_) | Pull::Grants(_) | Pull::Spreading(_) => {
+                self.0.step("This is for whoever runs the cluster: no setting of the job does it.");
+            }
+            Pull::Redoing(_) | Pull::RecoveryInterval(_) | Pull::LateReducers(_) => {
+                self.0.step("Spark has no setting for this.");
+            }
+        }
+    }
+
+    fn executors(&mut self, before: &Scenario, after: &Scenario, setup: &Setup) {
+        let (old, new) = (&before.cluster, &after.cluster);
+        let cores = new.threads * setup.cores.max(old.threads) / old.threads.max(1);
+        if (old.workers, old.threads, &old.autoscale) == (new.workers, new.threads, &new.autoscale)
+        {
+            return;
+        }
+        if setup.manager == Manager::Local {
+            return self.set("master", format!("local[{}]", new.workers * cores));
+        }
+        let is_capped_by_cores = setup.manager == Manager::Standalone && new.autoscale.is_none();
+        if new.threads != old.threads || (is_capped_by_cores && new.kinds.is_empty()) {
+            self.set("executor.cores", cores);
+        }
+        // Under dynamic allocation this is where it starts, and Spark refuses it above the cap.
+        let was_scaling = old.autoscale.is_some() && new.autoscale.is_some();
+        let starts_lower = was_scaling && new.initial_workers() < old.initial_workers();
+        if !was_scaling || starts_lower {
+            self.set("executor.instances", new.initial_workers());
+        }
+        if is_capped_by_cores {
+            self.set(
+                "cores.max",
+                u64::from(new.threads_of_first(new.workers)) * u64::from(cores)
+                    / u64::from(new.threads),
+            );
+        }
+        if setup.manager == Manager::Databricks {
+            let bound = if new.autoscale.is_some() { "most " } else { "" };
+            self.0.step(format!(
+                "Databricks heeds only its cluster's own settings: set the {bound}workers there to {}.",
+                count(new.workers.into())
+            ));
+        }
+        let Some(scaling) = &new.autoscale else { return };
+        if old.autoscale.is_none() {
+            self.set("dynamicAllocation.enabled", true);
+            if after.job.output() == Output::Worker {
+                self.set("dynamicAllocation.shuffleTracking.enabled", true);
+            }
+            let step = "Executors that are handed back save money only if other jobs use them, or \
+                        the cluster shrinks.";
+            self.0.step(step);
+        }
+        let least = scaling.min.min(new.workers);
+        if old.autoscale.as_ref().is_none_or(|old| old.min != least) {
+            self.set("dynamicAllocation.minExecutors", least);
+        }
+        if starts_lower {
+            self.set("dynamicAllocation.initialExecutors", new.initial_workers());
+        }
+        self.set("dynamicAllocation.maxExecutors", new.workers);
+        if old.autoscale.as_ref().is_none_or(|old| old.idle != scaling.idle) {
+            self.set("dynamicAllocation.executorIdleTimeout", period(scaling.idle));
+        }
+    }
+
+    fn memory(&mut self, before: &Scenario, after: &Scenario, setup: &Setup) {
+        let Some((old, new)) = before.cluster.memory.as_ref().zip(after.cluster.memory.as_ref())
+        else {
+            return;
+        };
+        if new.size != old.size {
+            let whose = if setup.manager == Manager::Local { "driver" } else { "executor" };
+            self.set(&format!("{whose}.memory"), size(new.size));
+        }
+        if let Some(margin) = new.margin.filter(|_| new.margin != old.margin) {
+            self.set("executor.memoryOverhead", size(margin));
+        }
+    }
+
+    fn partitions(&mut self, before: &Scenario, after: &Scenario, setup: &Setup) {
+        let [old, new] = [before, after].map(|it| it.job.piece_count.clone().unwrap_or_default());
+        if new.default != old.default {
+            self.set("sql.shuffle.partitions", new.default);
+            if setup.has_initial_count {
+                self.set("sql.adaptive.coalescePartitions.initialPartitionNum", new.default);
+            }
+        }
+        if new.split != old.split {
+            self.set("sql.files.maxPartitionBytes", size(new.split));
+        }
+        match (&old.revise, &new.revise) {
+            (None, Some(_)) => {
+                self.set("sql.adaptive.enabled", true);
+                self.set("sql.adaptive.coalescePartitions.enabled", true);
+            }
+            (Some(old), Some(new)) if old.target != new.target => {
+                self.set("sql.adaptive.advisoryPartitionSizeInBytes", size(new.target));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Rounded up to a unit that Spark reads.
+fn size(size: Bytes) -> String {
+    match size.0.div_ceil(1 << 20) {
+        mebibytes if mebibytes % 1024 == 0 => format!("{}g", mebibytes / 1024),
+        mebibytes => format!("{mebibytes}m"),
+    }
+}
+
+fn period(time: Time) -> String {
+    format!("{}s", time.seconds().ceil())
+}

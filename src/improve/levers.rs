@@ -1,0 +1,225 @@
+//! The catalogue. A lever is one thing that a user can change, and a value of its type is one
+//! position of it.
+
+pub(crate) mod code;
+pub(crate) mod losses;
+pub(crate) mod memory;
+pub(crate) mod pieces;
+pub(crate) mod pins;
+pub(crate) mod workers;
+
+use std::borrow::Cow;
+
+use super::Plan;
+use crate::{
+    diagnose::{Finding, FindingId},
+    run::{Outcome, Run},
+    scenario::{
+        Manager, Patch, Policy, Scenario,
+        graph::{Graph, RoundNode},
+    },
+};
+
+trait Lever: Into<Pull> {
+    const BEARS_ON: &[FindingId];
+    /// How much there is to change and to go wrong, for which a plan must save more.
+    const FUSS: u32 = 1;
+
+    /// Whether the job and its platform would heed it.
+    fn acts(_: &Scenario) -> bool {
+        true
+    }
+
+    /// The plans to try against a finding that it bears on.
+    fn against(case: &Case) -> Vec<Plan>;
+
+    /// The plans that a search tries around this one.
+    fn around(_: &Scenario, _: &Plan) -> Vec<Plan> {
+        Vec::new()
+    }
+
+    /// None where it is not safe as part of this plan. Empty where the model lacks what it changes.
+    fn patches(&self, scenario: &Scenario, plan: &Plan) -> Option<Vec<Patch>>;
+
+    /// Whether a run with those patches shows what it does for this finding.
+    fn is_shown(&self, _: &Case) -> bool {
+        true
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::Setting
+    }
+}
+
+/// What it takes to pull a lever.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    Setting,
+    Code,
+    /// Another owner's decision, or another job. It is tried, but never advised.
+    Beyond,
+}
+
+macro_rules! catalogue {
+    ($($family:ident::$lever:ident,)*) => {
+        /// One lever in one position.
+        #[derive(Clone, Debug, PartialEq)]
+        pub(crate) enum Pull { $($lever($family::$lever),)* }
+
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub(crate) enum LeverId { $($lever,)* }
+
+        $(impl From<$family::$lever> for Pull {
+            fn from(position: $family::$lever) -> Self {
+                Self::$lever(position)
+            }
+        })*
+
+        impl Pull {
+            pub fn lever(&self) -> LeverId {
+                match self { $(Self::$lever(_) => LeverId::$lever,)* }
+            }
+
+            pub fn reach(&self) -> Reach {
+                match self { $(Self::$lever(it) => it.reach(),)* }
+            }
+
+            pub(super) fn fuss(&self) -> u32 {
+                match self { $(Self::$lever(_) => $family::$lever::FUSS,)* }
+            }
+
+            pub(super) fn acts(&self, scenario: &Scenario) -> bool {
+                match self { $(Self::$lever(_) => $family::$lever::acts(scenario),)* }
+            }
+
+            pub(super) fn patches(&self, scenario: &Scenario, plan: &Plan) -> Option<Vec<Patch>> {
+                match self { $(Self::$lever(it) => it.patches(scenario, plan),)* }
+            }
+
+            fn is_shown(&self, case: &Case) -> bool {
+                match self { $(Self::$lever(it) => it.is_shown(case),)* }
+            }
+        }
+
+        fn against(case: &Case) -> Vec<Plan> {
+            let mut plans = Vec::new();
+            $(if $family::$lever::BEARS_ON.contains(&case.finding.id()) {
+                plans.extend($family::$lever::against(case));
+            })*
+            plans
+        }
+
+        pub(super) fn around(scenario: &Scenario, plan: &Plan) -> Vec<Plan> {
+            [$($family::$lever::around(scenario, plan),)*].concat()
+        }
+    };
+}
+
+// Of two plans that do as well, that of the earlier lever is shown first.
+catalogue! {
+    code::Rewrite,
+    pins::Pins,
+    losses::Reclaiming,
+    losses::Replacement,
+    losses::Migration,
+    losses::OutputKeeper,
+    losses::Redoing,
+    losses::RecoveryInterval,
+    memory::Heap,
+    memory::Overhead,
+    workers::Threads,
+    workers::Scaling,
+    workers::Grants,
+    workers::Exclusion,
+    workers::Attempts,
+    pieces::Partitions,
+    pieces::Split,
+    pieces::MergeTarget,
+    pieces::Recut,
+    pieces::Adaptive,
+    pieces::Speculation,
+    pieces::LateReducers,
+    workers::Spreading,
+    workers::Workers,
+}
+
+/// One finding of one job.
+pub(super) struct Case<'a> {
+    scenario: &'a Scenario,
+    /// Recorded or simulated.
+    run: &'a Run,
+    finding: &'a Finding,
+    /// None for a continuous job.
+    graph: Option<Cow<'a, Graph<'a>>>,
+    /// That of the pool which the job is on.
+    pool_policy: Option<Policy>,
+}
+
+/// A plan against a finding, which acts on this job and is safe.
+#[derive(Clone, Debug)]
+pub(crate) struct Proposal {
+    pub plan: Plan,
+    pub patches: Vec<Patch>,
+    /// Whether a run with those patches shows what it does for the finding.
+    pub is_shown: bool,
+}
+
+impl<'a> Case<'a> {
+    pub fn new(
+        scenario: &'a Scenario,
+        run: &'a Run,
+        finding: &'a Finding,
+        pool_policy: Option<Policy>,
+    ) -> Self {
+        let graph = scenario.job.graph().ok().filter(|_| run.continuous.is_none());
+        Self { scenario, run, finding, graph, pool_policy }
+    }
+
+    pub fn proposals(&self) -> Vec<Proposal> {
+        let mut proposals: Vec<Proposal> = Vec::new();
+        for plan in against(self) {
+            let Some(patches) = plan.patches(self.scenario) else { continue };
+            let is_shown = !patches.is_empty() && plan.pulls().iter().all(|it| it.is_shown(self));
+            if !proposals.iter().any(|other| is_shown && other.patches == patches) {
+                proposals.push(Proposal { plan, patches, is_shown });
+            }
+        }
+        proposals
+    }
+
+    fn is(&self, id: FindingId) -> bool {
+        self.finding.id() == id
+    }
+
+    fn has_failed(&self) -> bool {
+        self.run.summary.outcome == Outcome::Failed
+    }
+
+    /// By which to multiply what is too small. A failure may need several steps to be got past.
+    fn factors(&self) -> &'static [u32] {
+        if self.has_failed() { &[2, 4, 8, 16, 32] } else { &[2] }
+    }
+
+    fn worst_round(&self) -> Option<&RoundNode<'a>> {
+        self.graph.as_ref()?.rounds.get(self.finding.subject.round()?)
+    }
+}
+
+/// A plan for each position.
+fn each<Position: Into<Pull>>(positions: impl IntoIterator<Item = Position>) -> Vec<Plan> {
+    positions.into_iter().map(|position| Plan::default().with(position)).collect()
+}
+
+/// The patches of a lever that has any, and otherwise none: it would change nothing.
+fn some(patches: impl IntoIterator<Item = Patch>) -> Option<Vec<Patch>> {
+    Some(Vec::from_iter(patches)).filter(|patches| !patches.is_empty())
+}
+
+fn manager(scenario: &Scenario) -> Manager {
+    scenario.setup().map(|setup| setup.manager).unwrap_or_default()
+}
+
+/// Whether a worker's cores and memory can be chosen. Databricks sizes an executor to its machine.
+fn is_shaped(scenario: &Scenario) -> bool {
+    manager(scenario) != Manager::Databricks && scenario.cluster.kinds.is_empty()
+}

@@ -1,0 +1,3 @@
+mod advice;
+mod agreement;
+mod remedies;

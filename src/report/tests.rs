@@ -1,0 +1,3 @@
+mod agreement;
+mod from_log;
+mod pool;

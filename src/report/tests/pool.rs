@@ -1,0 +1,153 @@
+use serde_json::{Value, json};
+
+use crate::{
+    api::joined,
+    diagnose::findings,
+    figure::{Mark, Pattern},
+    fixture::remedies,
+    fixture::{column, figure, reported, scenario, sweep_with},
+    plots::Options,
+    scenario::{Document, Scenario},
+    sim,
+};
+
+/// A nightly job has borrowed the whole pool when a query comes for its half.
+fn pool(assignments: &[&str]) -> Scenario {
+    let job = |name, group, at, workers, pieces, time| {
+        let job = json!({ "rounds": [{ "name": "scan", "pieces": pieces, "time": time }] });
+        json!({ "name": name, "group": group, "at": at, "workers": workers, "job": job })
+    };
+    let text = json!({
+        "version": 1, "cluster": { "workers": 8 },
+        "share": { "groups": [{ "name": "batch", "workers": 4 }, { "name": "ad hoc", "workers": 4 }] },
+        "jobs": [job("nightly", "batch", 0, 8, 16, 100), job("query", "ad hoc", 150, 4, 4, 20)],
+    });
+    let mut document = Document::from_text(&text.to_string()).unwrap();
+    assignments.iter().for_each(|assignment| document.assign(assignment).unwrap());
+    document.scenario().unwrap()
+}
+
+fn of_job(name: &str) -> Value {
+    json!({ "job": name })
+}
+
+#[test]
+fn the_report_has_each_job() {
+    let jobs = reported(&pool(&["share.policy=warn"]), "jobs");
+    let figures =
+        |job: &Value| json!([job["name"], job["elapsed"], job["waited"], job["lost"]["in_flight"]]);
+    assert_eq!(figures(&jobs[0]), json!(["nightly", 300.0, 0.0, 320.0]));
+    assert_eq!(figures(&jobs[1]), json!(["query", 50.0, 30.0, 0.0]));
+}
+
+#[test]
+fn the_verdict_weighs_work_destroyed_against_the_wait_that_a_job_was_spared() {
+    // At 110 s four pieces are 10 s old, and the query would have waited 90 s for four workers.
+    let early = pool(&["jobs[1].at=110"]);
+    let verdict = json!({ "wait_saved": 360.0, "work_destroyed": 40.0, "sound": true });
+    assert_eq!(reported(&early, "verdict"), verdict);
+    assert_eq!(
+        reported(&early, "answer"),
+        "Reclaiming without warning saves 'query' 1 min 30 s and costs 'nightly' 30 s. It destroys \
+         0.67 worker-minutes of work and spares 6 worker-minutes of waiting."
+    );
+    assert_eq!(reported(&pool(&["jobs[1].at=190"]), "verdict")["sound"], false);
+}
+
+#[test]
+fn a_job_that_has_no_use_for_its_share_is_spared_nothing() {
+    // The query's one piece runs on the one free worker, whatever else is reclaimed for it.
+    let idle = pool(&["jobs[0].workers=7", "jobs[1].job.rounds[0].pieces=1"]);
+    let verdict = json!({ "wait_saved": 0.0, "work_destroyed": 150.0, "sound": false });
+    assert_eq!(reported(&idle, "verdict"), verdict);
+}
+
+#[test]
+fn the_answer_says_who_waits_and_why() {
+    assert_eq!(
+        reported(&pool(&["share.policy=never"]), "answer"),
+        "Job 'query' waits 50 s for its first worker. Its group's share is out on loan, and is \
+         never reclaimed."
+    );
+    let failing = pool(&["jobs[1].cluster.faults.passing=1"]);
+    assert!(reported(&failing, "answer").as_str().unwrap().starts_with("Job 'query' fails."));
+}
+
+#[test]
+fn each_sweep_has_a_series_for_each_job() {
+    let policy = figure(&pool(&[]), "policy");
+    assert_eq!(column(&policy, "elapsed", of_job("nightly")), json!([200, 200, 300, 270]));
+    assert_eq!(column(&policy, "elapsed", of_job("query")), json!([70, 70, 50, 20]));
+    let at = |kind: &str, x: u32| column(&figure(&pool(&[]), kind), "elapsed", json!({ kind: x }));
+    assert_eq!((at("grace", 30), at("grace", 60)), (json!([300, 50]), json!([200, 70])));
+    assert_eq!(at("patience", 10), json!([280, 30]));
+    // With a share of two the query takes two waves, and the nightly job has them back at 190 s.
+    assert_eq!((at("share", 0), at("share", 2)), (json!([200, 70]), json!([290, 40])));
+    assert_eq!(at("workers", 12), json!([200, 20]));
+}
+
+#[test]
+fn a_larger_share_is_made_room_for() {
+    let options = Options { group: Some("batch".into()), ..Options::default() };
+    let shares = sweep_with(&pool(&[]), "share", &options).complete();
+    assert_eq!(column(&shares, "elapsed", json!({ "share": 6 })), json!([290, 40]));
+}
+
+#[test]
+fn the_picture_has_the_area_of_the_ledger() {
+    let picture = figure(&pool(&["share.policy=warn"]), "timeline");
+    let area = |panel: usize, pattern| -> f64 {
+        let bars = picture.panels[panel].marks.iter().flat_map(|mark| match mark {
+            Mark::Bars { areas, paint, .. } if paint.pattern == pattern => areas.as_slice(),
+            _ => &[],
+        });
+        bars.map(|[left, right, low, high]| (right - left) * (high - low)).sum::<f64>().round()
+    };
+    // Eight workers for 300 s, less the four that the query has for 20.
+    assert_eq!([area(0, Pattern::Faint), area(1, Pattern::Faint)], [2320.0, 80.0]);
+    assert_eq!(area(0, Pattern::Solid), 16.0 * 100.0 + 320.0);
+    assert_eq!([area(0, Pattern::Crossed), area(1, Pattern::Crossed)], [320.0, 0.0]);
+    assert_eq!((picture.handles[1].path.as_str(), picture.handles[1].at), ("jobs[1].at", 150.0));
+    assert_eq!(column(&picture, "worker", of_job("query")), json!([4, 5, 6, 7]));
+    let attempts = figure(&pool(&[]), "attempts");
+    assert_eq!(column(&attempts, "ended", of_job("query")), json!([170, 170, 170, 170]));
+}
+
+#[test]
+fn a_finding_names_its_job_and_its_remedies_are_judged_by_that_job() {
+    let scenario = pool(&[]);
+    let run = sim::simulate(&scenario).unwrap();
+    let found = findings(&run);
+    assert_eq!(found[0].subject.job, Some(0));
+    let tried = remedies(&crate::api::Study::new(&scenario, None), &found[0]).tried;
+    let boundary = tried
+        .iter()
+        .find(|it| it.tried.patches == [("share.policy".into(), json!("boundary"))])
+        .unwrap();
+    assert_eq!(boundary.tried.measure.elapsed, Some(200.0));
+    assert_eq!(
+        boundary.sets_back.map(|(job, [_, then])| (job, then.own.elapsed)),
+        Some((1, Some(70.0)))
+    );
+    assert!(tried.iter().flat_map(|it| &it.tried.patches).any(|it| it.0 == "jobs[0].job.output"));
+}
+
+#[test]
+fn a_job_that_joins_keeps_its_threads_and_its_memory_for_each() {
+    let job = json!({ "rounds": [{ "name": "scan", "pieces": 16, "time": 10 }] });
+    let cluster =
+        json!({ "workers": 2, "threads": 4, "memory": { "size": "8g" }, "cold_start": 5 });
+    let guest = scenario(cluster, job.clone(), json!([]));
+    let three = joined(&pool(&[]), &guest).unwrap();
+    let own = three.alone(2).unwrap().cluster;
+    assert_eq!((own.workers, own.memory.unwrap().size.0, own.threads), (8, 2 << 30, 1));
+    assert_eq!((three.groups()[2].workers, three.alone(0).unwrap().cluster.cold_start), (0, None));
+
+    // Two workers of four threads, one for each job, until the first has ended at 40 s. The second
+    // then has four pieces left, begun at 35 s.
+    let host = scenario(json!({ "workers": 2, "threads": 4 }), job, json!([]));
+    let two = joined(&host, &guest).unwrap();
+    let jobs = reported(&two, "jobs");
+    assert_eq!([&jobs[0]["elapsed"], &jobs[1]["elapsed"]], [40.0, 45.0]);
+    assert_eq!(joined(&two, &two).unwrap_err().path(), "jobs");
+}
