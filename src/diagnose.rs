@@ -6,18 +6,26 @@
 pub(crate) mod answer;
 pub(crate) mod bad_machine;
 pub(crate) mod contention;
+pub(crate) mod coordinator;
+pub(crate) mod files;
 pub(crate) mod idle;
 pub(crate) mod idle_grant;
+pub(crate) mod joins;
 pub(crate) mod long_piece;
 pub(crate) mod lost_work;
 pub(crate) mod memory;
+mod operators;
+mod ordering;
 pub(crate) mod oversized_piece;
 pub(crate) mod piece_count;
 pub(crate) mod pins;
 pub(crate) mod platform_kill;
 pub(crate) mod pool;
+pub(crate) mod python;
+pub(crate) mod queries;
 pub(crate) mod recorded;
 pub(crate) mod rereading;
+pub(crate) mod slow_machine;
 pub(crate) mod stretches;
 mod survey;
 #[cfg(test)]
@@ -36,20 +44,21 @@ use crate::{
 /// Short of a failure, the least share of the time, cost or memory that makes a finding.
 const LEAST_STAKE: f64 = 0.05;
 
-/// Gives each kind of finding its published id and its place among the facts.
+/// Gives each kind of finding its published id and its place among the facts. Those after a `|` are
+/// published under the id before them.
 macro_rules! kinds {
-    ($($name:ident($facts:ty),)*) => {
+    ($($id:ident($facts:ty) $(| $variant:ident($other:ty))*,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
         #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[serde(rename_all = "kebab-case")]
-        pub(crate) enum FindingId { $($name,)* }
+        pub(crate) enum FindingId { $($id,)* }
 
         #[derive(Clone, Debug, PartialEq)]
-        pub(crate) enum Facts { $($name($facts),)* }
+        pub(crate) enum Facts { $($id($facts), $($variant($other),)*)* }
 
         impl Finding {
             pub fn id(&self) -> FindingId {
-                match self.facts { $(Facts::$name(_) => FindingId::$name,)* }
+                match self.facts { $(Facts::$id(_) $(| Facts::$variant(_))* => FindingId::$id,)* }
             }
         }
     };
@@ -58,26 +67,32 @@ macro_rules! kinds {
 kinds! {
     OversizedPiece(oversized_piece::OversizedPiece),
     PlatformKill(platform_kill::PlatformKill),
-    BadMachine(bad_machine::BadMachine),
+    BadMachine(bad_machine::BadMachine) | SlowMachine(slow_machine::SlowMachine),
     DeadPin(pins::DeadPin),
     RecomputedPin(pins::RecomputedPin),
     TooFewPieces(piece_count::TooFewPieces),
-    TooManyPieces(piece_count::TooManyPieces),
-    LongPiece(long_piece::LongPiece),
+    TooManyPieces(piece_count::TooManyPieces) | SmallInputFiles(files::SmallFiles),
+    LongPiece(long_piece::LongPiece) | FewKeys(long_piece::FewKeys),
     IdleGrant(idle_grant::IdleGrant),
     CostlyReclaim(lost_work::RedoneWork),
     LostWorkers(lost_work::RedoneWork),
     FailedRun(recorded::FailedRun),
     Collection(recorded::Collection),
-    IdleWorkers(idle::IdleWorkers),
+    IdleWorkers(idle::IdleWorkers) | Planning(coordinator::Planning) | Errand(coordinator::Errand),
     UnusedWorkers(idle::UnusedWorkers),
     Spill(memory::Spill),
     UnusedMemory(memory::UnusedMemory),
-    RepeatedRead(rereading::RepeatedRead),
+    RepeatedRead(rereading::RepeatedRead) | InferredSchema(rereading::InferredSchema),
     Contention(contention::Contention),
+    ExplodingJoin(joins::ExplodingJoin),
+    ShuffledSmallTable(joins::ShuffledSmallTable),
+    PythonFunction(python::PythonFunction),
+    SmallOutputFiles(files::SmallFiles),
+    GrowingState(queries::GrowingState),
+    QueuedQuery(queries::QueuedQuery),
 }
 
-/// What sets an oversized or a long piece apart, or what goes on while workers are idle.
+/// What lies behind a finding. `docs/findings.md` says which has which.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
@@ -93,6 +108,22 @@ pub(crate) enum Cause {
     /// For a person or a clock.
     Waiting,
     SmallRounds,
+    Planning,
+    Listing,
+    Commit,
+    Unsplittable,
+    Coalesce,
+    Repartition,
+    Window,
+    Jdbc,
+    Adaptive,
+    Setting,
+    SmallFiles,
+    FewKeys,
+    Slow,
+    InferredSchema,
+    Order,
+    NestedLoop,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -102,6 +133,9 @@ pub(crate) struct Finding {
     pub stake: f64,
     pub cause: Option<Cause>,
     pub subject: Subject,
+    /// Where the log shows what mending the code would save: each round, and the share of its work
+    /// that would go.
+    pub waste: Vec<(usize, f64)>,
 }
 
 /// What a finding is about, by places in its job's run. In each list the worst comes first.
@@ -110,13 +144,15 @@ pub(crate) struct Subject {
     /// Only in a pool.
     pub job: Option<usize>,
     pub rounds: Vec<usize>,
+    /// In the worst round's plan.
+    pub operator: Option<usize>,
     pub pins: Vec<usize>,
     pub piece: Option<u32>,
     pub worker: Option<u32>,
     pub machines: Vec<u32>,
 }
 
-/// The largest stake first. A healthy run has none.
+/// The largest stake first, but a cause before its symptoms. A healthy run has none.
 pub(crate) fn findings(run: &Run) -> Vec<Finding> {
     if let Some(pool) = &run.pool {
         return of_each_job(pool);
@@ -126,12 +162,13 @@ pub(crate) fn findings(run: &Run) -> Vec<Finding> {
     let kill = platform_kill::platform_kill(&survey, oversized.as_ref());
     let failed = recorded::failed_run(&survey, oversized.is_some());
     let failures = [failed, oversized, kill, bad_machine::bad_machine(&survey)];
-    let wastes = [
+    let of_the_schedule = [
         pins::dead_pin,
         pins::recomputed_pin,
-        piece_count::too_few,
         piece_count::too_many,
         long_piece::long_piece,
+        long_piece::few_keys,
+        slow_machine::slow_machine,
         idle_grant::idle_grant,
         lost_work::costly_reclaim,
         lost_work::lost_workers,
@@ -141,18 +178,37 @@ pub(crate) fn findings(run: &Run) -> Vec<Finding> {
         contention::contention,
         recorded::collection,
         memory::unused_memory,
-        rereading::repeated_read,
     ];
-    let wastes = wastes.iter().filter_map(|test| test(&survey));
+    let of_the_code = [
+        joins::exploding_join,
+        joins::nested_loop,
+        joins::shuffled_small_table,
+        python::python_function,
+        files::small_input_files,
+        files::small_output_files,
+        rereading::inferred_schema,
+        rereading::repeated_read,
+        coordinator::planning,
+        coordinator::listing,
+        coordinator::commit,
+        queries::queued_query,
+        queries::growing_state,
+    ];
+    let wastes = of_the_schedule
+        .iter()
+        .filter_map(|test| test(&survey))
+        .chain(piece_count::too_few(&survey));
     let mut found: Vec<_> = failures.into_iter().flatten().collect();
     found.extend(wastes.filter(|finding| finding.stake >= LEAST_STAKE));
-    // Spill comes after the dead pins that cause it, however much it costs.
-    let dead = found.iter().find(|it| it.id() == FindingId::DeadPin).map_or(1.0, |it| it.stake);
-    order::sort_by_key(&mut found, |finding| match finding.id() {
-        FindingId::Spill => order::falling(finding.stake.min(dead)),
-        _ => order::falling(finding.stake),
-    });
-    found
+    let in_code = of_the_code.iter().filter_map(|test| test(&survey));
+    found.extend(in_code.filter(|it| is_worth_rewriting(it.stake, run.summary.end.seconds())));
+    ordering::causes_first(found)
+}
+
+/// Whether to ask anyone to change their code for this share of a job of so many seconds.
+pub(crate) fn is_worth_rewriting(share: f64, elapsed: f64) -> bool {
+    let seconds = share * elapsed;
+    (share >= 2.0 * LEAST_STAKE && seconds >= 2.0) || (share >= LEAST_STAKE && seconds >= 60.0)
 }
 
 /// Each stake is a share of its own job's time, cost or memory.
@@ -172,11 +228,21 @@ fn of_each_job(pool: &PoolRun) -> Vec<Finding> {
 
 impl Finding {
     fn new(facts: Facts, stake: f64) -> Self {
-        Self { facts, stake: stake.min(1.0), cause: None, subject: Subject::default() }
+        Self {
+            facts,
+            stake: stake.min(1.0),
+            cause: None,
+            subject: Subject::default(),
+            waste: Vec::new(),
+        }
     }
 
     fn because(self, cause: Cause) -> Self {
         Self { cause: Some(cause), ..self }
+    }
+
+    fn with_no_known_saving(self) -> Self {
+        Self { waste: Vec::new(), ..self }
     }
 
     fn about(self, subject: Subject) -> Self {
@@ -187,6 +253,10 @@ impl Finding {
 impl Subject {
     fn rounds(rounds: impl IntoIterator<Item = usize>) -> Self {
         Self { rounds: rounds.into_iter().collect(), ..Self::default() }
+    }
+
+    fn at(self, operator: impl Into<Option<usize>>) -> Self {
+        Self { operator: operator.into(), ..self }
     }
 
     pub fn round(&self) -> Option<usize> {

@@ -21,16 +21,19 @@ mod what_if;
 
 pub(crate) use advice::summary;
 pub(crate) use answer::answer;
-pub(crate) use findings::{ToldFinding, tell};
+pub(crate) use findings::{NO_FINDINGS, ToldFinding, tell};
 pub(crate) use levers::{Change, Terms};
 pub(crate) use log::{caption, recorded_answer, recorded_fate, warning};
 pub(crate) use money::{cost, money, risked_cost};
 pub(crate) use notes::{gaps_of, with_notes};
 pub(crate) use noun::Noun;
+#[cfg(any(test, target_arch = "wasm32"))]
+pub(crate) use operators::operator_name;
+pub(crate) use operators::{round_name, telling_site};
 pub(crate) use origins::origins;
 pub(crate) use pool::pool_answer;
 pub(crate) use range::Range;
-pub(crate) use remedies::{NO_PROMISE, effect, fix, note, outcome};
+pub(crate) use remedies::{Fix, NO_PROMISE, effect, note, outcome};
 pub(crate) use what_if::{Prediction, what_if_answer};
 
 use crate::scenario::{FixedBy, LogEngine, Scenario};

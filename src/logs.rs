@@ -30,8 +30,8 @@ use read::LogError;
 pub(crate) use read::{SNIFF_BYTES, Source, looks_like_log, read};
 use recording::Recording;
 pub use scope::Scope;
-#[cfg(feature = "page-logs")]
-pub(crate) use scope::scopes;
+#[cfg(any(test, feature = "page-logs"))]
+pub(crate) use scope::menu::scopes;
 pub(crate) use spark::family_name;
 pub(crate) use unpack::is_litter;
 

@@ -137,6 +137,8 @@ pub(crate) struct RoundRecord {
     pub logged: Option<LoggedRound>,
     /// What it does, in a job from a log.
     pub plan: Option<std::sync::Arc<LoggedPlan>>,
+    /// Its code was changed, so the plan no longer says where its time goes.
+    pub is_rewritten: bool,
 }
 
 /// What only a log knows of a round.
@@ -146,11 +148,11 @@ pub(crate) struct LoggedRound {
     pub stage: u32,
     pub job: Option<u32>,
     pub query: Option<u64>,
-    /// Its input was stored files, and no cache.
-    pub reads_files: bool,
+
     pub input: Bytes,
     pub shuffle_read: Bytes,
     pub shuffle_written: Bytes,
+    pub output: Bytes,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

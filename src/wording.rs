@@ -34,6 +34,15 @@ pub(crate) fn number(value: f64) -> String {
     decimal(value, decimals)
 }
 
+/// A count to about two figures once it is in the millions: `5.2 billion`.
+pub(crate) fn roughly(count: f64) -> String {
+    let units = [(1e12, "trillion"), (1e9, "billion"), (1e6, "million")];
+    match units.into_iter().find(|&(unit, _)| count >= 0.9995 * unit) {
+        Some((unit, name)) => format!("{} {name}", number(count / unit)),
+        None => decimal(count, 0),
+    }
+}
+
 /// A whole number with its thousands apart: `12,500`.
 pub(crate) fn count(value: u64) -> String {
     decimal(value as f64, 0)

@@ -54,7 +54,10 @@ impl Study {
     }
 
     pub fn simulated(&self) -> Result<&Run, Error> {
-        self.simulated.get_or_init(|| sim::simulate(self.scenario())).as_ref().map_err(Error::clone)
+        self.simulated
+            .get_or_init(|| simulate(self.scenario(), self.log.as_deref()))
+            .as_ref()
+            .map_err(Error::clone)
     }
 
     /// What really happened, for a log that was not changed, and otherwise the simulated run.
@@ -67,12 +70,13 @@ impl Study {
 
     /// Without its risk and its fixes, which take many runs.
     pub fn quick_report(&self) -> Result<Report, Error> {
-        let (runner, twin, simulated) = (&self.runner, &self.twin, &self.simulated);
+        let (runner, twin, simulated, log) =
+            (&self.runner, &self.twin, &self.simulated, self.log.as_deref());
         parallel::join(
-            || simulated.get_or_init(|| sim::simulate(runner.scenario())),
+            || simulated.get_or_init(|| simulate(runner.scenario(), log)),
             || twin.of(runner.scenario()),
         );
-        Ok(Report::of(runner, self.simulated()?, twin, self.log.as_deref()))
+        Ok(Report::of(runner, self.simulated()?, twin, log))
     }
 
     pub fn report(&self, lists_remedies: bool) -> Result<Report, Error> {
@@ -129,4 +133,10 @@ impl Study {
         };
         Ok((figure, source))
     }
+}
+
+/// The log lends the names of its tables, which no scenario holds.
+fn simulate(scenario: &Scenario, log: Option<&Import>) -> Result<Run, Error> {
+    let tables = log.map(|log| log.run.tables.clone()).unwrap_or_default();
+    Ok(Run { tables, ..sim::simulate(scenario)? })
 }

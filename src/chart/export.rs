@@ -42,6 +42,7 @@ pub(crate) fn svg(figure: &Figure, theme: &Theme, width: f64) -> String {
 }
 
 /// The small picture that stands before a legend entry's label.
+#[cfg(target_arch = "wasm32")]
 pub(crate) fn swatch(key: &Key, theme: &Theme) -> String {
     let mut sketch = Sketch::new(theme);
     sketch_swatch(&mut sketch, key, [0.0, 0.0]);

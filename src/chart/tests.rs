@@ -1,6 +1,7 @@
 use super::scale::Mapping;
 use super::sketch::{Align, Area, Shape, Sketch};
 use super::*;
+use crate::figure::Figure;
 use crate::figure::{Axis, Handle, Key, Mark, Paint, Panel, Scale, Spot, Stroke, Tone, Unit};
 
 fn figure(x: Axis, y: Axis, marks: Vec<Mark>) -> Figure {

@@ -100,6 +100,7 @@ pub(super) fn idle_workers(survey: &Survey) -> Option<Finding> {
     let saved = kinds.iter().map(|kind| kind.0).sum::<f64>().min(idle);
     let (_, cause) = kinds.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
 
+    (cause != Cause::Coordinator || paused >= LEAST_COORDINATING).then_some(())?;
     let &(from, to) = pauses.iter().max_by_key(|&&(from, to)| to - from)?;
     let next = (0..run.rounds.len()).filter(|&round| run.rounds[round].started >= Some(to));
     let next =

@@ -4,6 +4,7 @@ use super::{
     Cause, Facts, Finding, LEAST_STAKE, Subject, share,
     survey::{Span, Survey, median, median_time, volume_ratio, worst_first},
 };
+use crate::scenario::CountedBy;
 use crate::{
     run::{Attempt, Usage},
     units::{Bytes, Time},
@@ -26,8 +27,17 @@ pub(crate) struct LongPiece {
     pub gain: f64,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct FewKeys {
+    /// The worst round's pieces that have any rows, and the threads that were free for it.
+    pub filled: u64,
+    pub threads: u64,
+    pub longest: f64,
+    pub gain: f64,
+}
+
 /// Spill comes with a piece's own bytes. Other overhead, and rebuilding, is not its doing.
-fn own_time(attempt: &Attempt) -> Time {
+pub(super) fn own_time(attempt: &Attempt) -> Time {
     let overhead = if attempt.usage.spill > Bytes::ZERO { Time::ZERO } else { attempt.overhead };
     attempt.length() - overhead - attempt.rebuilding
 }
@@ -40,6 +50,7 @@ struct Tail<'a> {
 
 /// With the seconds that the job would gain if the long pieces' excess were spread evenly.
 fn tail<'a>(survey: &Survey<'a>, span: &'a Span) -> Option<(f64, Tail<'a>)> {
+    (survey.counted_by(span.round) != Some(CountedBy::Keys)).then_some(())?;
     let pieces = &survey.completed[span.round];
     let usual = median_time(pieces.iter().map(|attempt| own_time(attempt)));
     let excess = |attempt: &Attempt| match own_time(attempt) {
@@ -97,4 +108,28 @@ pub(super) fn long_piece(survey: &Survey) -> Option<Finding> {
         ..Subject::rounds(tails.iter().map(|tail| tail.span.round))
     };
     Some(Finding::new(facts, survey.share_of_elapsed(seconds)).because(cause).about(subject))
+}
+
+/// The share of the time that goes to waiting for long pieces on these machines.
+pub(super) fn waiting_for(survey: &Survey, machines: &[u32]) -> f64 {
+    let tails = survey.spans.iter().filter_map(|span| tail(survey, span));
+    let theirs = tails.filter(|(_, tail)| machines.contains(&survey.machine(tail.last)));
+    survey.share_of_elapsed(theirs.map(|it| it.0).sum())
+}
+
+pub(super) fn few_keys(survey: &Survey) -> Option<Finding> {
+    let spans =
+        survey.spans.iter().filter(|it| survey.counted_by(it.round) == Some(CountedBy::Keys));
+    let (gain, spans) = worst_first(spans.map(|span| {
+        let spread = survey.run.rounds[span.round].work.seconds() / span.free_threads;
+        (span.gain(survey.longest[span.round].seconds() - spread), span)
+    }))?;
+    let (round, threads) = (spans[0].round, spans[0].free_threads.round() as u64);
+    let filled =
+        survey.completed[round].iter().filter(|it| it.usage.bytes > Bytes::ZERO).count() as u64;
+    let facts =
+        Facts::FewKeys(FewKeys { filled, threads, longest: survey.longest[round].seconds(), gain });
+    let operator = survey.run.rounds[round].plan.as_ref()?.counting_operator();
+    let subject = Subject::rounds(spans.iter().map(|span| span.round)).at(operator);
+    Some(Finding::new(facts, survey.share_of_elapsed(gain)).because(Cause::FewKeys).about(subject))
 }

@@ -18,6 +18,8 @@ const MOST_SPILL_SHARE: f64 = 0.5;
 const HEADROOM: f64 = 1.5;
 /// A short log may have sampled the heap only while it was empty.
 const LEAST_KEPT: f64 = 0.25;
+/// Less than this is not worth the risk of giving up.
+const LEAST_SURPLUS: Bytes = Bytes::mebibytes(1024);
 /// Spark refuses a heap of under 450 MiB.
 const SMALLEST_HEAP: Bytes = Bytes::mebibytes(512);
 
@@ -67,6 +69,7 @@ pub(super) fn unused_memory(survey: &Survey) -> Option<Finding> {
     let is_short = run.summary.spill > Bytes::ZERO || run.pins.iter().any(|pin| pin.rebuilds > 0);
     (survey.finished() && !is_short).then_some(())?;
     let (enough, cores) = (safe_heap(peak, memory.size), f64::from(run.summary.threads));
+    (memory.size - enough >= LEAST_SURPLUS).then_some(())?;
     let stake = share(cost::size(0.0, memory.size - enough), cost::size(cores, memory.ceiling));
     Some(Finding::new(Facts::UnusedMemory(UnusedMemory { peak, size: memory.size, enough }), stake))
 }

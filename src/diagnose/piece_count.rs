@@ -1,9 +1,11 @@
 //! Rounds with too few pieces to fill the threads, or so many that their fixed costs add up.
 
+use super::{Cause, survey::NEGLIGIBLE};
 use super::{
     Facts, Finding, Subject, share,
     survey::{Span, Survey, median_time, worst_first},
 };
+use crate::{order, scenario::CountedBy};
 use crate::{
     run::Attempt,
     units::{Bytes, Time},
@@ -14,8 +16,6 @@ const WAVES_WORTH_KEEPING: f64 = 2.0;
 /// Pieces are too small when the fixed cost is at least this share of the median one's time.
 const COSTLY_SHARE: f64 = 0.2;
 
-/// A round with less than this share of the worst one's gain is not worth changing beside it.
-const NEGLIGIBLE: f64 = 0.02;
 /// Cutting work finer than this many seconds a piece is not worth a redistribution.
 const SHORTEST_WORTH_CUTTING: f64 = 0.5;
 
@@ -47,7 +47,24 @@ fn is_an_errand(survey: &Survey, round: usize) -> bool {
     record.pieces == 1 && record.logged.is_some() && has_no_rows
 }
 
-pub(super) fn too_few(survey: &Survey) -> Option<Finding> {
+/// One finding for each thing that kept counts low, since each has a cure of its own.
+pub(super) fn too_few(survey: &Survey) -> Vec<Finding> {
+    let causes = order::set_of(survey.spans.iter().map(|span| survey.counted_by(span.round)));
+    causes.into_iter().filter_map(|counted_by| too_few_by(survey, counted_by)).collect()
+}
+
+fn too_few_by(survey: &Survey, counted_by: Option<CountedBy>) -> Option<Finding> {
+    let cause = match counted_by {
+        Some(CountedBy::Keys) => return None,
+        Some(CountedBy::Unsplittable) => Some(Cause::Unsplittable),
+        Some(CountedBy::Coalesce) => Some(Cause::Coalesce),
+        Some(CountedBy::Repartition) => Some(Cause::Repartition),
+        Some(CountedBy::Window) => Some(Cause::Window),
+        Some(CountedBy::Jdbc) => Some(Cause::Jdbc),
+        Some(CountedBy::Adaptive) => Some(Cause::Adaptive),
+        Some(CountedBy::Setting) => Some(Cause::Setting),
+        None => None,
+    };
     let gain = |span: &Span| {
         let pieces = &survey.completed[span.round];
         let count = pieces.len() as f64;
@@ -60,15 +77,17 @@ pub(super) fn too_few(survey: &Survey) -> Option<Finding> {
             work - (work * count / span.free_threads.round()).max(SHORTEST_WORTH_CUTTING),
         )
     };
-    let gains: Vec<_> = survey.spans.iter().map(|span| (gain(span), span)).collect();
+    let spans = survey.spans.iter().filter(|span| survey.counted_by(span.round) == counted_by);
+    let gains: Vec<_> = spans.map(|span| (gain(span), span)).collect();
     let least = NEGLIGIBLE * gains.iter().map(|it| it.0).fold(0.0, f64::max);
     let (seconds, spans) = worst_first(gains.into_iter().filter(|it| it.0 >= least))?;
     let (round, threads) = (spans[0].round, spans[0].free_threads.round() as u64);
     let pieces = survey.completed[round].len() as u64;
     let time = median_time(survey.completed[round].iter().map(|it| it.length())).seconds();
     let facts = Facts::TooFewPieces(TooFewPieces { pieces, threads, time, gain: seconds });
-    let subject = Subject::rounds(spans.iter().map(|span| span.round));
-    Some(Finding::new(facts, survey.share_of_elapsed(seconds)).about(subject))
+    let operator = survey.run.rounds[round].plan.as_ref().and_then(|plan| plan.counting_operator());
+    let subject = Subject::rounds(spans.iter().map(|span| span.round)).at(operator);
+    Some(Finding { cause, ..Finding::new(facts, survey.share_of_elapsed(seconds)).about(subject) })
 }
 
 /// The overhead of a typical piece that did not spill. Warm-up falls on too few to move it.

@@ -21,9 +21,7 @@ pub(crate) struct Collection {
 /// A want of an executor's memory has findings of its own, which say more.
 pub(super) fn failed_run(survey: &Survey, is_explained: bool) -> Option<Finding> {
     let run = survey.run;
-    let is_memory =
-        |cause: &FailureCause| matches!(cause, FailureCause::Heap | FailureCause::ContainerMemory);
-    let cause = run.summary.cause().filter(|cause| !(is_explained && is_memory(cause)))?;
+    let cause = run.summary.cause().filter(|_| !is_explained)?;
     let of_a_task = !matches!(
         cause,
         FailureCause::DriverMemory | FailureCause::Cancelled | FailureCause::Unknown

@@ -1,83 +1,85 @@
-//! The same stored input, read by several rounds. A log names no files, so it is known by its shape.
+//! Stored input that is read more often than the job needs.
 
+use crate::units::Time;
 use std::collections::BTreeMap;
 
 use super::{
-    Facts, Finding, Subject, share,
-    survey::{Survey, worst_first},
+    Cause, Facts, Finding,
+    operators::{Culprit, Site},
+    share,
+    survey::Survey,
 };
-use crate::{order, units::Bytes};
+use crate::{
+    scenario::{FileFormat, OperatorKind as Kind},
+    units::Bytes,
+};
 
-/// Two readings of one split differ by no more than this share, through buffering.
-const BUFFERING: f64 = 0.01;
-/// They are of one input if this share of their pieces agree, since a few may have been retried.
-const AGREEING: f64 = 0.95;
 /// A smaller input is read again sooner than it is cached.
 const LEAST_INPUT: Bytes = Bytes::mebibytes(16);
-/// A round is compared with only so many of the inputs before it that have as many pieces.
-const MOST_COMPARED: usize = 32;
+
+/// Even packed text is parsed faster than this. A slower round is doing more than reading.
+const SLOWEST_RATE: Bytes = Bytes::mebibytes(2);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct RepeatedRead {
-    /// The costliest input's size, and how many more are read again.
+    pub readings: u64,
     pub size: Bytes,
-    pub other_inputs: u64,
-    /// Its readers' share of all work, and the most that one reading can take.
-    pub share: f64,
-    pub once: f64,
-    /// The most that all repeats can take.
-    pub rereading: f64,
+    /// What all the workers together may cache, where that is known.
+    pub room: Option<Bytes>,
+    /// It is parsed at each reading.
+    pub is_text: bool,
 }
 
-/// Bytes and records, by piece.
-type Shape = Vec<[u64; 2]>;
-
-fn shape(survey: &Survey, round: usize) -> Shape {
-    let mut pieces = survey.completed[round].clone();
-    order::sort_by_key(&mut pieces, |attempt| attempt.piece.into());
-    pieces.iter().map(|attempt| [attempt.usage.bytes.0, attempt.usage.records]).collect()
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct InferredSchema {
+    pub size: Bytes,
 }
 
-/// Splits of any large file are alike in bytes, so it is their records that tell files apart.
-fn is_same(a: &Shape, b: &Shape) -> bool {
-    let agree = |(a, b): &(&[u64; 2], &[u64; 2])| {
-        a[0].abs_diff(b[0]) as f64 <= BUFFERING * a[0] as f64 && a[1].abs_diff(b[1]) <= 1
-    };
-    a.iter().zip(b).filter(agree).count() as f64 >= AGREEING * a.len() as f64
-}
-
-/// The rounds that read each input.
-fn readers(survey: &Survey) -> impl Iterator<Item = Vec<usize>> {
-    let mut by_count = BTreeMap::<usize, Vec<(Shape, Vec<usize>)>>::new();
-    for (round, record) in survey.run.rounds.iter().enumerate() {
-        if !record.logged.is_some_and(|it| it.reads_files && it.input >= LEAST_INPUT) {
-            continue;
-        }
-        let shape = shape(survey, round);
-        let inputs = by_count.entry(shape.len()).or_default();
-        match inputs.iter_mut().rev().take(MOST_COMPARED).find(|it| is_same(&it.0, &shape)) {
-            Some((_, rounds)) => rounds.push(round),
-            None => inputs.push((shape, vec![round])),
-        }
+impl RepeatedRead {
+    pub fn fits(&self) -> bool {
+        self.room.is_none_or(|room| self.size <= room)
     }
-    by_count.into_values().flatten().map(|(_, rounds)| rounds)
 }
 
-pub(super) fn repeated_read(survey: &Survey) -> Option<Finding> {
-    let run = survey.run;
-    let work = |round: &usize| run.rounds[*round].work.seconds();
-    // Reading takes no longer than the quickest of the rounds that do it.
-    let once = |rounds: &[usize]| rounds.iter().map(work).fold(f64::INFINITY, f64::min);
-    let repeats = readers(survey).map(|rounds| (once(&rounds) * (rounds.len() - 1) as f64, rounds));
-    let (seconds, inputs) = worst_first(repeats)?;
-    let (rounds, size) = (&inputs[0], run.rounds[inputs[0][0]].logged?.input);
-    let share = share(rounds.iter().map(work).sum(), run.summary.ledger.busy().seconds());
-    let facts = Facts::RepeatedRead(RepeatedRead {
-        size,
-        other_inputs: inputs.len() as u64 - 1,
-        share,
-        once: once(rounds),
-        rereading: seconds,
-    });
-    Some(Finding::new(facts, survey.share_of_paid(seconds)).about(Subject::rounds(rounds.clone())))
+/// What it really read, which for a columnar file may be a small part.
+fn size(survey: &Survey, scan: Site) -> Bytes {
+    let read: Bytes = survey.completed[scan.round].iter().map(|attempt| attempt.usage.bytes).sum();
+    scan.bytes.map_or(read, |files| files.min(read))
+}
+
+pub(super) fn inferred_schema(survey: &Survey) -> Option<Finding> {
+    let passes =
+        survey.operators.of_kind(Kind::Scan).filter(|site| site.plan.has(Kind::InferSchema));
+    let finding = survey.blame(passes.map(|site| {
+        let facts = Facts::InferredSchema(InferredSchema { size: size(survey, site) });
+        Culprit { site, facts, waste: vec![(site.round, 1.0)] }
+    }))?;
+    Some(finding.because(Cause::InferredSchema))
+}
+
+pub(super) fn repeated_read<'a>(survey: &Survey<'a>) -> Option<Finding> {
+    let mut inputs = BTreeMap::<u32, Vec<Site<'a>>>::new();
+    for scan in survey.operators.of_kind(Kind::Scan) {
+        scan.reading.into_iter().for_each(|reading| inputs.entry(reading).or_default().push(scan));
+    }
+    let room = survey.run.memory.map(|it| it.budget.scaled(survey.run.summary.peak_workers.into()));
+    let culprit = |mut scans: Vec<Site<'a>>| {
+        // Where it is not timed, reading takes no longer than the quickest of the rounds that do it.
+        let seconds = |scan: &Site| scan.time.unwrap_or(scan.plan.work).seconds();
+        let quickest = scans.iter().map(seconds).fold(f64::INFINITY, f64::min);
+        scans.retain(|scan| !scan.plan.has(Kind::InferSchema));
+        let (site, readings) = (*scans.get(1)?, scans.len() as u64);
+        let is_text = site.format != Some(FileFormat::Columnar);
+        let facts = RepeatedRead { readings, size: size(survey, site), room, is_text };
+        // Columns are read from their files about as fast as from a cache on disk.
+        (facts.size >= LEAST_INPUT && (is_text || facts.fits())).then_some(())?;
+        let once = quickest.min(Time::to_move(facts.size, SLOWEST_RATE).seconds());
+        let waste = scans[1..].iter().map(|it| (it.round, share(once, it.plan.work.seconds())));
+        Some(Culprit { site, waste: waste.collect(), facts: Facts::RepeatedRead(facts) })
+    };
+    let finding = survey.blame(inputs.into_values().filter_map(culprit))?;
+    Some(match &finding.facts {
+        Facts::RepeatedRead(facts) if facts.is_text && facts.fits() => finding,
+        _ => finding.with_no_known_saving(),
+    })
 }

@@ -1,6 +1,9 @@
 //! What several findings need of a run, gathered once.
 
+use super::operators::Operators;
 use super::share;
+use crate::run::RoundRecord;
+use crate::scenario::CountedBy;
 use crate::{
     order,
     run::{Attempt, Failure, Fate, Origin, Outcome, Run, Usage},
@@ -10,6 +13,9 @@ use crate::{
 
 /// A driver that does nothing for longer than this is waiting for a person or a clock.
 pub(super) const LONG_PAUSE: Time = Time::from_whole_seconds(300);
+
+/// A round with less than this share of the worst one's gain is not worth changing beside it.
+pub(super) const NEGLIGIBLE: f64 = 0.02;
 
 pub(super) struct Survey<'a> {
     pub run: &'a Run,
@@ -21,6 +27,7 @@ pub(super) struct Survey<'a> {
     pub others: Vec<&'a Attempt>,
     /// The rounds that finished, in a run that did. In any other, idle time is only a symptom.
     pub spans: Vec<Span>,
+    pub operators: Operators<'a>,
     /// The elapsed time without its long pauses.
     active: Time,
 }
@@ -34,6 +41,7 @@ pub(super) struct Span {
     pub free_threads: f64,
     /// Its part of all the work done meanwhile.
     own_share: f64,
+    seconds: f64,
     /// How much later it could have finished without delaying the job.
     slack: Time,
 }
@@ -65,7 +73,15 @@ impl<'a> Survey<'a> {
         }
         let finished = ran_its_course(run);
         let spans = if finished { spans(run, &completed) } else { Vec::new() };
-        Self { run, completed, longest, others, spans, active: active_time(run) }
+        Self {
+            run,
+            completed,
+            longest,
+            others,
+            spans,
+            operators: Operators::of(run),
+            active: active_time(run),
+        }
     }
 
     pub fn finished(&self) -> bool {
@@ -75,12 +91,23 @@ impl<'a> Survey<'a> {
     /// False if the run is known to have failed for something else.
     pub fn may_lack_memory(&self) -> bool {
         let cause = self.run.summary.cause();
-        cause
-            .is_none_or(|cause| matches!(cause, FailureCause::Heap | FailureCause::ContainerMemory))
+        use FailureCause::{ContainerMemory, Heap, LargeBlock};
+        cause.is_none_or(|cause| matches!(cause, Heap | ContainerMemory | LargeBlock))
     }
 
     pub fn last_failure(&self) -> Option<&'a Attempt> {
         self.others.iter().copied().rfind(|attempt| is_counted_failure(attempt))
+    }
+
+    /// The seconds that this share of a round's work takes of the job's time.
+    pub fn gain(&self, round: usize, share: f64) -> f64 {
+        let span =
+            self.spans.binary_search_by_key(&round, |span| span.round).map(|it| &self.spans[it]);
+        span.map_or(0.0, |span| share * span.seconds * span.own_share)
+    }
+
+    pub fn counted_by(&self, round: usize) -> Option<CountedBy> {
+        self.run.rounds[round].plan.as_ref()?.counted_by
     }
 
     pub fn share_of_elapsed(&self, seconds: f64) -> f64 {
@@ -117,8 +144,11 @@ fn ran_its_course(run: &Run) -> bool {
 
 /// Whoever waits for a notebook's cell does not wait through the hours between cells.
 fn active_time(run: &Run) -> Time {
+    let committed = |round: &RoundRecord| {
+        Some(round.finished? + round.plan.as_ref().and_then(|plan| plan.commit).unwrap_or_default())
+    };
     let mut stretches: Vec<_> =
-        run.rounds.iter().filter_map(|it| Some((it.due?, it.finished))).collect();
+        run.rounds.iter().filter_map(|it| Some((it.due?, committed(it)))).collect();
     order::sort_by_key(&mut stretches, |&(due, _)| due.0);
     let (mut active, mut busy_until) = (run.summary.elapsed.unwrap_or_default(), Time::ZERO);
     for (due, finished) in stretches {
@@ -181,6 +211,7 @@ fn spans(run: &Run, completed: &[Vec<&Attempt>]) -> Vec<Span> {
             threads: (ready / seconds).max(1.0),
             free_threads: ((ready.max(most * seconds / width) - busy + own) / seconds).max(1.0),
             own_share: share(own, busy).min(1.0),
+            seconds,
             slack: slacks[round],
         })
     };

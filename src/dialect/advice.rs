@@ -54,39 +54,47 @@ impl Decision<'_> {
         }
     }
 
-    /// `what` names the recommended plan, and `code` is the title of the first finding in the code.
-    pub fn answer(&self, scenario: &Scenario, what: &str, code: Option<&str>) -> Vec<String> {
-        let mut sentences =
-            Vec::from_iter(self.now.measure.elapsed.is_none().then(|| self.failure(scenario)));
-        sentences.extend(self.deadline.and_then(|deadline| {
-            let (how, seconds) = match deadline {
-                Deadline::Met => return None,
-                Deadline::Unsure(seconds) => ("No setting tried is sure to meet", seconds),
-                Deadline::Missed(seconds) => ("No setting tried meets", seconds),
-                Deadline::Unknown(seconds) => ("Part of a job cannot show what meets", seconds),
-            };
-            Some(format!("{how} the deadline of {}.", duration(seconds)))
-        }));
-        let Some(&(goal, tried)) = self.options.first() else { return sentences };
-        let label = goal.said().1;
-        if goal != Goal::Leave {
+    /// `what` names the recommended plan, and `cause` is the title of the first finding, if that lies
+    /// in the code.
+    pub fn answer(&self, scenario: &Scenario, what: &str, cause: Option<&str>) -> Vec<String> {
+        let mut sentences = Vec::from_iter(cause.map(|title| format!("{title}.")));
+        match self.options.first() {
+            Some((Goal::Leave, _)) if cause.is_none() => {
+                sentences.push(format!("{}.", Goal::Leave.said().1))
+            }
+            _ => {}
+        }
+        sentences.extend(self.remarks(scenario));
+        if let Some(&(goal, tried)) = self.options.first().filter(|it| it.0 != Goal::Leave) {
             let effect = self.effect((goal, tried)).map(|it| format!(": {it}")).unwrap_or_default();
             sentences.push(format!("{what}{effect}."));
             sentences.extend((goal == Goal::Relieve).then(|| NO_PROMISE.into()));
-            return sentences;
         }
-        let why = match self.deadline {
+        sentences
+    }
+
+    /// A failure, a deadline that is not met, or why nothing is recommended.
+    pub fn remarks(&self, scenario: &Scenario) -> Vec<String> {
+        let failure = self.now.measure.elapsed.is_none().then(|| self.failure(scenario));
+        let is_left = self.options.first().is_some_and(|it| it.0 == Goal::Leave);
+        let unmet =
+            |how: &str, seconds| Some(format!("{how} the deadline of {}.", duration(seconds)));
+        let verdict = match self.deadline {
+            Some(Deadline::Unsure(seconds)) => unmet("No setting tried is sure to meet", seconds),
+            Some(Deadline::Missed(seconds)) => unmet("No setting tried meets", seconds),
+            Some(Deadline::Unknown(seconds)) => {
+                unmet("Part of a job cannot show what meets", seconds)
+            }
+            _ if !is_left => None,
             Some(Deadline::Met) => {
-                Some("It meets the deadline, and no setting tried does so for clearly less.")
+                Some("It meets the deadline, and no setting tried does so for clearly less.".into())
             }
             None => Some(
-                "No setting tried is clearly cheaper at today's speed, or faster at today's cost.",
+                "No setting tried is clearly cheaper at today's speed, or faster at today's cost."
+                    .into(),
             ),
-            Some(_) => None,
         };
-        let lead = code
-            .map_or(format!("{label}."), |title| format!("The trouble is in the code: {title}."));
-        [lead].into_iter().chain(sentences).chain(why.map(String::from)).collect()
+        failure.into_iter().chain(verdict).collect()
     }
 
     fn failure(&self, scenario: &Scenario) -> String {
@@ -125,6 +133,20 @@ impl Decision<'_> {
                 "{worker:#}s come and go at the log's times in every option, so a quicker one may \
                  only have outrun a loss."
             ),
+            Caution::Part => format!(
+                "This is one part of an application. Its {worker}s serve the other parts too, so \
+                 they are changed only for a deadline or a failure."
+            ),
+            Caution::Machines => match scenario.cluster.machines() {
+                1 => format!(
+                    "Its {worker}s share one machine, so holding less lowers the bill only if that \
+                     machine is made smaller or does other work."
+                ),
+                machines => format!(
+                    "Holding less lowers the bill only if some of the {} are given up or do other work.",
+                    plural(machines.into(), "machine")
+                ),
+            },
             Caution::OneSeed => "Every figure is of one seed, and chance may move it.".into(),
             Caution::MemoryPrice => {
                 format!(

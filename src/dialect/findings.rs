@@ -1,10 +1,17 @@
 //! Findings in words, in the form in which they are published.
 
+mod coordinator;
 mod evidence;
 mod memory;
+mod operators;
 mod pieces;
 mod workers;
 
+use super::operators::{operator_name, round_name, table_name};
+use crate::{
+    scenario::{LoggedPlan, PlanOperator},
+    wording::capitalized,
+};
 pub(crate) use evidence::Evidence;
 use serde::Serialize;
 
@@ -16,6 +23,8 @@ use crate::{
     scenario::Scenario,
     wording::{duration, percent, plural},
 };
+
+pub(crate) const NO_FINDINGS: &str = "Nothing stands out in this run.";
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -33,6 +42,9 @@ pub(crate) struct ToldFinding {
     round: Option<String>,
     /// That round's, in a job from a log.
     pub call_site: Option<String>,
+    /// The one at fault in that round, where its plan shows it.
+    operator: Option<String>,
+    table: Option<String>,
     pin: Option<String>,
     piece: Option<u32>,
     worker: Option<u32>,
@@ -60,7 +72,9 @@ struct Teller<'a> {
 /// `whole` is the run that was diagnosed.
 pub(crate) fn tell(scenario: &Scenario, whole: &Run, finding: &Finding) -> ToldFinding {
     let (subject, run) = (&finding.subject, finding.subject.run(whole));
-    let mut telling = Teller { dialect: Dialect::of(scenario), run, finding }.tell();
+    let teller = Teller { dialect: Dialect::of(scenario), run, finding };
+    let mut telling = teller.tell();
+    telling.title = capitalized(&telling.title);
     let job = whole.pool.as_ref().zip(subject.job).map(|(pool, job)| &pool.jobs[job]);
     if let Some(job) = job {
         telling.title = format!("Job {}: {}", quoted(&job.name), telling.title);
@@ -81,6 +95,8 @@ pub(crate) fn tell(scenario: &Scenario, whole: &Run, finding: &Finding) -> ToldF
             .log_engine()
             .and(round)
             .and_then(|it| it.description.as_deref().map(String::from)),
+        operator: teller.operator().map(|(plan, it)| operator_name(plan, it, &run.tables)),
+        table: teller.operator().and_then(|(_, it)| Some(table_name(it.table?, &run.tables))),
         pin: subject.pins.first().map(|&pin| run.pins[pin].name.to_string()),
         piece: subject.piece,
         worker: subject.worker,
@@ -110,6 +126,18 @@ impl Teller<'_> {
             Facts::UnusedMemory(facts) => self.unused_memory(facts),
             Facts::RepeatedRead(facts) => self.repeated_read(facts),
             Facts::Contention(facts) => self.contention(facts),
+            Facts::SlowMachine(facts) => self.slow_machine(facts),
+            Facts::FewKeys(facts) => self.few_keys(facts),
+            Facts::SmallInputFiles(facts) => self.small_files(facts, "read from"),
+            Facts::SmallOutputFiles(facts) => self.small_files(facts, "written as"),
+            Facts::InferredSchema(facts) => self.inferred_schema(facts),
+            Facts::ExplodingJoin(facts) => self.exploding_join(facts),
+            Facts::ShuffledSmallTable(facts) => self.shuffled_small_table(facts),
+            Facts::PythonFunction(facts) => self.python_function(facts),
+            Facts::Planning(facts) => self.planning(facts),
+            Facts::Errand(facts) => self.errand(facts),
+            Facts::QueuedQuery(facts) => self.queued_query(facts),
+            Facts::GrowingState(facts) => self.growing_state(facts),
         }
     }
 
@@ -118,8 +146,39 @@ impl Teller<'_> {
         &self.run.rounds[self.finding.subject.rounds[0]]
     }
 
+    fn operator(&self) -> Option<(&LoggedPlan, &PlanOperator)> {
+        let subject = &self.finding.subject;
+        let plan = self.run.rounds[subject.round()?].plan.as_deref()?;
+        Some((plan, plan.operators.get(subject.operator?)?))
+    }
+
+    /// That operator's table, or words that stand for it.
+    fn table(&self) -> String {
+        self.table_or(self.operator().and_then(|(_, operator)| operator.table), "the data")
+    }
+
+    fn table_or(&self, table: Option<u32>, unnamed: &str) -> String {
+        table.map_or(unnamed.into(), |table| quoted(&table_name(table, &self.run.tables)))
+    }
+
+    /// With what it does, where a log shows that.
     fn name(&self) -> String {
-        quoted(&self.round().name)
+        let round = self.round();
+        match round.plan.as_ref().and_then(|plan| round_name(plan, &self.run.tables)) {
+            Some(does) => format!("{} ({does})", round.name),
+            None => quoted(&round.name),
+        }
+    }
+
+    /// A sentence on the other rounds that have the same trouble, or nothing.
+    fn likewise(&self) -> String {
+        match self.finding.subject.rounds.len() as u64 - 1 {
+            0 => String::new(),
+            others => format!(
+                " So it is in {}.",
+                plural(others, &format!("other {}", self.dialect.round))
+            ),
+        }
     }
 
     /// "'scan' spills" or "'scan' and 2 other rounds spill".

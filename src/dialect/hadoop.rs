@@ -57,6 +57,9 @@ fn tell(terms: &mut Terms, change: Change, pull: &Pull) {
         Pull::Workers(fewer) if fewer.0 < change.before.cluster.workers => {
             set(terms, "job.running.map.limit", fewer.0);
             set(terms, "job.running.reduce.limit", fewer.0);
+            if change.after.job.slow_start.is_some_and(|it| it < 1.0) {
+                terms.step("Each limit holds alone, so early reducers come on top of the maps. Only the queue can cap both together.");
+            }
         }
         Pull::Workers(more) => {
             if change.before.history().is_some_and(|it| it.is_uber) {

@@ -1,5 +1,6 @@
 //! A plan in words: what it is called, and how its engine is told.
 
+use crate::scenario::Round;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -38,6 +39,8 @@ pub(crate) struct Terms {
     pub arguments: Vec<String>,
     /// What no setting does, and what the settings need, each in a sentence.
     pub steps: Vec<String>,
+    /// Code to write, in the job's language. The names in it stand for the job's own.
+    pub lines: Vec<String>,
 }
 
 impl Terms {
@@ -61,10 +64,15 @@ impl Terms {
     }
 }
 
-impl Change<'_> {
+impl<'a> Change<'a> {
     /// What it has become, if that differs from what it was.
     pub(super) fn of<T: PartialEq>(&self, read: fn(&Scenario) -> Option<T>) -> Option<T> {
         read(self.after).filter(|new| read(self.before).as_ref() != Some(new))
+    }
+
+    /// By its place in the run, where loops are expanded.
+    pub(super) fn round(&self, place: usize) -> Option<&'a Round> {
+        Some(self.before.job.graph().ok()?.rounds.get(place)?.written)
     }
 
     pub fn terms(self) -> Terms {
@@ -120,6 +128,7 @@ impl Change<'_> {
             Pull::Scaling(it) => {
                 format!("hand {worker}s back after {} idle", duration(it.0.seconds()))
             }
+            Pull::Holders(_) => format!("hand back idle {worker}s that hold output"),
             Pull::Grants(Grants::Drop(place)) => {
                 format!("drop the grant at {}", duration(self.before.changes[*place].at.seconds()))
             }
@@ -141,6 +150,11 @@ impl Change<'_> {
                     "merge {piece}s only up to {}",
                     revise.map(|it| it.target).unwrap_or_default().said()
                 )
+            }
+            Pull::Recut(recut) if self.before.recorded.is_some() => {
+                let (place, count) = recut.counts[0];
+                let name = self.round(place).map_or(String::new(), |round| round.name.to_string());
+                format!("{} in {name}", piece.count(count))
             }
             Pull::Recut(recut) => match recut.aim {
                 Aim::Times(factor) => format!("{factor} times the {piece}s"),
@@ -172,7 +186,21 @@ impl Change<'_> {
         match cure {
             Cure::SpreadKey => "spread the hot key".into(),
             Cure::FindCostlyRecords => "look for costly records".into(),
-            Cure::KeepInput => "read the input once".into(),
+            Cure::MoreKeys => "divide by more keys".into(),
+            Cure::KeepInput | Cure::StoreInput => "read the input once".into(),
+            Cure::GiveSchema => "give the schema".into(),
+            Cure::JoinSooner => "drop the rows before the join".into(),
+            Cure::CheckJoinKeys => "join on a key that is unique".into(),
+            Cure::JoinOnEquality => "join on an equality".into(),
+            Cure::Broadcast => "broadcast the small table".into(),
+            Cure::BuiltInFunction => "use built-in functions".into(),
+            Cure::CompactInput => "compact the input".into(),
+            Cure::GatherOutput { .. } => "write fewer files".into(),
+            Cure::CutPlan => "cut the plan in the loop".into(),
+            Cure::ListLess => "list fewer files".into(),
+            Cure::CommitFaster => "commit without moving files".into(),
+            Cure::ShareFairly => "schedule queries fairly".into(),
+            Cure::DropOldState => "drop old state".into(),
             Cure::ShortenCoordinator => format!("give the {coordinator} less to do"),
             Cure::LargerHeap => "a larger heap".into(),
             Cure::LargerContainer => "a larger container".into(),

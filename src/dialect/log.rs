@@ -1,6 +1,7 @@
 //! What really happened to a job from a log, and how near its simulation comes.
 
 use super::{Dialect, origins};
+use crate::{scenario::Part, wording::capitalized};
 use crate::{
     scenario::{LogOutcome, Provenance, Scenario},
     trial,
@@ -16,18 +17,32 @@ fn fate(scenario: &Scenario, log: &Provenance) -> String {
         return format!("failed after {time}{place}, because {}", dialect.cause(failure.cause));
     }
     let is_steady = log.events.is_empty() && scenario.cluster.autoscale.is_none();
-    match (log.outcome, log.most_executors) {
-        (LogOutcome::CutOff, _) => {
+    let workers = match log.most_executors {
+        0 | 1 => format!("one {}", dialect.worker),
+        most if is_steady => dialect.worker.count(most),
+        most => format!("up to {}", dialect.worker.count(most)),
+    };
+    match log.outcome {
+        LogOutcome::CutOff => {
             format!("is cut off at {time}, where its log stops with work still going on")
         }
-        (_, 0 | 1) => format!("finished in {time} on one {}", dialect.worker),
-        (_, most) if is_steady => format!("finished in {time} on {}", dialect.worker.count(most)),
-        (_, most) => format!("finished in {time} on up to {}", dialect.worker.count(most)),
+        _ if scenario.setup().is_some_and(|setup| setup.is_open) => {
+            format!("had not ended when its log stopped; its jobs so far took {time} on {workers}")
+        }
+        _ => format!("finished in {time} on {workers}"),
     }
 }
 
 pub(crate) fn recorded_fate(scenario: &Scenario, log: &Provenance) -> String {
-    format!("The recorded run {}.", fate(scenario, log))
+    format!("{} {}.", capitalized(&subject(scenario)), fate(scenario, log))
+}
+
+fn subject(scenario: &Scenario) -> String {
+    match scenario.part() {
+        Some(Part::Query(id)) => format!("query {id}, one part of its application,"),
+        Some(Part::Job(id)) => format!("job {id}, one part of its application,"),
+        None => "the recorded run".into(),
+    }
 }
 
 /// In sentences. `message` is the log's own.
@@ -73,7 +88,8 @@ pub(crate) fn caption(scenario: &Scenario, is_recorded: bool) -> Vec<String> {
     let source =
         if is_recorded { "Recorded in" } else { "Simulated, not measured: a prediction from" };
     let kind = Dialect::of(scenario).log;
-    let mut lines = vec![format!("{source} a {kind}, whose run {}.", fate(scenario, log))];
+    let mut lines =
+        vec![format!("{source} a {kind}, in which {} {}.", subject(scenario), fate(scenario, log))];
     lines.extend(warning(scenario).filter(|_| !is_recorded));
     lines.extend(log.gaps.iter().map(|gap| format!("Missing: {gap}")));
     let assumptions = log.assumptions.iter().filter(|_| !is_recorded);

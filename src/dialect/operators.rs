@@ -3,7 +3,7 @@
 use crate::{
     run::TableNames,
     scenario::{LoggedPlan, OperatorKind as Kind, PlanOperator},
-    wording::{capitalized, printable},
+    wording::printable,
 };
 
 /// A longer name keeps its first steps and its last.
@@ -14,7 +14,7 @@ pub(crate) fn table_name(table: u32, names: &TableNames) -> String {
     names.get(table).map_or_else(|| format!("table {}", u64::from(table) + 1), printable)
 }
 
-/// `Scan orders → filter → join with items`, along the way that most of its rows take.
+/// `scan orders → filter → join with items`, along the way that most of its rows take.
 pub(crate) fn round_name(plan: &LoggedPlan, names: &TableNames) -> Option<String> {
     let (mut steps, mut next) = (Vec::new(), plan.operators.last());
     while let Some(operator) = next {
@@ -33,7 +33,7 @@ pub(crate) fn round_name(plan: &LoggedPlan, names: &TableNames) -> Option<String
     if steps.len() > MOST_STEPS {
         steps.splice(MOST_STEPS - 2..steps.len() - 1, ["…".to_owned()]);
     }
-    (!steps.is_empty()).then(|| capitalized(&steps.join(" → ")))
+    (!steps.is_empty()).then(|| steps.join(" → "))
 }
 
 /// `scan orders`, `join with items`.
@@ -91,4 +91,11 @@ fn words(kind: Kind) -> (&'static str, Option<&'static str>) {
         Kind::InferSchema => ("infer the schema", None),
         Kind::ListFiles => ("list files", None),
     }
+}
+
+/// Python's calls, and those that Spark makes on threads of its own, are placed in Java's libraries.
+pub(crate) fn telling_site(call_site: Option<&str>) -> Option<&str> {
+    const LIBRARIES: [&str; 4] =
+        [".java:0", "<unknown>", "CompletableFuture.java", "FutureTask.java"];
+    call_site.filter(|site| !LIBRARIES.iter().any(|library| site.contains(library)))
 }

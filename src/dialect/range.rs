@@ -81,6 +81,9 @@ impl Dialect {
                 "Misses of the cache took {} of the task time, and no two cost the same.",
                 percent(share)
             ),
+            Reason::Rewritten => "What the new code saves is worked out from the old code's rows \
+                and times, and only a run can settle it."
+                .into(),
             Reason::StorageRate => {
                 "The rate at which storage limits the tasks may differ from day to day.".into()
             }

@@ -1,6 +1,7 @@
 //! What a remedy does, and what to do about a finding.
 
 use super::{Change, Dialect};
+use crate::scenario::Patch;
 use crate::{
     error::quoted,
     improve::{NOTICEABLE, Remedies, Remedy, Tried},
@@ -8,6 +9,7 @@ use crate::{
     trial::Runner,
     wording::{decimal, duration, percent},
 };
+use serde::Serialize;
 
 fn change(after: f64, before: f64, what: &str) -> String {
     match after / before - 1.0 {
@@ -69,30 +71,47 @@ pub(crate) fn note([whole, job]: [&Scenario; 2], remedy: &Remedy, now: &Tried) -
 
 pub(crate) const NO_PROMISE: &str = "The log cannot show how much that would save.";
 
-/// For a job from a log: the change that goes to the cause, and the best that was simulated.
-pub(crate) fn fix(runner: &Runner, remedies: &Remedies) -> Option<String> {
-    let before = runner.scenario();
-    let said = |plan, patches| {
-        Some(
-            Change {
-                dialect: Dialect::of(before),
-                plan,
+/// What to do about a finding of a job from a log.
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct Fix {
+    /// What to change in its engine, and what that would save.
+    pub fix: Option<String>,
+    /// The code that this speaks of.
+    pub lines: Vec<String>,
+    /// Of the part that was simulated.
+    patches: Vec<Patch>,
+}
+
+impl Fix {
+    /// The change that goes to the cause, and the best that was simulated.
+    pub fn of(runner: &Runner, remedies: &Remedies) -> Option<Self> {
+        let before = runner.scenario();
+        let terms = |plan, patches| {
+            let after = &runner.edited(patches).ok()?;
+            Some(Change { dialect: Dialect::of(before), plan, before, after }.terms())
+        };
+        let (mut sentences, mut fix) = (Vec::new(), Self::default());
+        if let Some(unshown) = remedies.unshown.first() {
+            let terms = terms(&unshown.plan, &unshown.patches)?;
+            sentences.extend(terms.said().into_iter().chain([NO_PROMISE.into()]));
+            fix.lines = terms.lines;
+        }
+        // Slowing the job down is no stand-in for its cure.
+        let stands_in = |it: &&Remedy| {
+            sentences.is_empty() || it.tried.time() <= remedies.now.time() * (1.0 + NOTICEABLE)
+        };
+        if let Some(Remedy { tried, .. }) = remedies.best().filter(stands_in) {
+            let terms = terms(&tried.plan, &tried.patches)?;
+            sentences.extend((!sentences.is_empty()).then(|| "Short of that:".into()));
+            sentences.extend(terms.said().into_iter().chain([outcome(
                 before,
-                after: &runner.edited(patches).ok()?,
-            }
-            .terms()
-            .said(),
-        )
-    };
-    let mut sentences = Vec::new();
-    if let Some(unshown) = remedies.unshown.first() {
-        sentences.extend(said(&unshown.plan, &unshown.patches)?);
-        sentences.push(NO_PROMISE.into());
+                tried,
+                &remedies.now,
+            )]));
+            fix.lines.extend(terms.lines);
+            fix.patches.clone_from(&tried.patches);
+        }
+        Some(Self { fix: (!sentences.is_empty()).then(|| sentences.join(" ")), ..fix })
     }
-    if let Some(Remedy { tried, .. }) = remedies.best() {
-        sentences.extend((!sentences.is_empty()).then(|| "Short of that:".into()));
-        sentences.extend(said(&tried.plan, &tried.patches)?);
-        sentences.push(outcome(before, tried, &remedies.now));
-    }
-    (!sentences.is_empty()).then(|| sentences.join(" "))
 }

@@ -33,6 +33,7 @@ impl Brief {
 
 impl Figure {
     /// The short form, or the whole figure if it has none.
+    #[cfg(target_arch = "wasm32")]
     pub fn briefly(mut self) -> Self {
         let Some(Brief { heights, legend, note, .. }) = self.brief.clone() else { return self };
         self.panels.truncate(heights.len());

@@ -120,6 +120,7 @@ impl Table {
     }
 
     /// The headings and then each row, in words and human units.
+    #[cfg(target_arch = "wasm32")]
     pub fn worded(&self) -> Vec<Vec<String>> {
         let mut lines = vec![Vec::new(); self.rows.len() + 1];
         for mut column in self.in_words(0..self.columns.len(), usize::MAX) {

@@ -1,10 +1,12 @@
 //! From the runs of a finished search to a few options, and what must be said beside them.
 
+use super::NOTICEABLE;
 use super::{
     Goal, Plan, Search, Tried,
     goal::frontier,
     levers::{LeverId, Proposal, Reach},
 };
+use crate::scenario::Manager;
 use crate::{
     diagnose::Finding,
     trial::{Status, cost, is_what_if},
@@ -47,6 +49,10 @@ pub(crate) enum Caution {
     RecordedChanges,
     OneSeed,
     MemoryPrice,
+    /// It is one query or job of an application.
+    Part,
+    /// An option saves only by holding less of the machines.
+    Machines,
 }
 
 impl Search {
@@ -72,8 +78,17 @@ impl Search {
         });
         let resizes_memory =
             options.iter().any(|(_, it)| it.memory != now.memory || it.plan.has(LeverId::Overhead));
+        let holds_less = |it: &Tried| {
+            it.plan.reshapes() && it.cost < now.cost && it.time() >= now.time() * (1.0 - NOTICEABLE)
+        };
+        let has_machines = scenario.setup().is_some_and(|it| it.manager != Manager::Databricks);
         let cautions = [
-            (scenario.is_cut_off(), Caution::CutOff),
+            (scenario.part().is_some(), Caution::Part),
+            (has_machines && options.iter().any(|(_, it)| holds_less(it)), Caution::Machines),
+            (
+                scenario.is_cut_off() || scenario.setup().is_some_and(|it| it.is_open),
+                Caution::CutOff,
+            ),
             (is_what_if(scenario), Caution::WhatIf),
             (scenario.recorded.is_some() && !scenario.changes.is_empty(), Caution::RecordedChanges),
             (scenario.has_chance(), Caution::OneSeed),

@@ -48,6 +48,10 @@ impl Goal {
         let haste = time * libm::pow(cost, THRIFT);
         let is_within =
             |times: u32| tried.plan.all_threads(scenario) <= times * now.plan.all_threads(scenario);
+        // One query says nothing of what its application needs, nor can asking again win more workers.
+        let is_denied = scenario.setup().is_some_and(|it| it.was_denied)
+            && tried.plan.all_threads(scenario) > now.plan.all_threads(scenario);
+        let is_open = !is_denied && (scenario.part().is_none() || !tried.plan.reshapes());
         let (meets, score) = match self {
             Self::SameSpeed => (tried.time() <= SAME * now.time(), cost),
             Self::SameCost => (tried.cost <= SAME * now.cost && is_within(NEAR), haste),
@@ -55,7 +59,7 @@ impl Goal {
             Self::TwiceTheTime => (tried.time() <= 2.0 * now.time(), cost),
             _ => return None,
         };
-        (meets && is_within(REACH) && tried.is_believable(now) && score.is_finite())
+        (meets && is_open && is_within(REACH) && tried.is_believable(now) && score.is_finite())
             .then(|| with_fuss(tried, score))
     }
 

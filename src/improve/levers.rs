@@ -8,6 +8,7 @@ pub(crate) mod pieces;
 pub(crate) mod pins;
 pub(crate) mod workers;
 
+use crate::diagnose::is_worth_rewriting;
 use std::borrow::Cow;
 
 use super::Plan;
@@ -129,6 +130,7 @@ catalogue! {
     memory::Overhead,
     workers::Threads,
     workers::Scaling,
+    workers::Holders,
     workers::Grants,
     workers::Exclusion,
     workers::Attempts,
@@ -177,7 +179,11 @@ impl<'a> Case<'a> {
 
     pub fn proposals(&self) -> Vec<Proposal> {
         let mut proposals: Vec<Proposal> = Vec::new();
-        for plan in against(self) {
+        // Nobody should be sent to their code for a trifle.
+        let (stake, elapsed) = (self.finding.stake, self.run.summary.end.seconds());
+        let is_trifle =
+            self.scenario.recorded.is_some() && stake < 1.0 && !is_worth_rewriting(stake, elapsed);
+        for plan in against(self).into_iter().filter(|it| !is_trifle || it.reach() != Reach::Code) {
             let Some(patches) = plan.patches(self.scenario) else { continue };
             let is_shown = !patches.is_empty() && plan.pulls().iter().all(|it| it.is_shown(self));
             if !proposals.iter().any(|other| is_shown && other.patches == patches) {

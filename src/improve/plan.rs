@@ -80,6 +80,12 @@ impl Plan {
         self.reach() == other.reach() && ladders.into_iter().any(|it| self.has(it) && other.has(it))
     }
 
+    /// Whether it changes the cluster, which all of an application's queries share.
+    pub(super) fn reshapes(&self) -> bool {
+        use LeverId::{Heap, Holders, Overhead, Scaling, Threads, Workers};
+        [Heap, Holders, Overhead, Scaling, Threads, Workers].into_iter().any(|it| self.has(it))
+    }
+
     pub(super) fn fuss(&self) -> u32 {
         self.0.iter().map(Pull::fuss).sum()
     }
@@ -95,7 +101,7 @@ impl Plan {
             patches.extend(pull.acts(scenario).then(|| pull.patches(scenario, self))??);
         }
         if !patches.is_empty() && !self.has(LeverId::Heap) && !self.has(LeverId::Overhead) {
-            patches.extend(Heap::kept(scenario, self));
+            patches.extend(Heap::kept(scenario, self)?);
         }
         Some(patches)
     }

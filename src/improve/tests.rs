@@ -1,3 +1,5 @@
 mod advice;
 mod agreement;
+mod ailments;
+mod platform;
 mod remedies;

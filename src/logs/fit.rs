@@ -159,6 +159,8 @@ pub(super) fn fit(run: &Measurements, others: &[Measurements]) -> Result<Fit, Er
         gaps: run.gaps.to_vec(),
         assumed: assumptions.concat(),
     };
+    let delays = scenario.job.rounds.iter().filter_map(|round| round.delay).sum();
+    let evidence = crate::scenario::Evidence { delays, ..evidence };
     scenario.recorded = Some(provenance::recorded(&parts, cluster, evidence, setup));
     let (rebuilding, queueing) = (parts.cache.rebuilding, contention.charged);
     let launching = parts.containers.map(|it| it.overhead).unwrap_or_default();

@@ -21,7 +21,7 @@ use slots::Slots;
 
 use super::{
     Scope,
-    measurements::{Counting, Measurements, Rules, Stage},
+    measurements::{Measurements, Rules, Stage},
     recording::{Job, Millis, Recording, TaskEnd},
 };
 use crate::{error::Error, scenario::Totals};
@@ -45,9 +45,8 @@ pub(super) fn measure(log: &Recording, scope: Scope) -> Result<Measurements<'_>,
     let ends = ends.chain(commits.iter().flatten().copied());
     let end = ends.chain(jobs.iter().filter_map(|job| job.ended)).fold(start, Millis::max);
     let (executors, places) = executors::present(log, &runs, &slots, &lanes, start..end);
-    let at_launch = Counting::of(log, None);
-    let setting =
-        pieces::Setting { log, rules: &rules, at_launch, lanes: &lanes, occupancy: &occupancy };
+
+    let setting = pieces::Setting { log, rules: &rules, lanes: &lanes, occupancy: &occupancy };
     let mut stages: Vec<_> = runs.iter().map(|run| setting.stage(run, &slots, &places)).collect();
 
     let mut datasets = lineage::trace(log, &runs, &mut stages);
@@ -58,7 +57,7 @@ pub(super) fn measure(log: &Recording, scope: Scope) -> Result<Measurements<'_>,
     let (ending, survived) = ending::of(log, scope, &jobs, &stages);
     Ok(Measurements {
         name: log.application.name.as_deref().and_then(names::if_harmless),
-        is_whole_application: scope == Scope::Application,
+        part: scope.part(),
         totals: totals(log, scope, &jobs, &stages),
         peak_heap: log.peak_heap,
         engine: log.engine(),

@@ -3,6 +3,7 @@
 //! Moments are milliseconds since the Unix epoch, and lengths are milliseconds.
 
 mod rules;
+mod submission;
 
 use std::collections::BTreeMap;
 
@@ -20,7 +21,7 @@ use crate::{
 /// One application, query or job.
 pub(super) struct Measurements<'a> {
     pub name: Option<String>,
-    pub is_whole_application: bool,
+    pub part: Option<crate::scenario::Part>,
     pub language: Option<Language>,
     pub rules: Rules,
     /// The first job's submission.
@@ -72,9 +73,9 @@ pub(super) struct Stage<'a> {
     pub state_bytes: Option<u64>,
     /// Each after its inputs.
     pub operators: Vec<Operator>,
-    /// As its own query had them, and whether the job's code had changed those that cut it.
+    /// As its own query had them.
     pub counting: Counting,
-    pub has_settings_in_code: bool,
+
     pub call_site: Option<String>,
     /// The same for the same code in another run, whatever the stage's number: its call site, and
     /// on a second line its operations.

@@ -72,6 +72,7 @@ pub(crate) enum Assumed {
     CountsFollow { rounds: u64 },
     Taught { rounds: u64 },
     StorageLimit { round: u32, rate: Bytes },
+    DatabaseLimit { round: u32, records: u64 },
     NoStorageLimit,
     FirstComeFirstServed,
     JobOrder,

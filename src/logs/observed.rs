@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     fit::{Fit, unread_bytes},
-    measurements::{self, Dataset, Ending, Input, Measurements, time},
+    measurements::{self, Dataset, Ending, Measurements, time},
     recording::{Loss, Millis, TaskEnd},
 };
 use crate::{
@@ -123,7 +123,7 @@ impl Observer<'_> {
                 stage: stage.id,
                 job: stage.job,
                 query: stage.query,
-                reads_files: matches!(stage.input, Input::Files | Input::Blocks),
+                output: Bytes(stage.total(|it| it.output_bytes)),
                 input: Bytes(stage.total(|it| it.input_bytes)),
                 shuffle_read: Bytes(stage.total(|it| it.shuffle_read_bytes)),
                 shuffle_written: Bytes(stage.total(|it| it.shuffle_write_bytes)),

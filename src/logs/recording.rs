@@ -4,6 +4,7 @@
 //! Times are milliseconds since the Unix epoch, durations are milliseconds and sizes are bytes.
 //! No figure is negative, and a task's sizes can be summed over all tasks without overflow.
 
+mod command;
 mod gap;
 mod history;
 mod operator;
@@ -14,6 +15,7 @@ mod trouble;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+pub(crate) use command::Command;
 pub(crate) use gap::Gap;
 pub(crate) use history::{History, MAP, REDUCE, Shuffle};
 pub(crate) use operator::{CountOrigin, Operator, Partitioning, Table};
@@ -32,6 +34,8 @@ pub(crate) struct Recording {
     /// As the last job had them, and as the application was launched.
     pub settings: Settings,
     pub launch_settings: Settings,
+    /// None where the log does not show it, as when the driver ran on the cluster.
+    pub command: Option<Command>,
     /// What a task needs under each resource profile, by its id.
     pub profiles: BTreeMap<u32, Profile>,
     /// Those that were announced or ran a task, in order of arrival.

@@ -7,7 +7,6 @@ use super::{
     views::{self, Scene},
 };
 use crate::{
-    dialect::Dialect,
     error::{Error, quoted, require, suggestion},
     figure::Figure,
     run::Run,
@@ -52,6 +51,10 @@ const ROWS: &[Row] = &[
 struct Row {
     name: &'static str,
     /// A template of the dialect's.
+    #[cfg_attr(
+        not(any(test, target_arch = "wasm32")),
+        expect(dead_code, reason = "only the page has a menu")
+    )]
     label: &'static str,
     maker: Maker,
     suits: fn(&Scenario) -> bool,
@@ -127,7 +130,8 @@ impl Kind {
         self.0.name
     }
 
-    pub fn label(self, dialect: Dialect) -> String {
+    #[cfg(any(test, target_arch = "wasm32"))]
+    pub fn label(self, dialect: crate::dialect::Dialect) -> String {
         dialect.heading(self.0.label)
     }
 

@@ -20,9 +20,6 @@ mod sharing;
 mod tests;
 pub(super) mod workers;
 
-use serde::Serialize;
-use serde_json::json;
-
 use super::{Kind, kind::Maker};
 use crate::{
     dialect::{self, Dialect},
@@ -87,8 +84,9 @@ impl Plan {
 }
 
 /// A sweep's runs, for others to make: each point under the first seed, then under the next.
-#[derive(Serialize)]
+#[derive(serde::Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg(any(test, target_arch = "wasm32"))]
 pub(crate) struct Trials {
     /// Each is a list of patches in JSON, which crosses between workers faster than objects.
     pub points: Vec<String>,
@@ -139,10 +137,15 @@ impl Sweep {
         self.order.len() * self.seeds.len()
     }
 
+    #[cfg(any(test, target_arch = "wasm32"))]
     pub fn trials(&self) -> Trials {
         let points = &self.plan.points;
         Trials {
-            points: self.order.iter().map(|&it| json!(points[it].patches).to_string()).collect(),
+            points: self
+                .order
+                .iter()
+                .map(|&it| serde_json::json!(points[it].patches).to_string())
+                .collect(),
             coarse: points.iter().filter(|point| point.coarse).count(),
             seeds: self.seeds.clone(),
         }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::stages::{BRIEF, Part, Stages};
+use super::stages::{Part, Stages};
 use crate::{
     diagnose::FindingId,
     dialect::{self, Change, Dialect, Range, Terms},
@@ -33,8 +33,6 @@ pub struct Advice {
     spending: Vec<Part>,
     /// How many runs were simulated.
     runs: usize,
-    #[serde(skip)]
-    stages: Stages,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -71,6 +69,7 @@ struct CodeChange {
     finding: FindingId,
     title: String,
     change: String,
+    lines: Vec<String>,
     /// Empty where the change cannot be simulated.
     patches: Vec<Patch>,
 }
@@ -107,9 +106,16 @@ impl Advice {
             let saving = tried.map_or(dialect::NO_PROMISE.into(), |it| {
                 dialect::outcome(before, it, decision.now)
             });
-            let change = [said(plan, &patches)?.1.said(), vec![saving]].concat().join(" ");
+            let terms = said(plan, &patches)?.1;
+            let change = [terms.said(), vec![saving]].concat().join(" ");
             let title = dialect::tell(before, run, finding).telling.title;
-            code.push(CodeChange { finding: finding.id(), title, change, patches });
+            code.push(CodeChange {
+                finding: finding.id(),
+                title,
+                change,
+                lines: terms.lines,
+                patches,
+            });
         }
         let first = options
             .first()
@@ -117,16 +123,18 @@ impl Advice {
             .filter(|(_, it)| ![Goal::Leave, Goal::Relieve].contains(&it.0));
         let doubt = first.and_then(|(first, _)| first.figures.likely.as_ref()?.reasons.first());
         let what = options.first().map_or("", |first| &first.change);
+        let leads = decision.code.first().is_some_and(|it| Some(it.0) == decision.first_finding);
+        let cause = code.first().filter(|_| leads).map(|it| &*it.title);
         Ok(Self {
-            answer: decision.answer(before, what, code.first().map(|it| &*it.title)).join(" "),
+            answer: decision.answer(before, what, cause).join(" "),
+
             cautions: decision.cautions(before),
             now: Figures::of(before, decision.now),
             doubt: doubt.map(|reason| format!("The recommendation's main doubt: {reason}")),
             options,
             code,
-            spending: stages.spending.clone(),
+            spending: stages.spending,
             runs: decision.runs,
-            stages,
         })
     }
 }
@@ -147,15 +155,17 @@ impl fmt::Display for Advice {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         writeln!(out, "{}", printable(&self.answer))?;
         self.cautions.iter().try_for_each(|caution| writeln!(out, "{}", printable(caution)))?;
-        writeln!(out, "\n{}", self.stages.text(BRIEF))?;
-        writeln!(out, "As it is, simulated: {}.", self.now.summary)?;
+        writeln!(out, "\nAs it is, simulated: {}.", self.now.summary)?;
         for (place, option) in self.options.iter().enumerate().filter(|it| !it.1.patches.is_empty())
         {
             let mark = if place == 0 { " (recommended)" } else { "" };
             writeln!(
                 out,
-                "\n{}{mark}: {}\n  {}.",
-                option.label, option.effect, option.figures.summary
+                "\n{}{mark}: {}\n  {}: {}.",
+                option.label,
+                option.effect,
+                printable(&option.change),
+                option.figures.summary
             )?;
             if !option.terms.arguments.is_empty() {
                 writeln!(out, "    {}", option.terms.arguments.join(" \\\n    "))?;
@@ -165,15 +175,31 @@ impl fmt::Display for Advice {
                 .steps
                 .iter()
                 .try_for_each(|step| writeln!(out, "  {}", printable(step)))?;
+            write_lines(&option.terms.lines, out)?;
         }
         if let Some(doubt) = &self.doubt {
             writeln!(out, "\n{}", printable(doubt))?;
         }
-        if !self.code.is_empty() {
-            writeln!(out, "\nIn the code")?;
+        let is_told = |it: &&CodeChange| {
+            !it.patches.is_empty()
+                && self
+                    .options
+                    .first()
+                    .is_some_and(|first| it.patches.iter().all(|it| first.patches.contains(it)))
+        };
+        for change in self.code.iter().filter(|it| !is_told(it)) {
+            writeln!(
+                out,
+                "\nIn the code: {}.\n  {}",
+                printable(&change.title),
+                printable(&change.change)
+            )?;
+            write_lines(&change.lines, out)?;
         }
-        self.code.iter().try_for_each(|it| {
-            writeln!(out, "  {}.\n    {}", printable(&it.title), printable(&it.change))
-        })
+        Ok(())
     }
+}
+
+fn write_lines(lines: &[String], out: &mut fmt::Formatter) -> fmt::Result {
+    lines.iter().try_for_each(|line| writeln!(out, "    {line}"))
 }

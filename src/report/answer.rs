@@ -78,11 +78,11 @@ impl Answer {
                 },
             },
         };
-        let published = |(patches, Measure { status, elapsed, worker_seconds, .. })| OtherRun {
+        let published = |(patches, run): (_, Measure)| OtherRun {
             patches,
-            outcome: status.name(),
-            elapsed,
-            worker_seconds,
+            outcome: run.outcome(),
+            elapsed: run.elapsed,
+            worker_seconds: run.worker_seconds,
         };
         (answer, other.map(published))
     }

@@ -1,5 +1,6 @@
 //! A finding with its fix and its remedies.
 
+use crate::dialect::Fix;
 use std::fmt;
 
 use serde::Serialize;
@@ -18,9 +19,9 @@ use crate::{
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct FindingReport {
     #[serde(flatten)]
-    told: ToldFinding,
-    /// Only for a job from a log: what to change in its engine, and what that would save.
-    fix: Option<String>,
+    pub told: ToldFinding,
+    #[serde(flatten)]
+    fix: Fix,
     /// Only when asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     remedies: Option<Vec<RemedyReport>>,
@@ -51,6 +52,7 @@ pub(super) struct RemedyReport {
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct RunReport {
+    #[cfg_attr(test, schemars(with = "crate::run::Outcome"))]
     outcome: &'static str,
     /// Null unless it finished: a failed run is never a fast one.
     elapsed: Option<f64>,
@@ -67,11 +69,19 @@ impl FindingReport {
     pub fn all(scenario: &Scenario, run: &Run) -> Vec<Self> {
         let report = |finding| Self {
             told: dialect::tell(scenario, run, &finding),
-            fix: None,
+            fix: Fix::default(),
             remedies: None,
             finding,
         };
         findings(run).into_iter().map(report).collect()
+    }
+
+    pub fn heading(&self) -> String {
+        format!("{} ({} at stake)", printable(&self.told.telling.title), percent(self.told.stake))
+    }
+
+    pub fn lists_remedies(&self) -> bool {
+        self.remedies.is_some()
     }
 
     /// `run` is the one that they were found in, and `now` the scenario's own simulated run.
@@ -85,7 +95,8 @@ impl FindingReport {
         let is_from_log = runner.scenario().recorded.is_some();
         for report in reports.iter_mut().filter(|_| is_from_log || lists_remedies) {
             let remedies = Remedies::of(runner, run, now, &report.finding);
-            report.fix = is_from_log.then(|| dialect::fix(runner, &remedies)).flatten();
+            report.fix =
+                is_from_log.then(|| Fix::of(runner, &remedies)).flatten().unwrap_or_default();
             report.remedies =
                 lists_remedies.then(|| RemedyReport::all(runner, &report.finding, &remedies));
         }
@@ -123,7 +134,7 @@ impl RemedyReport {
     fn how(&self) -> Vec<String> {
         const MOST_PATCHES: usize = 4;
         if self.terms != Terms::default() {
-            return [&self.terms.arguments[..], &self.terms.steps].concat();
+            return [&self.terms.arguments[..], &self.terms.steps, &self.terms.lines].concat();
         }
         let flag = |(path, value): &Patch| {
             format!("--set '{}'", format!("{path}={value}").replace('\'', r"'\''"))
@@ -138,7 +149,7 @@ impl RunReport {
     fn of(Tried { measure, cost, memory, .. }: &Tried) -> Self {
         let worker_hours = measure.worker_seconds / 3600.0;
         Self {
-            outcome: measure.status.name(),
+            outcome: measure.outcome(),
             elapsed: measure.elapsed,
             cost: *cost,
             worker_hours,
@@ -151,11 +162,12 @@ impl RunReport {
 impl fmt::Display for FindingReport {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let telling = &self.told.telling;
-        writeln!(out, "{} ({} at stake)", printable(&telling.title), percent(self.told.stake))?;
+        writeln!(out, "{}", self.heading())?;
         writeln!(out, "  {}", printable(&telling.explanation))?;
         // A log has many findings, whose evidence is left to the JSON.
-        if let Some(fix) = &self.fix {
+        if let Some(fix) = &self.fix.fix {
             writeln!(out, "  What to do: {}", printable(fix))?;
+            self.fix.lines.iter().try_for_each(|line| writeln!(out, "      {line}"))?;
         } else {
             telling
                 .evidence

@@ -10,17 +10,23 @@ mod provenance;
 mod remedies;
 #[cfg(test)]
 mod schema;
+mod stages;
+#[cfg(test)]
+mod tests;
 
 use serde::Serialize;
 
+#[cfg(any(test, feature = "page-logs"))]
+pub(crate) use account::Account;
 #[cfg(target_arch = "wasm32")]
 pub(crate) use account::View;
-pub(crate) use advice::{AdviceStep, StageTable};
+pub(crate) use advice::AdviceStep;
 pub(crate) use comparison::Comparison;
 #[cfg(any(test, feature = "page-logs"))]
 pub(crate) use log::LogSummary;
 pub(crate) use overview::Overview;
 pub(crate) use remedies::Remedies;
+pub(crate) use stages::StageTable;
 
 /// Why input was refused.
 #[derive(Serialize)]

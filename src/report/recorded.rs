@@ -5,11 +5,10 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::{
-    dialect::{Dialect, Noun},
     logs::import::Import,
     scenario::{FailureCause, LogOutcome, Scenario, Totals},
     units::{Bytes, Time},
-    wording::{duration, plural, printable},
+    wording::printable,
 };
 
 #[derive(Clone, Debug, Serialize)]
@@ -32,10 +31,6 @@ pub(super) struct RecordedReport {
     events: Vec<String>,
     gaps: Vec<String>,
     assumptions: Vec<String>,
-    #[serde(skip)]
-    most_executors: u32,
-    #[serde(skip)]
-    worker: Noun,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -73,29 +68,15 @@ impl RecordedReport {
             events: log.events.clone(),
             gaps: import.map_or_else(|| log.gaps.clone(), crate::dialect::gaps_of),
             assumptions: assumptions.collect(),
-            most_executors: log.most_executors,
-            worker: Dialect::of(scenario).worker,
         })
     }
 }
 
 impl fmt::Display for RecordedReport {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let ending = match self.outcome {
-            LogOutcome::Finished => "finished in",
-            LogOutcome::Failed => "failed after",
-            LogOutcome::CutOff => "cut off at",
-        };
-        writeln!(
-            out,
-            "\nRecorded   {ending} {}: {} in {}, on up to {}",
-            duration(self.covers.unwrap_or_default().seconds()),
-            plural(self.totals.task_attempts as u64, "task attempt"),
-            plural(self.totals.jobs as u64, "job"),
-            self.worker.count(self.most_executors),
-        )?;
         write_list("Missing from the log", &self.gaps, out)?;
-        write_list("Assumed", &self.assumptions, out)
+        // They bear only on a prediction.
+        write_list("Assumed", if self.what_if { &self.assumptions } else { &[] }, out)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Where the time and the money went: the bill in five parts, and a row for each round.
 
-mod rows;
+pub(super) mod rows;
 mod spending;
 #[cfg(test)]
 mod tests;
@@ -40,9 +40,11 @@ pub struct Stages {
     round: Noun,
     pub(crate) spending: Vec<Part>,
     /// The costliest first.
-    rows: Vec<Row>,
+    pub(super) rows: Vec<Row>,
     /// Each column's heading for people.
-    headings: Vec<String>,
+    pub(super) headings: Vec<String>,
+    /// What was paid, and for how many machines.
+    bill: String,
 }
 
 impl Stages {
@@ -61,6 +63,7 @@ impl Stages {
             is_recorded: run.is_recorded,
             elapsed: run.summary.end.seconds(),
             round: dialect.round,
+            bill: spending::bill(scenario, run),
             spending: spending::parts(scenario, run, &stretches),
             rows: rows::of(run, recorded, &stretches),
             headings: rows::COLUMNS.iter().map(|column| dialect.heading(column.1)).collect(),
@@ -87,7 +90,7 @@ impl Stages {
 
     pub(crate) fn heading(&self) -> String {
         let source = if self.is_recorded { "recorded" } else { "simulated" };
-        let heading = format!("Where the {source} {} went", duration(self.elapsed));
+        let heading = format!("Where the {source} {} went", self.bill);
         match self.unpaid_pause > NOTABLE_PAUSE * self.elapsed {
             true => format!(
                 "{heading}, apart from {} with nothing running",
@@ -95,23 +98,6 @@ impl Stages {
             ),
             false => heading,
         }
-    }
-
-    /// The headings and the costliest rows in words, without the columns that none of them fills.
-    /// The first two columns are names and always there, and the others figures.
-    pub(crate) fn worded(&self, most: usize) -> Vec<Vec<String>> {
-        let shown = &self.rows[..most.min(self.rows.len())];
-        let columns = if most <= BRIEF { &rows::BRIEFLY[..] } else { &rows::IN_FULL };
-        let columns = columns.iter().copied().enumerate();
-        let filled = columns.filter(|&(at, it)| at < 2 || shown.iter().any(|row| row.has(it)));
-        let filled: Vec<_> = filled.map(|(_, column)| column).collect();
-        let heading = |&column: &usize| match shown.iter().any(|row| row.has(column)) {
-            true => self.headings[column].clone(),
-            false => String::new(),
-        };
-        let headings = filled.iter().map(heading).collect();
-        let rows = shown.iter().map(|row| filled.iter().map(|&column| row.say(column)).collect());
-        std::iter::once(headings).chain(rows).collect()
     }
 
     /// What the rows after the first `most` come to.
@@ -122,19 +108,33 @@ impl Stages {
         Some(format!("{count}, with {share} of the cost."))
     }
 
-    /// The bar and the first `most` rows, for a terminal.
+    /// The bar and the first `most` rows, for a terminal. A column that none of them fills is left out.
     pub(crate) fn text(&self, most: usize) -> String {
         let mut text = format!("{}\n{}\n", self.heading(), spending::bar(&self.spending));
-        let lines = self.worded(most);
-        let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max();
-        let widths: Vec<_> = (0..lines[0].len()).filter_map(width).collect();
-        for line in &lines {
-            let cells = line.iter().zip(&widths).enumerate().filter(|(_, it)| *it.1 > 0);
-            let cells = cells.map(|(column, (cell, &width))| match column {
-                0 | 1 => format!("  {:width$}", printable(cell)),
-                _ => format!("  {cell:>width$}"),
-            });
-            text += cells.collect::<String>().trim_end();
+        let shown = &self.rows[..most.min(self.rows.len())];
+        let columns = if most <= BRIEF { &rows::BRIEFLY[..] } else { &rows::IN_FULL };
+        let name = |row: &Row| printable(&row.name);
+        let mut lines =
+            Vec::from_iter([self.headings[0].clone()].into_iter().chain(shown.iter().map(name)));
+        let widest =
+            |cells: &[String]| cells.iter().map(|it| it.chars().count()).max().unwrap_or(0);
+        let width = widest(&lines);
+        lines.iter_mut().for_each(|line| *line = format!("  {line:width$}"));
+        for &column in columns.iter().filter(|&&it| shown.iter().any(|row| row.has(it))) {
+            let cells = [self.headings[column].clone()]
+                .into_iter()
+                .chain(shown.iter().map(|row| row.say(column)));
+            let cells = Vec::from_iter(cells);
+            let width = widest(&cells);
+            lines
+                .iter_mut()
+                .zip(cells)
+                .for_each(|(line, cell)| *line += &format!("  {cell:>width$}"));
+        }
+        for (line, about) in
+            lines.iter().zip([None].into_iter().chain(shown.iter().map(|row| row.about.as_deref())))
+        {
+            text += format!("{line}  {}", printable(about.unwrap_or_default())).trim_end();
             text.push('\n');
         }
         text + &self.rest(most).map_or(String::new(), |rest| format!("  {rest}\n"))

@@ -1,5 +1,6 @@
 //! A report as the command prints it.
 
+use crate::dialect::NO_FINDINGS;
 use std::fmt;
 
 use super::{FindingReport, Report, jobs::write_jobs, recorded::write_list, stages::BRIEF};
@@ -13,12 +14,14 @@ impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let time =
             |time: Option<Time>, none: &str| time.map_or(none.into(), |it| duration(it.seconds()));
-        let what_if = self.recorded.as_ref().map(|recorded| recorded.what_if);
-        let label = if what_if == Some(true) { "What-if. " } else { "" };
-        writeln!(out, "{label}{}\n", printable(&self.answer.sentences().join(" ")))?;
-        if what_if == Some(false) {
-            writeln!(out, "Simulated as recorded")?;
+        if let Some(recorded) = self.recorded.as_ref().filter(|recorded| !recorded.what_if) {
+            writeln!(out, "{}", printable(&self.answer.recorded.join(" ")))?;
+            FindingReport::write_briefly(&self.findings, out)?;
+            self.write_stages(out)?;
+            return recorded.fmt(out);
         }
+        let label = if self.recorded.is_some() { "What-if. " } else { "" };
+        writeln!(out, "{label}{}\n", printable(&self.answer.sentences().join(" ")))?;
         let reason = self.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
         let (outcome, endless) = match self.outcome {
             Outcome::CutOff => ("Cut off".into(), "not known"),
@@ -33,21 +36,29 @@ impl fmt::Display for Report {
             .iter()
             .try_for_each(|(label, text)| writeln!(out, "{label:<11}{text}"))?;
         writeln!(out, "Paid for   {}", self.dialect.worker.time(self.worker_seconds))?;
-        self.write_ledger(out)?;
+        if self.stages.is_none() {
+            self.write_ledger(out)?;
+        }
         self.jobs.iter().try_for_each(|jobs| write_jobs(jobs, self.threads, out))?;
-        self.stages.iter().try_for_each(|stages| write!(out, "\n{}", stages.text(BRIEF)))?;
-        let reasons =
-            self.likely.as_ref().filter(|_| what_if == Some(true)).map(|it| &it.reasons[..]);
+        self.write_stages(out)?;
+        let Some(recorded) = &self.recorded else {
+            return self.findings.iter().try_for_each(|finding| write!(out, "\n{finding}"));
+        };
+        let reasons = self.likely.as_ref().map(|it| &it.reasons[..]);
         write_list("What a real run's time rests on", reasons.unwrap_or_default(), out)?;
-        let what_if = self.what_if_findings.as_deref().unwrap_or_default();
-        FindingReport::write_all(what_if, Some("Findings in the what-if"), out)?;
-        let heading = self.stages.is_some().then_some("Findings in the recorded run");
-        FindingReport::write_all(&self.findings, heading, out)?;
-        self.recorded.iter().try_for_each(|recorded| recorded.fmt(out))
+        FindingReport::write_briefly(
+            self.what_if_findings.as_ref().unwrap_or(&self.findings),
+            out,
+        )?;
+        recorded.fmt(out)
     }
 }
 
 impl Report {
+    fn write_stages(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.stages.iter().try_for_each(|stages| write!(out, "\n{}", stages.text(BRIEF)))
+    }
+
     fn write_ledger(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Ledger { useful, starting, idle, overhead, lost } = self.ledger;
         let lost_pins = format!("lost {}s", self.dialect.pin);
@@ -72,10 +83,20 @@ impl Report {
 }
 
 impl FindingReport {
-    fn write_all(reports: &[Self], heading: Option<&str>, out: &mut fmt::Formatter) -> fmt::Result {
-        if let Some(heading) = heading.filter(|_| !reports.is_empty()) {
-            writeln!(out, "\n{heading}")?;
-        }
-        reports.iter().try_for_each(|report| write!(out, "\n{report}"))
+    /// So that a log's fit on one screen.
+    fn write_briefly(reports: &[Self], out: &mut fmt::Formatter) -> fmt::Result {
+        const IN_FULL: usize = 2;
+        let Some(first) = reports.first() else { return writeln!(out, "\n{NO_FINDINGS}") };
+        let (told, named) = reports.split_at(if first.lists_remedies() {
+            reports.len()
+        } else {
+            reports.len().min(IN_FULL)
+        });
+        told.iter().try_for_each(|report| write!(out, "\n{report}"))?;
+        write_list(
+            "Also, as --remedies tells in full",
+            &Vec::from_iter(named.iter().map(Self::heading)),
+            out,
+        )
     }
 }

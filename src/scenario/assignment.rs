@@ -40,6 +40,7 @@ fn require_known(path: &str) -> Result<(), Error> {
 }
 
 /// Assignments set apart by commas, semicolons or spaces, which a value may also hold.
+#[cfg(any(test, target_arch = "wasm32"))]
 pub(crate) fn read_list(list: &str) -> Result<Vec<Patch>, Error> {
     let is_separator = |letter: char| letter == ',' || letter == ';' || letter.is_whitespace();
     let mut starts = vec![0];
@@ -58,6 +59,7 @@ pub(crate) fn read_list(list: &str) -> Result<Vec<Patch>, Error> {
     assignments.filter(|assignment| !assignment.is_empty()).map(read).collect()
 }
 
+#[cfg(any(test, target_arch = "wasm32"))]
 fn starts_with_assignment(text: &str) -> bool {
     let rest =
         text.trim_start_matches(|it: char| it.is_ascii_alphanumeric() || "_$.[]".contains(it));

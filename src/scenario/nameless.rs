@@ -22,6 +22,7 @@ pub(crate) struct Aliases {
 }
 
 impl Scenario {
+    #[cfg(any(test, target_arch = "wasm32"))]
     pub fn leave_out_names(&mut self) -> Aliases {
         self.rename(|named, name, place| {
             // A loop's turns are told apart by a space and a number, so an alias has no space.
@@ -55,6 +56,7 @@ impl Scenario {
 }
 
 impl Aliases {
+    #[cfg(any(test, target_arch = "wasm32"))]
     pub fn of(&self, named: Named, name: &str) -> Option<&Name> {
         self.given.get(&named)?.get(name)
     }
@@ -96,6 +98,7 @@ fn each_round(rounds: &mut [Round], visit: &mut impl FnMut(&mut Round)) {
 }
 
 /// An import's own names tell nothing, and its notes and the engine's own pages use them.
+#[cfg(any(test, target_arch = "wasm32"))]
 fn is_imported(name: &str) -> bool {
     match name.split_once(' ') {
         Some((kind, number)) => ["stage", "rdd"].contains(&kind) && number.parse::<u32>().is_ok(),
@@ -113,7 +116,9 @@ mod tests {
 
     const SECRET: &str = "secret";
     /// The ends of the only paths whose text is not a user's: a currency, and what an import says.
-    const PLAIN_TEXT: [&str; 7] = [
+    const PLAIN_TEXT: [&str; 9] = [
+        "submission.by_flag",
+        "submission.in_code",
         "billing.currency",
         "log.fingerprint",
         "log.events",

@@ -20,9 +20,7 @@ section! {
         pub work: Time,
         /// What decided how many of its pieces have work to do.
         pub counted_by: Option<CountedBy>,
-        /// The job's code changed a setting for the counts of this query, which beats any given
-        /// at its launch.
-        pub set_in_code: Option<bool>,
+
         /// The engine's number for the statement that it ran for.
         pub query: Option<u64>,
         /// The length of that statement's plan as text, by which planning it takes time.
@@ -46,6 +44,8 @@ section! {
         /// The size of its files, or of its rows in memory where it moves them between rounds.
         pub bytes: Option<Bytes>,
         pub files: Option<u64>,
+        /// The folders that a write divides its files among.
+        pub folders: Option<u64>,
         /// Its own time, summed over the pieces.
         pub time: Option<Time>,
         /// The table that it reads or writes, or that most of its rows first came from.

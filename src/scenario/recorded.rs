@@ -112,6 +112,32 @@ imports_own! {
         pub reads_blocks: bool,
         /// `job.piece_count` as imported.
         pub piece_count: Option<PieceCount>,
+        /// Only where one query or job stands for a larger application.
+        pub part: Option<Part>,
+        /// Its log stops between jobs, with no sign that the application ended.
+ pub is_open: bool,
+ /// It wanted more executors than it was ever given.
+        pub was_denied: bool,
+        /// The overhead's share of the heap, unless its size was given, and Python's memory beside it.
+        pub overhead_factor: Option<f64>,
+        pub python: Bytes,
+        pub submission: Submission,
+    }
+
+    /// How it was submitted. Settings are named without their `spark.`, and are never printed.
+    pub(crate) struct Submission {
+        /// Those given by one of [`SUBMIT_FLAGS`], which beats `--conf`.
+        pub by_flag: Vec<String>,
+        /// Those that the job's code sets, which beats both.
+        pub in_code: Vec<String>,
+        /// The most executors that any setting asks for at the start. Spark refuses a lower cap.
+        pub at_first: u32,
+        pub most_cores: Option<u32>,
+        /// A pod's cores have settings of their own, which do not follow the executor's.
+        pub has_pod_cores: bool,
+        pub largest_container: Option<Bytes>,
+        /// Before Spark 2.3, the overhead was a setting of YARN's.
+        pub has_yarn_overhead: bool,
     }
 
     /// How a MapReduce job ran, as far as that decides how much to doubt a what-if.
@@ -145,7 +171,9 @@ imports_own! {
         pub cached: Bytes,
         /// What missing the cache at every read would cost, as a multiple of the job's own work.
         pub miss_cost: f64,
-        /// The further runs that it learned from.
+        /// The sum of the rounds' `delay` as imported.
+ pub delays: Time,
+ /// The further runs that it learned from.
         pub runs: Vec<OtherRun>,
     }
 }
@@ -197,6 +225,24 @@ choice! {
     }
 }
 
+/// The settings for which `spark-submit` has flags.
+pub(crate) const SUBMIT_FLAGS: [(&str, &str); 5] = [
+    ("executor.instances", "--num-executors"),
+    ("executor.cores", "--executor-cores"),
+    ("executor.memory", "--executor-memory"),
+    ("cores.max", "--total-executor-cores"),
+    ("driver.memory", "--driver-memory"),
+];
+
+/// By the engine's number for it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Part {
+    Query(u64),
+    Job(u32),
+}
+
 /// The engine that wrote a log.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum LogEngine {
@@ -243,6 +289,10 @@ impl Scenario {
     /// How long the real run took.
     pub fn recorded_time(&self) -> Time {
         self.recorded.as_ref().map_or(Time::ZERO, |recorded| recorded.elapsed)
+    }
+
+    pub fn part(&self) -> Option<Part> {
+        self.setup()?.part
     }
 
     /// Whether its work is only what a log held before it stopped.

@@ -12,12 +12,6 @@ macro_rules! users_text {
         #[serde(transparent)]
         pub(crate) struct $text(String);
 
-        impl $text {
-            pub fn as_str(&self) -> &str {
-                &self.0
-            }
-        }
-
         impl Deref for $text {
             type Target = str;
 
@@ -74,4 +68,10 @@ users_text! {
     Name,
     /// Text for people, on which nothing depends.
     Prose,
+}
+
+impl Name {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
 }

@@ -240,6 +240,12 @@ fn round(round: &Round) -> Result<(), Error> {
     at_least_one(round.threads, "threads")?;
     require(round.fixed_by != Some(FixedBy::Width), "fixed_by", "width is for continuous jobs")?;
     between(round.fetching, 0.0, 1.0, "fetching")?;
+    between(round.work_share, 0.0, 1.0, "work_share")?;
+    require(
+        round.work_share.and(round.data.as_ref()).is_none(),
+        "work_share",
+        "cannot go with data",
+    )?;
     between(round.thread_share, 0.0, 1.0, "thread_share")?;
     if round.thread_share.is_some() {
         let given = [("uses", !round.uses.is_empty()), ("together", round.together == Some(true))];

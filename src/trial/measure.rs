@@ -75,6 +75,16 @@ impl Measure {
         Self { price, is_partial, ..Self::from(run) }
     }
 
+    /// As it is published. A part of a job never passes for the whole.
+    pub fn outcome(&self) -> &'static str {
+        if self.is_partial && self.status == Status::Finished {
+            Status::CutOff
+        } else {
+            self.status
+        }
+        .name()
+    }
+
     /// The one rule for a deadline, in seconds. A part of a job never meets it for the whole.
     pub fn meets(&self, deadline: f64) -> bool {
         !self.is_partial && self.elapsed.is_some_and(|time| time <= deadline)

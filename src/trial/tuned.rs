@@ -245,9 +245,16 @@ mechanisms! {
     }
     /// Keys and files may not allow other task counts to divide the work.
     doubt_of_counts {
-        /// The share of what they are predicted to change that may not come about.
-        HIDDEN: f64 = 0.3;
+        /// What they are predicted to change may be this share more or less, since a stage of few
+        /// tasks hides how much of each is warm-up.
+        SHARE: f64 = 0.3;
     }
+    /// What a change of code saves is worked out from its operators' rows and times.
+    doubt_of_rewriting {
+        /// It may be this share more or less.
+        SHARE: f64 = 0.5;
+    }
+
     /// Spill is charged as time on disk alone.
     doubt_of_spill {
         /// With sorting, serialising and merging it may cost this many times as much.

@@ -1,5 +1,7 @@
 //! An event log in a worker of its own. Only the second module, which is fetched on demand, has it.
 
+use super::from_json;
+use crate::scenario::Patch;
 use std::{rc::Rc, sync::Arc};
 
 use js_sys::Function;
@@ -106,7 +108,7 @@ impl LogPart {
 
     pub fn summary(&self) -> Result<JsValue, Error> {
         let Self { applications, scopes, import, .. } = self;
-        let report = self.study.report(false)?;
+        let report = self.study.quick_report()?;
         let mut recorded = Account::recorded(&import.run, &import.scenario, &report);
         self.neighbours.offer(&mut recorded);
         Ok(to_js(&LogSummary {
@@ -124,10 +126,16 @@ impl LogPart {
         if let Some(figure) = self.neighbours.figure(kind) {
             return Ok(to_json(&figure));
         }
-        self.study()?.view(kind, viewport)
+        Study::of(self.study.clone())?.view(kind, viewport)
     }
 
-    pub fn study(&self) -> Result<Study, Error> {
-        Study::of(self.study.clone())
+    pub fn study(&self, patches: &str) -> Result<Study, Error> {
+        match &from_json::<Vec<Patch>>(patches)?[..] {
+            [] => Study::of(self.study.clone()),
+            patches => Study::of(api::Study::new(
+                &self.study.runner.edited(patches)?,
+                self.study.log.clone(),
+            )),
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::{cell::OnceCell, rc::Rc};
 
 use wasm_bindgen::prelude::*;
 
-use super::{from_json, read_deadline, to_js, to_json};
+use super::{from_json, to_js, to_json};
 use crate::{
     api,
     error::Error,
@@ -74,7 +74,7 @@ impl Study {
     }
 
     pub fn stages(&self) -> Result<JsValue, Error> {
-        Ok(to_js(&StageTable::of(&self.study.stages()?)))
+        Ok(to_js(&StageTable::of(&self.study.stages()?, self.study.described()?)))
     }
 
     pub fn adviser(&self) -> Result<Adviser, Error> {
@@ -92,14 +92,12 @@ pub struct Adviser {
 #[wasm_bindgen]
 impl Adviser {
     /// `measures` lists those of every run asked for so far, so a new search catches up from them.
-    pub fn step(&mut self, deadline: &str, measures: &str) -> Result<JsValue, Error> {
-        let deadline =
-            Some(deadline.trim()).filter(|text| !text.is_empty()).map(read_deadline).transpose()?;
+    pub fn step(&mut self, deadline: Option<f64>, measures: &str) -> Result<JsValue, Error> {
         let measures: Vec<Measures> = from_json(measures)?;
         self.search.catch_up(&Vec::from_iter(measures.into_iter().map(|it| it.whole)));
         let is_done = self.search.asked().next().is_none();
         let advice = is_done.then(|| self.study.advice(&self.search, deadline)).transpose()?;
-        Ok(to_js(&AdviceStep::of(&self.search, advice)))
+        Ok(to_js(&AdviceStep::of(&self.search, advice, deadline)))
     }
 }
 

@@ -1,72 +1,100 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { clipping, downloaded, enter, openFile, press } from "./support/actions.js";
+import { clipping, downloaded, enter, openFile, press, setControl } from "./support/actions.js";
 import { ONLY_CHROMIUM, reportWith, visit } from "./support/site.js";
 
 /** A query whose shuffle has two partitions, on eight cores. */
 const NARROW = "tests/fixtures/advised/narrow.jsonl.zst";
+const JOIN = "tests/fixtures/ailments/join-order.jsonl.zst";
 
-async function advised(t, options) {
+async function advised(t, log, options) {
   const page = await visit(t, "/", options);
   await reportWith(page);
-  await openFile(page, NARROW);
-  await page.locator(".advice .verdict").waitFor();
+  await openFile(page, log);
+  await page.locator(".option").first().waitFor();
   return page;
 }
 
-test("one screen says where a log's time went and what to change, and Apply does it", async (t) => {
-  const page = await advised(t);
-  const settings = page.locator(".suggestions > .option code");
-  assert.match(await settings.textContent(), /--conf spark\.sql\.shuffle\.partitions=\d+/);
-  assert.equal(await page.locator(".time > .table td").first().textContent(), "stage 5");
-  for (const part of [settings, page.locator(".time > .table")]) {
-    const { y, height } = await part.boundingBox();
-    assert.ok(y + height < 900, "it lies below the first screen");
-  }
-  const { elapsed } = await reportWith(page);
-  const promised = await page.locator(".suggestions > .option > p").first().textContent();
-  await page.getByRole("button", { name: /^Apply: Fastest/ }).click();
-  await page.locator(".eyebrow").getByText("What-if").waitFor();
-  const after = await reportWith(page);
-  assert.ok(after.elapsed < elapsed / 2);
-  assert.ok(Math.abs(Number.parseFloat(promised) - after.elapsed) <= 0.05, promised);
-  await page.getByRole("button", { name: /^Take back/ }).click();
-  await reportWith(page, { elapsed });
+const asItIs = (page) => page.locator(".suggestions > .small").textContent();
 
-  await page.locator(".time summary").click();
+test("the first screen names the cause and its cure, and a stage opens to its plan", async (t) => {
+  const page = await advised(t, JOIN);
+  assert.match(await page.locator(".headline").textContent(), /'orders' with 'reviews'/);
+  for (const part of [".headlined .snippet", ".stages details"]) {
+    await page.locator(part).first().waitFor();
+    const { y, height } = await page.locator(part).first().boundingBox();
+    assert.ok(y + height < 900, `${part} lies below the first screen`);
+  }
+  await page.locator(".stages summary").first().click();
+  assert.match(await page.locator(".plan .blamed").textContent(), /reviews.*640 million rows/);
   assert.match(await downloaded(page, "Stages as CSV"), /^name,call_site,stage,job,query,/);
+
+  await press(page, "Simulate this");
+  await page.waitForFunction(() => window.reports.at(-1).elapsed < 15);
 });
 
-test("a link from a log gives the same advice, without the log reader", async (t) => {
-  const sender = await advised(t);
-  const settings = (page) => page.locator(".suggestions > .option code").textContent();
+test("Apply gives what the option promised, and keeps a price that was typed", async (t) => {
+  const page = await advised(t, NARROW);
+  await setControl(page, "cluster.price", "36");
+  await page.waitForFunction(() => window.reports.at(-1).bill.total);
+  await page.locator(".option").first().waitFor();
+  const { elapsed } = await reportWith(page);
+  const promised = await page.locator(".option .promise").first().textContent();
+  assert.doesNotMatch(promised, /executor-minutes/);
+
+  await page
+    .getByRole("button", { name: /^Apply: / })
+    .first()
+    .click();
+  await page.waitForFunction(() => window.reports.at(-1).recorded.what_if);
+  const after = await reportWith(page);
+  assert.ok(Math.abs(Number.parseFloat(promised) - after.elapsed) <= 0.05, promised);
+  assert.ok(after.bill.total > 0);
+  await page.getByRole("button", { name: /^Take back/ }).click();
+  await reportWith(page, { elapsed });
+});
+
+test("a link from a changed log gives the sender's advice, without the log reader", async (t) => {
+  const sender = await advised(t, NARROW);
+  await setControl(sender, "cluster.workers", "1");
+  await sender.getByText("those of the what-if").waitFor();
   await press(sender, "Share");
   const receiver = await visit(t, "/#/glossary", { serviceWorkers: "block" });
   await receiver.route(/piecework-logs/, (request) => request.abort());
   await receiver.goto(await clipping(sender, "Link"));
-  assert.equal(await settings(receiver), await settings(sender));
-  await receiver.locator(".time > .table").waitFor();
+  assert.equal(await asItIs(receiver), await asItIs(sender));
+  const options = (page) => page.locator(".option").allTextContents();
+  assert.deepEqual(await options(receiver), await options(sender));
+  await receiver.locator(".stages details").first().waitFor();
 });
 
 test("Copy gives the arguments for spark-submit", ONLY_CHROMIUM, async (t) => {
-  const page = await advised(t, { permissions: ["clipboard-read", "clipboard-write"] });
-  await page.getByRole("button", { name: /^Copy the settings: Fastest/ }).click();
+  const page = await advised(t, NARROW, { permissions: ["clipboard-read", "clipboard-write"] });
+  await page.locator(".option summary").first().click();
+  await page.getByRole("button", { name: /^Copy the settings/ }).click();
   await page.getByText("Copied").waitFor();
   const text = await page.evaluate(() => navigator.clipboard.readText());
   assert.match(text, /^(--conf spark\.[\w.]+=\w+ ?)+$/);
 });
 
-test("a search for a deadline can be cancelled and begun again", async (t) => {
-  const page = await advised(t);
-  const deadline = page.locator(".advice").getByLabel("Deadline");
-  // In one turn of the page, so that the search cannot end first.
-  await deadline.evaluate((box) => {
-    box.value = "40s";
-    box.dispatchEvent(new Event("change"));
-    box.getRootNode().querySelector(".advice .busy > progress + button").click();
-  });
-  await press(page, "Search again");
-  await page.locator(".verdict").getByText("Cheapest within").waitFor();
+test("one deadline serves the options and the plot, and a search can be cancelled", async (t) => {
+  const page = await advised(t, NARROW);
+  const deadline = page.getByLabel("Deadline");
+  await enter(deadline, "40s");
+  await page.locator(".option").getByText("Cheapest within 40 s").waitFor();
+  await page.locator("figure[data-view=workers]").getByText("a deadline of 40 s").first().waitFor();
   await enter(deadline, "soon");
   await page.locator(".advice [aria-invalid=true]").waitFor();
+
+  // As soon as it begins, so that it cannot end first.
+  await page.locator(".suggestions").evaluate((list) => {
+    const watcher = new MutationObserver(() => {
+      watcher.disconnect();
+      list.querySelector("progress + button").click();
+    });
+    watcher.observe(list, { childList: true });
+  });
+  await setControl(page, "cluster.workers", "2");
+  await press(page, "Search again");
+  await page.locator(".option").first().waitFor();
 });

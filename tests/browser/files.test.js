@@ -47,6 +47,8 @@ test("a dropped log opens on its recorded run, and a change is called a what-if"
   await drop(page, log("chain-w4"));
   const { elapsed, recorded } = await recordedReport(page, "chain-w4");
   assert.ok(Math.abs(elapsed / recorded.elapsed - 1) < 0.02);
+  await page.locator(".chooser").getByRole("button", { name: "The run" }).click();
+  await page.locator("figure[data-view=timeline]:not(.empty)").nth(1).waitFor();
   await settled(page);
   const tags = (view) => page.locator(`figure[data-view=${view}]:not(.empty) .tag`);
   assert.deepEqual(await tags("timeline").allTextContents(), ["Recorded", "Simulated"]);
@@ -86,21 +88,26 @@ test("several applications are offered as a choice", async (t) => {
   assert.deepEqual(seen.sort(), expected.sort());
 });
 
-test("a further log of the same job is learned from, and one of another job is refused", async (t) => {
+test("a further log is compared and learned from, but only if it is of the same job", async (t) => {
   const page = await embedded(t);
-  const learn = page.getByRole("button", { name: /^Learn from this and/ });
+  const beside = page.getByRole("button", { name: /^Open beside/ });
+  const learns = page.getByLabel("Learn from the others");
   await drop(page, log("chain-w2"));
   await recordedReport(page, "chain-w2");
   await drop(page, log("chain-w4"));
   await recordedReport(page, "chain-w4");
-  await learn.click();
-  await recordedReport(page, "chain-w2");
-  assert.ok(await page.getByLabel("Learn from the others").isChecked());
+  await beside.click();
+  await page.locator("figure[data-view=compare]").waitFor();
+  await learns.check();
+  await page.getByText("the other runs show").waitFor({ state: "attached" });
+
+  await drop(page, log("skew-w4"));
+  await recordedReport(page, "skew-w4");
   await drop(page, log("sql-w4-aqe"));
   await recordedReport(page, "sql-w4-aqe");
-  await learn.click();
-  await page.getByRole("alert").getByText(/job/).waitFor();
-  await recordedReport(page, "sql-w4-aqe");
+  await beside.click();
+  await page.locator("figure[data-view=rank]").waitFor();
+  assert.ok(await learns.isHidden());
 });
 
 test("a log narrows to one job", async (t) => {
@@ -141,7 +148,7 @@ test("a recorded failure is diagnosed, and a remedy shows before and after", asy
   const page = await embedded(t);
   await drop(page, log("hotkey-w2-oom"));
   const finding = page.locator('[data-finding="oversized-piece"]');
-  await finding.locator("summary").click();
+  await finding.getByText("The evidence").click();
   await finding.getByRole("button", { name: "Try remedies" }).click();
   await finding.getByRole("button", { name: "Apply" }).first().click();
   await reportWith(page, { outcome: "finished" });
@@ -173,9 +180,9 @@ test("a MapReduce history opens in Hadoop's words, and takes another number of r
     "job.jhist",
     gunzipSync(readFileSync("tests/fixtures/mapreduce/binary.jhist.gz")),
   ]);
-  await page.locator(".answer").getByText("3 min 1 s on up to 8 containers").waitFor();
+  await page.locator(".summary").getByText("3 min 1 s on up to 8 containers").waitFor();
   await settled(page);
-  assert.doesNotMatch(await page.locator(".answer").innerText(), /executor|worker/);
+  assert.doesNotMatch(await page.locator(".summary").innerText(), /executor|worker/);
   await setControl(page, "job.piece_count.default", "1");
   await page.locator(".eyebrow").getByText("What-if").waitFor();
   const { rounds, recorded } = await reportWith(page);

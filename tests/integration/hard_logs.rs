@@ -46,12 +46,12 @@ fn holds(found: &Value, wanted: &Value) -> bool {
     }
 }
 
-fn check(folder: &str, is_chosen: impl Fn(&Value) -> bool) {
+fn check(folder: &str) {
     let folder = format!("tests/fixtures/{folder}");
     let cases = std::fs::read_to_string(format!("{folder}/cases.json")).unwrap();
     let cases: Vec<Value> = serde_json::from_str(&cases).unwrap();
     let mut wrong = Vec::new();
-    for case in cases.iter().filter(|case| is_chosen(case)) {
+    for case in &cases {
         let file = case["file"].as_str().unwrap();
         let output = Command::new(env!("CARGO_BIN_EXE_piecework"))
             .args([
@@ -75,5 +75,10 @@ fn check(folder: &str, is_chosen: impl Fn(&Value) -> bool) {
 
 #[test]
 fn every_hard_log_is_answered_rightly() {
-    check("hard", |_| true);
+    check("hard");
+}
+
+#[test]
+fn every_cause_in_a_plan_or_a_platform_is_named() {
+    check("advice");
 }

@@ -95,7 +95,9 @@ fn only_the_command_knows_of_files_and_only_the_boundary_of_a_browser() {
         let is_web = file.starts_with("src/web");
         let of_browsers = ["wasm_bindgen", "js_sys", "web_sys"].into_iter().filter(|_| !is_web);
         for name in ["fs::", "Instant", "SystemTime", "env::"].into_iter().chain(of_browsers) {
-            assert!(!source.contains(name) || file.ends_with("schema.rs"), "{name} in {file}");
+            // These two have switches that exist only in tests.
+            let has_a_switch = file.ends_with("schema.rs") || file.ends_with("tuned.rs");
+            assert!(!source.contains(name) || has_a_switch, "{name} in {file}");
         }
     }
 }

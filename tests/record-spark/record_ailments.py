@@ -1,14 +1,17 @@
-"""Records the PySpark jobs that compute, each with its ailment and with its cure."""
+"""Records the PySpark jobs that compute, with their ailments and cures, and under other settings."""
 
 import argparse
 import shutil
 import sys
 from pathlib import Path
 
-from ailments import CURED, RUNS, SCRIPTS
+import ailments
+import variations
+from ailments import CURED, SCRIPTS
 from plan import Run
 from record import Recorder
 
+RUNS = ailments.RUNS | variations.RUNS
 PREPARE = Run("prepare", "prepare.py", 0)
 
 

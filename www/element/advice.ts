@@ -1,211 +1,177 @@
-// Where a log's time went, and what to change in Spark.
+// The options for a log's job, and its deadline.
 
-import type { Advice, Patch, StageTable } from "../worker/protocol.ts";
-import { type Consultation, consult, searchAdvice } from "./advice-search.ts";
-import { button, download, make, onceButton, setSentence, table } from "./dom.ts";
+import { readDeadline, sayDuration } from "#wasm";
+import type { Advice, Patch, Problem } from "../worker/protocol.ts";
+import { AdviceSearch } from "./advice-search.ts";
+import { button, make, onceButton } from "./dom.ts";
 import { problemOf } from "./failure.ts";
 import type { Result } from "./result.ts";
 import type { Session } from "./session.ts";
+import { snippet } from "./snippet.ts";
+import { TypedBox } from "./typing.ts";
 
 type Suggestion = Advice["options"][number];
 
-const MARK_MS = 1500;
+/** A search waits this long after a change, since a drag makes many. */
+const SETTLING_MS = 400;
 
 export class AdvicePanel {
-  readonly #time = make("section", { class: "time" });
   readonly #deadline = make("input", { type: "text", placeholder: "none", size: "8" });
+  readonly #deadlineBox = new TypedBox(this.#deadline, (text) => this.#askDeadline(text));
   readonly #progress = make("progress", { "aria-label": "Share of the search that is done" });
   readonly #result = make("div", { class: "suggestions", "aria-live": "polite" });
   readonly element = make(
-    "div",
+    "section",
     { class: "advice" },
-    this.#time,
     make(
-      "section",
-      { class: "change" },
-      make(
-        "div",
-        { class: "lead" },
-        make("p", { class: "heading" }, "What to change"),
-        make("label", {}, "Deadline", this.#deadline),
-      ),
-      this.#result,
+      "div",
+      { class: "lead" },
+      make("p", { class: "heading" }, "Options"),
+      make("label", {}, "Deadline", this.#deadline),
     ),
+    this.#result,
   );
-  #source: Blob | undefined;
-  #consultation: Consultation | undefined;
+  #search: AdviceSearch | undefined;
+  #seconds: number | undefined;
   #searching: AbortController | undefined;
-  #applies = new Map<HTMLButtonElement, { name: string; patches: string }>();
+  /** Each with all the patches that the job has once it is applied. */
+  readonly #applies = new Map<HTMLButtonElement, { name: string; patches: readonly Patch[] }>();
 
   constructor(readonly session: Session) {
-    this.#deadline.addEventListener("change", () => void this.#search());
+    this.#deadline.addEventListener("input", () => this.#deadline.setCustomValidity(""));
   }
 
-  show(result: Result): void {
-    if (!result.overview.provenance) {
+  /** The options are for the job as it stands, but for one of their own that has been applied. */
+  show({ state, overview }: Result): void {
+    if (!overview.provenance) {
       this.close();
-    } else if (result.state.source !== this.#source) {
-      this.close();
-      this.#source = result.state.source;
-      this.#consultation = consult(result);
-      this.#deadline.value = "";
-      void this.#showStages(this.#consultation);
-      void this.#search();
+      return;
     }
+    const [search, seconds] = [this.#search, state.options.deadline ?? undefined];
+    const isSameLog = search?.state.source === state.source;
+    const known = [search?.patches, ...[...this.#applies.values()].map(({ patches }) => patches)];
+    const isKnown = isSameLog && known.some((patches) => this.#has(patches));
+    if (!isKnown) {
+      this.close();
+      this.#search = new AdviceSearch(state, state.patches);
+    }
+    if (!isKnown || seconds !== this.#seconds) {
+      this.#seconds = seconds;
+      void this.#advise(isSameLog && !isKnown ? SETTLING_MS : 0);
+    }
+    this.#deadlineBox.show(seconds === undefined ? "" : sayDuration(seconds));
     this.#markApplied();
   }
 
   close(): void {
     this.#searching?.abort();
-    this.#consultation?.close();
-    this.#source = this.#consultation = undefined;
+    this.#search?.close();
+    this.#search = undefined;
+    this.#applies.clear();
   }
 
-  async #showStages(consultation: Consultation): Promise<void> {
-    this.#time.replaceChildren();
-    const parts = await consultation.adviser.call("stages", [consultation.subject]).then(
-      (stages) => whereTheTimeWent(stages),
-      (error) => [problemOf(error)?.message ?? ""],
-    );
-    if (consultation === this.#consultation) this.#time.replaceChildren(...parts);
+  #has(patches: readonly Patch[] | undefined): boolean {
+    return JSON.stringify(this.session.state?.patches) === JSON.stringify(patches);
   }
 
-  async #search(): Promise<void> {
-    if (!this.#consultation) return;
+  #askDeadline(text: string): void {
+    try {
+      const deadline = text ? readDeadline(text) : undefined;
+      this.session.set({ options: { ...this.session.state?.options, deadline } });
+    } catch (refusal) {
+      this.#deadline.setCustomValidity((refusal as Problem).message);
+      this.#deadline.ariaInvalid = "true";
+      this.#deadline.reportValidity();
+    }
+  }
+
+  async #advise(delay: number): Promise<void> {
+    const search = this.#search;
+    if (!search) return;
     this.#searching?.abort();
     const searching = new AbortController();
     this.#searching = searching;
     const { signal } = searching;
     const stop = (): void => {
       searching.abort();
-      const again = button("Search again", () => void this.#search());
+      const again = button("Search again", () => void this.#advise(0));
       this.#result.replaceChildren(
         make("p", { class: "busy" }, "The search was cancelled.", again),
       );
       again.focus();
     };
     this.#progress.value = 0;
-    this.#applies.clear();
-    this.#deadline.ariaInvalid = null;
+    // The controls below must hold still under a drag.
+    this.#result.style.minHeight = delay > 0 ? `${this.#result.offsetHeight}px` : "";
     const cancel = button("Cancel", stop, { "aria-label": "Cancel the search" });
     this.#result.replaceChildren(
       make("p", { class: "busy" }, "Simulating settings…", this.#progress, cancel),
     );
     try {
-      const advice = await searchAdvice(
-        this.#consultation,
-        this.#deadline.value,
-        signal,
-        (share) => {
-          this.#progress.value = share;
-        },
-      );
-      this.#showAdvice(advice);
+      await new Promise((resolve) => setTimeout(resolve, delay));
+      signal.throwIfAborted();
+      const { advice, remarks } = await search.advise(this.#seconds, signal, (share) => {
+        this.#progress.value = share;
+      });
+      this.#showAdvice(advice, remarks, search.patches);
     } catch (error) {
-      if (signal.aborted) return;
-      const problem = problemOf(error);
-      if (problem?.path === "deadline") this.#deadline.ariaInvalid = "true";
-      this.#result.replaceChildren(make("p", {}, problem?.message ?? ""));
+      if (!signal.aborted)
+        this.#result.replaceChildren(make("p", {}, problemOf(error)?.message ?? ""));
     }
   }
 
-  #showAdvice({ answer, cautions, doubt, now, options, code }: Advice): void {
-    const small = (text: string): HTMLElement => make("p", { class: "small" }, text);
-    const [first, ...others] = options;
-    const verdict = make("p", { class: "verdict" });
-    setSentence(verdict, answer);
-    const changes = first && first.patches.length > 0;
-    const alternative = (option: Suggestion): HTMLElement =>
-      make(
-        "details",
-        {},
-        make("summary", {}, make("span", {}, make("b", {}, option.label), `: ${option.effect}`)),
-        this.#option(option),
-      );
-    const inCode = code.map(({ title, change, patches }) =>
-      make(
-        "details",
-        {},
-        make("summary", {}, make("span", {}, make("b", {}, "In the code"), `: ${title}`)),
-        make("div", { class: "option" }, make("p", {}, change), ...this.#apply(title, patches)),
-      ),
-    );
+  #showAdvice(
+    { cautions, doubt, now, options }: Advice,
+    remarks: string[],
+    base: readonly Patch[],
+  ): void {
+    this.#applies.clear();
+    const changes = options.filter(({ patches }) => patches.length > 0);
+    const notes = [`As it is: ${now.summary}.`, doubt ?? "", ...cautions];
     this.#result.replaceChildren(
-      verdict,
-      ...(changes ? [this.#option(first)] : []),
-      small([`As it is: ${now.summary}.`, doubt ?? "", ...cautions].join(" ")),
-      ...others.map(alternative),
-      ...inCode,
+      ...remarks.map((remark) => make("p", { class: "remark" }, remark)),
+      ...changes.map((option) => this.#option(option, option === options[0], base)),
+      make("p", { class: "small" }, notes.join(" ")),
     );
     this.#markApplied();
   }
 
-  #option({ label, summary, arguments: words, steps, patches }: Suggestion): HTMLElement {
-    const figures = make("p");
-    setSentence(figures, `${summary}.`);
-    const settings = make("code", {}, ...words.flatMap((word) => [make("span", {}, word), " "]));
-    const copy = button("Copy", () => void copyText(settings, copy), {
-      "aria-label": `Copy the settings: ${label}`,
-    });
-    const notes = steps.map((step) => make("p", { class: "small" }, step));
-    const buttons = make("div", { class: "buttons" }, ...this.#apply(label, patches), copy);
-    return make("div", { class: "option" }, figures, buttons, settings, ...notes);
-  }
-
-  /** Each option is for the job as it ran, so it takes the place of any other change. */
-  #apply(name: string, list: readonly Patch[]): HTMLElement[] {
-    if (list.length === 0) return [];
-    const { session } = this;
-    const patches = JSON.stringify(list);
-    const isApplied = (): boolean => JSON.stringify(session.state?.patches) === patches;
-    const apply = onceButton("Apply", () => session.set({ patches: isApplied() ? [] : list }));
-    this.#applies.set(apply, { name, patches });
-    return [apply];
+  #option(option: Suggestion, isFirst: boolean, base: readonly Patch[]): HTMLElement {
+    const { label, change, effect, summary, steps, lines } = option;
+    const patches = [...base, ...option.patches];
+    const apply = onceButton("Apply", () =>
+      this.session.set({ patches: this.#has(patches) ? base : patches }),
+    );
+    this.#applies.set(apply, { name: label, patches });
+    const tags = isFirst ? [" ", make("span", { class: "tag" }, "Recommended")] : [];
+    const inside = make(
+      "div",
+      { class: "inside" },
+      make("p", { class: "promise" }, `${summary}.`),
+      ...snippet(option.arguments, " ", `the settings: ${label}`),
+      ...steps.map((step) => make("p", {}, step)),
+      ...snippet(lines, "\n", `the code: ${label}`),
+    );
+    const heading = make(
+      "span",
+      {},
+      make("b", {}, label),
+      ...tags,
+      make("br"),
+      `${change}: ${effect}`,
+    );
+    return make(
+      "div",
+      { class: "option" },
+      make("details", {}, make("summary", {}, heading), inside),
+      apply,
+    );
   }
 
   #markApplied(): void {
-    const applied = JSON.stringify(this.session.state?.patches);
     for (const [apply, { name, patches }] of this.#applies) {
-      apply.textContent = patches === applied ? "Take back" : "Apply";
+      apply.textContent = this.#has(patches) ? "Take back" : "Apply";
       apply.ariaLabel = `${apply.textContent}: ${name}`;
     }
   }
-}
-
-function whereTheTimeWent(stages: StageTable): HTMLElement[] {
-  const parts = stages.spending.filter(({ share }) => share >= 0.0005);
-  const slices = parts.map(({ part, share, label }) => {
-    const slice = make("i", { "data-part": part, title: label });
-    slice.style.flexGrow = String(share * 1000);
-    return slice;
-  });
-  const keys = parts.map(({ part, label }) =>
-    make("li", {}, make("i", { "data-part": part }), label),
-  );
-  const save = button("Stages as CSV", () => download("stages.csv", stages.csv, "text/csv"));
-  return [
-    make("div", { class: "lead" }, make("p", { class: "heading" }, stages.heading)),
-    make("div", { class: "bill", "aria-hidden": "true" }, ...slices),
-    make("ul", { class: "keys", "aria-label": "What was paid for" }, ...keys),
-    table(stages.brief, "The costliest stages"),
-    make(
-      "details",
-      {},
-      make("summary", {}, stages.beyond_brief ?? "Every column"),
-      table(stages.full, "Stages, the costliest first"),
-      make("p", { class: "small busy" }, save, stages.beyond_full ?? ""),
-    ),
-  ];
-}
-
-/** Where the browser does not allow it, the text is selected for the visitor to copy. */
-async function copyText(source: HTMLElement, copy: HTMLElement): Promise<void> {
-  try {
-    await navigator.clipboard.writeText(source.textContent.trim());
-    copy.textContent = "Copied";
-  } catch {
-    getSelection()?.selectAllChildren(source);
-    copy.textContent = "Selected";
-  }
-  setTimeout(() => copy.replaceChildren("Copy"), MARK_MS);
 }

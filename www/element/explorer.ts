@@ -16,6 +16,7 @@ import { attribute, optionsOf, sourceOf } from "./opening.ts";
 import { Publisher } from "./publisher.ts";
 import type { Result } from "./result.ts";
 import { type Change, Session } from "./session.ts";
+import { StagesPanel } from "./stages.ts";
 import type { State } from "./state.ts";
 import { Status } from "./status.ts";
 import { sharedStyles } from "./styles.ts";
@@ -44,6 +45,8 @@ export class Explorer extends HTMLElement {
   readonly #controls = new Controls(this.#session);
   readonly #findings = new Findings(this.#session);
   readonly #advice = new AdvicePanel(this.#session);
+  readonly #stages = new StagesPanel();
+  readonly #counsel = make("div", { class: "counsel" });
   readonly #log = new LogPanel(this.#session);
   readonly #publisher = new Publisher(this, this.#session);
   readonly #pickers = createPickers(this.#session);
@@ -118,6 +121,7 @@ export class Explorer extends HTMLElement {
     this.#gallery.clear();
     this.#findings.cancel();
     this.#advice.close();
+    this.#stages.close();
     this.#publisher.cancel();
   }
 
@@ -211,11 +215,14 @@ export class Explorer extends HTMLElement {
     this.#controls.show(result.overview);
     if (full) {
       this.#summary.show(result);
+      void this.#stages.show(result);
       this.#advice.show(result);
       this.#findings.show(result);
       this.#log.show(result);
     }
-    this.#publisher.publish(result);
+    this.#publisher.publish(result, (whole) => {
+      if (full) keepingFocus(this.#frame, () => this.#findings.show(result, whole));
+    });
   }
 
   #arrange(full: boolean, hasLog: boolean): void {
@@ -227,7 +234,8 @@ export class Explorer extends HTMLElement {
     if (full) {
       // Whoever brings a log wants first to know what happened and what to do about it.
       const findings = [this.#findings.element];
-      const [first, later] = hasLog ? [[this.#advice.element, ...findings], []] : [[], findings];
+      const [first, later] = hasLog ? [[this.#counsel, this.#stages.element], []] : [[], findings];
+      setChildren(this.#counsel, hasLog ? [...findings, this.#advice.element] : []);
       const top = [summary, choices, figures, ...first, leading, guide];
       setChildren(this.#side, [this.#controls.element]);
       setChildren(this.#main, [...later, caveats, sweeps, chooser, extras]);

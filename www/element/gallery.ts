@@ -14,8 +14,9 @@ import { SweepFigure } from "./sweep-figure.ts";
 /** Shown at once, in this order, where they suit the scenario. The others wait to be asked for. */
 const LEADING = ["workers", "remaining", "interval", "policy"];
 const LEADING_IN_A_POOL = ["policy", "grace", "share"];
+const LEADING_FOR_A_LOG = ["workers", "pieces"];
 const RUN_VIEWS = ["timeline", "backlog", "failure", "memory"];
-const LOG_VIEWS = ["compare", "rank", "time", "timeline", "failure"];
+const LOG_VIEWS = ["compare", "rank", "failure"];
 const SWEEPS = ["risk", "moment"];
 
 const RECORDED = "recorded ";
@@ -58,13 +59,17 @@ export class Gallery {
         ...(recorded.some((view) => view.kind === kind) ? [RECORDED + kind] : []),
         ...(result.overview.account.views.some((view) => view.kind === kind) ? [kind] : []),
       ]);
-    const lead = result.overview.report.jobs ? LEADING_IN_A_POOL : LEADING;
+    const { report, provenance } = result.overview;
+    // The plots of a reclaim wait to be asked for, unless the job has one.
+    const usual = provenance && !report.verdict ? LEADING_FOR_A_LOG : LEADING;
+    const lead = report.jobs ? LEADING_IN_A_POOL : usual;
+    const sweeps = lead === LEADING_FOR_A_LOG ? ["risk"] : SWEEPS;
     const main = log ? LOG_VIEWS : RUN_VIEWS;
     const others = only
       ? []
-      : offered.filter(({ kind }) => ![...lead, ...main, ...SWEEPS].includes(kind));
+      : offered.filter(({ kind }) => ![...lead, ...main, ...sweeps].includes(kind));
     const chosen = added.filter((kind) => others.some((view) => view.kind === kind));
-    const groups = only ? [[], [only.kind]] : [lead, main, SWEEPS, chosen].map(keysOf);
+    const groups = only ? [[], [only.kind]] : [lead, main, sweeps, chosen].map(keysOf);
 
     const viewOf = (key: string): View | undefined =>
       offered.find((view) => view.kind === key.replace(RECORDED, ""));
@@ -80,7 +85,7 @@ export class Gallery {
     const { seed } = result.overview;
     const chance = `This job has chance in it. Lines and figures are for one run of it, with seed ${seed}; pale bands hold eight runs in ten. `;
     setText(this.#chance, seed === null || result.overview.report.jobs ? "" : chance);
-    this.runs.classList.toggle("paired", Boolean(log));
+    for (const plots of [this.runs, this.extras]) plots.classList.toggle("paired", Boolean(log));
     [this.leading, this.runs, this.sweeps, this.extras].forEach((container, index) => {
       const figures = (groups[index] ?? []).flatMap((key) => this.#figures.get(key) ?? []);
       setChildren(

@@ -21,7 +21,7 @@ export class LogPanel {
     this.#learns,
     "Learn from the others, which are runs of the same job",
   );
-  readonly #learn = button("", () => this.#learnFromBoth());
+  readonly #compare = button("", () => this.#openBoth());
   readonly choices = make(
     "div",
     { class: "choices", hidden: "" },
@@ -29,7 +29,7 @@ export class LogPanel {
     this.#scopeField,
     this.#moreScopes,
     this.#learnsField,
-    this.#learn,
+    this.#compare,
   );
   readonly #count = make("summary");
   readonly #list = make("ul");
@@ -81,13 +81,15 @@ export class LogPanel {
     if (!log) return;
     const { applications, scopes, more_scopes } = log.summary;
     this.#application.replaceChildren(...applications.map((label) => new Option(label)));
-    this.#applicationField.hidden = this.#learnsField.hidden = applications.length < 2;
+    this.#applicationField.hidden = applications.length < 2;
+    // Only runs of one job are compared.
+    this.#learnsField.hidden = !log.summary.recorded.views.some(({ kind }) => kind === "compare");
     this.#scope.replaceChildren(...scopes.map(([id, label]) => new Option(label, id)));
     this.#scopeField.hidden = scopes.length < 2;
     setText(this.#moreScopes, more_scopes ?? "");
     this.#moreScopes.hidden = !more_scopes;
-    this.#learn.hidden = !this.#earlier;
-    setText(this.#learn, `Learn from this and ${nameOf(this.#earlier)}, as runs of one job`);
+    this.#compare.hidden = !this.#earlier;
+    setText(this.#compare, `Open beside ${nameOf(this.#earlier)}`);
     this.#showChoice(log);
   }
 
@@ -98,8 +100,7 @@ export class LogPanel {
     this.#learns.checked = log.choice.learns;
   }
 
-  /** The scenario is the earlier log's, with what this one teaches. */
-  #learnFromBoth(): void {
+  #openBoth(): void {
     const [earlier, log] = [this.#earlier, this.#log];
     if (!earlier || !log) return;
     // Two files of one name would be taken for parts of one log.
@@ -108,7 +109,7 @@ export class LogPanel {
       path: `${earlier.choice.files.length}/${file.path}`,
     }));
     const files = [...earlier.choice.files, ...further];
-    void this.session.reading.learn(files, nameOf(earlier));
+    void this.session.reading.openAmong(files, nameOf(log));
   }
 
   #item(text: string, toggle: Assumed["switch"] | undefined): HTMLElement {

@@ -1,11 +1,11 @@
 // The `piecework-result` event, whose report is what the command line would give.
 
 import type { Report } from "../worker/protocol.ts";
+import { consult } from "./consulting.ts";
 import type { Result } from "./result.ts";
 import type { Session } from "./session.ts";
-import { background } from "./simulators.ts";
 
-/** After every plot's outline, and before any is refined: see sweep.ts. */
+/** A risk comes after every plot's outline, and before any is refined: see sweep.ts. */
 const RISK_RANK = 2.5;
 
 export class Publisher {
@@ -16,18 +16,21 @@ export class Publisher {
     readonly session: Session,
   ) {}
 
-  /** A job's risk takes many runs. The event waits for them, unless a later result comes first. */
-  publish(result: Result): void {
+  /** A risk and a log's fixes take many runs. The event waits for them, unless a later result comes first. */
+  publish({ state, overview }: Result, onWhole: (report: Report) => void): void {
     this.cancel();
-    const report = besideLog(result);
-    if (!result.overview.hasRisk) {
-      this.#fire(report);
+    if (!overview.hasMore) {
+      this.#fire(overview.report);
       return;
     }
     this.#awaited = new AbortController();
-    background
-      .call("risk", [result.job], { signal: this.#awaited.signal, rank: () => RISK_RANK })
-      .then((risk) => this.#fire({ ...report, risk }))
+    const [{ signal }, { worker, subject }] = [this.#awaited, consult(state)];
+    worker
+      .call("report", [subject], { signal, ...(!overview.provenance && { rank: () => RISK_RANK }) })
+      .then((report) => {
+        onWhole(report);
+        this.#fire(report);
+      })
       .catch((error) => this.session.fail(error));
   }
 
@@ -40,17 +43,4 @@ export class Publisher {
       new CustomEvent("piecework-result", { detail, bubbles: true, composed: true }),
     );
   }
-}
-
-/** While the log is open, its report has the recorded run's findings and the log's own message. */
-function besideLog({ overview: { report, provenance }, state: { log } }: Result): Report {
-  if (!log || !provenance) return report;
-  const { answer, recorded, findings } = log.summary.report;
-  if (!provenance.isWhatIf) return { ...report, answer, recorded, findings };
-  return {
-    ...report,
-    findings,
-    what_if_findings: report.findings,
-    recorded: recorded && { ...recorded, what_if: true },
-  };
 }

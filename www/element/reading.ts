@@ -42,9 +42,9 @@ export class Reading {
     await this.#readAnew({ files, application: 0, learns: false });
   }
 
-  /** Opens the application of this label, with what the other runs in the files teach. */
-  learn(files: LogFile[], application: string): Promise<void> {
-    return this.#readAnew({ files, application, learns: true });
+  /** Opens the application of this label, with the others in the files beside it. */
+  openAmong(files: LogFile[], application: string): Promise<void> {
+    return this.#readAnew({ files, application, learns: false });
   }
 
   /** Turns to another application, query or job of the open log. */

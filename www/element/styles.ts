@@ -5,6 +5,7 @@ import controls from "./styles/controls.css";
 import figure from "./styles/figure.css";
 import frame from "./styles/frame.css";
 import layout from "./styles/layout.css";
+import stages from "./styles/stages.css";
 import status from "./styles/status.css";
 import summary from "./styles/summary.css";
 import table from "./styles/table.css";
@@ -14,7 +15,9 @@ let sheet: CSSStyleSheet | undefined;
 export function sharedStyles(): CSSStyleSheet {
   if (!sheet) {
     sheet = new CSSStyleSheet();
-    sheet.replaceSync(frame + status + table + controls + summary + figure + layout + advice);
+    sheet.replaceSync(
+      frame + status + table + controls + summary + figure + layout + advice + stages,
+    );
   }
   return sheet;
 }

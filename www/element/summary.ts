@@ -53,12 +53,14 @@ export class Summary {
     setSentence(this.#headline, leading.headline);
     setSentence(this.#detail, leading.detail);
     this.figures.replaceChildren(...keyFigures(leading.figures, before));
+    // A log's own figures are in its sentence and above its stages.
+    this.figures.hidden = provenance?.isWhatIf === false;
     this.element.classList.toggle("doubtful", Boolean(report.recorded?.doubtful));
 
     const tagged = (tag: string, text = ""): (Node | string)[] =>
       text ? [make("span", { class: "tag" }, tag), " ", text] : [];
     this.#other.replaceChildren(
-      ...tagged("Simulated", recorded && provenance?.prediction),
+      leading.fate ?? "",
       ...tagged("Recorded", provenance?.isWhatIf ? provenance.recorded : ""),
     );
     // The open log can name the files that are missing, which a scenario must not.

@@ -94,7 +94,8 @@ export class SweepFigure extends Figure {
       this.#deadline.setCustomValidity("");
       this.#deadlineBox.show(deadline == null ? "" : sayDuration(deadline));
       options.deadline = deadline;
-      fields.push(this.#deadlineField);
+      // A log's advice has the box for it.
+      if (!overview.provenance || !this.surroundings.isFull()) fields.push(this.#deadlineField);
     }
     const asked = Object.values(options).some((option) => option !== undefined);
     setChildren(this.options, asked || this.surroundings.isFull() ? fields : []);

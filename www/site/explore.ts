@@ -44,6 +44,7 @@ export class ExplorePage {
   #tools: Promise<Tools> | undefined;
   #editor: Editor | undefined;
   #onArrival: (() => void) | undefined;
+  #files: unknown;
 
   constructor(readonly loadTools: () => Promise<Tools>) {
     const examples = this.#examples.map((example) => example.button);
@@ -97,6 +98,10 @@ export class ExplorePage {
     for (const { name, button } of this.#examples) {
       button.ariaCurrent = name === result.overview.name ? "true" : null;
     }
+    const files = result.state.log?.choice.files;
+    // On a phone, the button that opens a log lies far below its answer.
+    if (files && files !== this.#files) scrollTo({ top: 0 });
+    this.#files = files;
     const place: Place = { state: result.state, baseline: this.#baseline.job };
     this.#trail.record(place);
     void this.#baseline.compare(result);

@@ -33,6 +33,12 @@ export interface LogChoice {
   scope: string;
 }
 
+/** The scenario made from an open log, with these patches. */
+export interface LogJob {
+  choice: LogChoice;
+  patches: readonly Patch[];
+}
+
 export interface Beginning {
   trials: Trials;
   /** Of the first trials. */

@@ -1,13 +1,14 @@
 // The worker that reads a log and keeps its recorded run.
 
-import { initSync, Log, type LogPart, Source } from "#wasm-logs";
-import { advising } from "./advising.ts";
-import type { LogChoice, LogSummary, Remedies, Viewport } from "./protocol.ts";
+import { initSync, Log, type LogPart, Source, type Study } from "#wasm-logs";
+import type { LogChoice, LogJob, LogSummary, Viewport } from "./protocol.ts";
 import { Recent } from "./recent.ts";
 import { reply, serve } from "./serve.ts";
+import { studying } from "./studying.ts";
 
 const logs = new Recent<Log>(1);
 const parts = new Recent<LogPart>(1);
+const studies = new Recent<Study>(2);
 
 const BYTES_BETWEEN_COLLECTIONS = 24 << 20;
 const BALLAST_BYTES = 512 << 20;
@@ -51,6 +52,10 @@ function partOf({ filesId, files, application, learns, scope }: LogChoice): LogP
   });
 }
 
+function studyOf(job: LogJob): Study {
+  return studies.get(job, () => partOf(job.choice).study(JSON.stringify(job.patches)));
+}
+
 const operations = {
   /** Opens a scenario or a log. Either way the result is a scenario's text in UTF-8. */
   open(choice: LogChoice): { source: Blob; log?: LogSummary } {
@@ -66,11 +71,7 @@ const operations = {
     return partOf(choice).view(kind, JSON.stringify(viewport));
   },
 
-  remedies(choice: LogChoice, finding: number): Remedies {
-    return partOf(choice).remedies(finding);
-  },
-
-  ...advising(partOf),
+  ...studying(studyOf),
 };
 
 export type Reader = typeof operations;

@@ -1,14 +1,11 @@
 // The worker that simulates. Each request says all that it needs, and the caches make it cheap.
 
 import { initSync, Source, type Study, type Sweep } from "#wasm";
-import { advising } from "./advising.ts";
 import type {
   Beginning,
   Comparison,
   Job,
   Overview,
-  Remedies,
-  Risk,
   SweepOptions,
   SweepWork,
   Trials,
@@ -16,6 +13,7 @@ import type {
 } from "./protocol.ts";
 import { Recent } from "./recent.ts";
 import { serve } from "./serve.ts";
+import { studying } from "./studying.ts";
 
 /**
  * A batch of a sweep's runs ends after this long, so that a newer request soon gets its turn. It
@@ -95,10 +93,6 @@ const operations = {
     return studyOf(job).overview(controls);
   },
 
-  risk(job: Job): Risk {
-    return studyOf(job).risk();
-  },
-
   beside(job: Job, baseline: Job): Comparison {
     const before = studyOf(baseline);
     return studyOf(job).beside(before);
@@ -130,11 +124,7 @@ const operations = {
     return false;
   },
 
-  remedies(job: Job, finding: number): Remedies {
-    return studyOf(job).remedies(finding);
-  },
-
-  ...advising(studyOf),
+  ...studying(studyOf),
 
   /** A saved scenario's text in UTF-8, if it is a good one. */
   open(file: Blob): Blob {

@@ -6,7 +6,6 @@ use crate::{
         findings,
     },
     fixture::imported,
-    run::{Attempt, LoggedRound, RoundRecord, Run},
     units::Bytes,
 };
 
@@ -65,21 +64,4 @@ fn a_heap_far_above_its_peak_is_unused_memory() {
     assert_eq!((found[0].id(), found[0].stake), (UnusedMemory, 0.25));
     run.peak_heap = Some(Bytes::mebibytes(10 << 10));
     assert_eq!(findings(&run), []);
-}
-
-#[test]
-fn two_scans_are_of_one_input_only_if_their_records_agree_piece_for_piece() {
-    let scanning = |records: fn(&Attempt) -> u64| -> Run {
-        let mut run = imported("recorded/chain-warm-w4").run;
-        let scan = LoggedRound { reads_files: true, input: Bytes(6 << 30), ..Default::default() };
-        // The first round and the last have 48 pieces each.
-        run.rounds.iter_mut().for_each(|round: &mut RoundRecord| round.logged = Some(scan));
-        for attempt in &mut run.attempts {
-            (attempt.usage.bytes, attempt.usage.records) = (Bytes(128 << 20), records(attempt));
-        }
-        run
-    };
-    let same = findings(&scanning(|attempt| 1000 + 7 * u64::from(attempt.piece)));
-    assert_eq!((same[0].id(), same[0].subject.rounds.len()), (RepeatedRead, 2));
-    assert_eq!(findings(&scanning(|attempt| 1000 + 7 * u64::from(attempt.round))), []);
 }

@@ -5,6 +5,7 @@ use super::{
     evidence::{count, seconds, share, size},
     those_that_hold, worst_of,
 };
+use crate::scenario::FailureCause;
 use crate::{
     diagnose::{
         Cause,
@@ -65,10 +66,14 @@ impl Teller<'_> {
             ),
         ];
         let budget = facts.budget.map(|it| size("budget", format!("Each {worker}'s budget"), it));
+        let (trouble, failed) = match self.run.summary.cause() {
+            Some(FailureCause::LargeBlock) => ("has a block of over 2 GiB", "failed"),
+            _ => ("does not fit in memory", "ran out of memory"),
+        };
         Telling {
-            title: format!("{piece:#} {number} of {} does not fit in memory", self.name()),
+            title: format!("{piece:#} {number} of {} {trouble}", self.name()),
             explanation: format!(
-                "It ran out of memory on every attempt ({} on {}), while {others} of its {round} \
+                "It {failed} on every attempt ({} on {}), while {others} of its {round} \
                  finished. {account}",
                 plural(facts.failures, "attempt"),
                 worker.count(facts.workers),

@@ -2,19 +2,18 @@
 
 use super::{
     Teller, Telling,
-    evidence::{count, seconds, share, size},
+    evidence::{count, seconds, share},
     those_that_hold,
 };
+use crate::diagnose::long_piece::FewKeys;
 use crate::{
     diagnose::{
         Cause,
         long_piece::LongPiece,
         piece_count::{TooFewPieces, TooManyPieces},
-        rereading::RepeatedRead,
     },
     dialect::Dialect,
-    error::quoted,
-    wording::{self, duration, list, percent, plural},
+    wording::{self, duration},
 };
 
 impl Teller<'_> {
@@ -24,10 +23,17 @@ impl Teller<'_> {
             count("pieces", format!("{piece:#}s"), facts.pieces),
             count("threads", format!("{thread:#}s free for it"), facts.threads),
         ];
+        let (title, subject, others) = match self.narrowed(&piece.count(facts.pieces)) {
+            Some(title) => (title, wording::capitalized(&self.name()), self.likewise()),
+            None => {
+                let [has, have] = ["has", "have"].map(|verb| format!("{verb} too few {piece}s"));
+                (self.rounds(&has, &have), "It".into(), String::new())
+            }
+        };
         Telling {
-            title: self.rounds(&format!("has too few {piece}s"), &format!("have too few {piece}s")),
+            title,
             explanation: format!(
-                "It runs {} of about {} where there is room for {}.",
+                "{subject} runs {} of about {} where there is room for {}.{others}",
                 piece.count(facts.pieces),
                 duration(facts.time),
                 wording::count(facts.threads),
@@ -120,34 +126,48 @@ impl Teller<'_> {
         }
     }
 
-    pub(super) fn repeated_read(&self, facts: &RepeatedRead) -> Telling {
-        const MOST_NAMED: usize = 4;
-        let (Dialect { piece, round, .. }, rounds) = (self.dialect, &self.finding.subject.rounds);
-        let named = rounds.iter().take(MOST_NAMED);
-        let mut names: Vec<_> = named.map(|&it| quoted(&self.run.rounds[it].name)).collect();
-        let unnamed = (rounds.len() - names.len()) as u64;
-        names.extend((unnamed > 0).then(|| plural(unnamed, &format!("other {round}"))));
-        let mut title = format!("{} read the same {}", list(&names), facts.size.said());
-        if facts.other_inputs > 0 {
-            title += &format!(", and so it is with {}", plural(facts.other_inputs, "other input"));
-        }
+    pub(super) fn few_keys(&self, facts: &FewKeys) -> Telling {
+        let Dialect { piece, thread, .. } = self.dialect;
+        let figures = vec![
+            count("filled", format!("{piece:#}s with rows"), facts.filled),
+            count("threads", format!("{thread:#}s free for it"), facts.threads),
+        ];
         Telling {
-            title,
-            explanation: format!(
-                "{piece:#} for {piece} they read as many bytes and records. Together they are {} \
-                 of all work, and each reading takes up to {} of it.",
-                percent(facts.share),
-                self.worker_time(facts.once),
+            title: format!(
+                "{} has so few keys that {} do all the work",
+                self.table(),
+                piece.count(facts.filled)
             ),
-            evidence: vec![
-                count("readings", "Times that it is read", rounds.len() as u64),
-                size("input", "Its size", facts.size),
-                self.work("rereading", "Reading inputs again, at most", facts.rereading),
-            ],
-            leaves_open: vec![
-                "whether they also repeat the work after the reading, and save more".into(),
-            ],
+            explanation: format!(
+                "A key is never divided, so {} takes {} where there is room for {}.{}",
+                self.name(),
+                duration(facts.longest),
+                piece.count(facts.threads),
+                self.likewise()
+            ),
+            evidence: [figures, self.gain(facts.gain)].concat(),
+            rules_out: vec!["too few partitions, since more would be empty".into()],
             ..Telling::default()
         }
+    }
+
+    /// What leaves the work to so few pieces, where a log shows it.
+    fn narrowed(&self, pieces: &str) -> Option<String> {
+        let table = self.table();
+        Some(match self.finding.cause? {
+            Cause::Unsplittable => {
+                format!("The files of {table} do not split, which leaves them to {pieces}")
+            }
+            Cause::Coalesce => {
+                format!("A coalesce puts all the work on {table} before it into {pieces}")
+            }
+            Cause::Repartition => format!("A repartition in the code leaves {table} to {pieces}"),
+            Cause::Window => format!("A window with no partition moves all of {table} to {pieces}"),
+            Cause::Jdbc => format!("The database is read for {table} by only {pieces}"),
+            Cause::Adaptive => {
+                format!("Adaptive execution merges {table} into {pieces} before the costly step")
+            }
+            _ => format!("A setting leaves {table} to {pieces}"),
+        })
     }
 }

@@ -5,6 +5,8 @@ use super::{
     evidence::{count, seconds, share},
     those_that_hold,
 };
+use crate::diagnose::slow_machine::SlowMachine;
+use crate::scenario::OperatorKind;
 use crate::{
     diagnose::{
         Cause,
@@ -58,6 +60,26 @@ impl Teller<'_> {
         }
     }
 
+    pub(super) fn slow_machine(&self, facts: &SlowMachine) -> Telling {
+        let (Dialect { worker, piece, .. }, machines) =
+            (self.dialect, &self.finding.subject.machines);
+        let slowdown = wording::decimal(facts.slowdown, 1);
+        Telling {
+            title: format!("Machine {} takes {slowdown} times as long as the others", machines[0]),
+            explanation: format!(
+                "So it is with most of its {}, for the same bytes, on every {worker} there.",
+                piece.count(facts.pieces)
+            ),
+            evidence: vec![
+                count("attempts", format!("{piece:#}s compared"), facts.pieces),
+                share("worker_pace", "Their time, against the usual", facts.slowdown),
+                count("bad_machines", "Machines like it", machines.len() as u64),
+            ],
+            rules_out: vec!["an outsized share of the data".into()],
+            leaves_open: vec!["what slows it: a disk, the network or a busy neighbour".into()],
+        }
+    }
+
     pub(super) fn contention(&self, facts: &Contention) -> Telling {
         let Dialect { worker, piece, .. } = self.dialect;
         let mut evidence = vec![
@@ -74,8 +96,14 @@ impl Teller<'_> {
             [Resource::Storage] => {
                 let label = format!("{worker:#}s that storage can feed");
                 evidence.push(count("enough_workers", label, facts.enough));
+                let is_database = self
+                    .round()
+                    .plan
+                    .as_ref()
+                    .is_some_and(|plan| plan.has(OperatorKind::DatabaseScan));
+                let what = if is_database { "the database" } else { "storage" };
                 (
-                    format!("Past {} they only queue for storage", worker.count(facts.enough)),
+                    format!("Past {} they only queue for {what}", worker.count(facts.enough)),
                     format!(
                         "The whole cluster shares it, so more {worker}s only lengthen the queue."
                     ),

@@ -151,6 +151,12 @@ impl Dialect {
                 (self.numbered_round)(round),
                 size(rate),
             ),
+            Assumed::DatabaseLimit { round, records } => format!(
+                "The tasks of {} ran more slowly the more of them ran. Their database is taken \
+                 to serve {} a second in all.",
+                (self.numbered_round)(round),
+                plural(records, "row"),
+            ),
             Assumed::NoStorageLimit => format!(
                 "No task was seen to queue for storage, so a task's own work takes as long at any \
                  cluster size. A {record} cannot show a limit of storage, disks, cores or the \

@@ -1,6 +1,7 @@
 //! A plan as Spark's settings.
 
 use super::code;
+use crate::scenario::SUBMIT_FLAGS;
 use crate::{
     dialect::{Change, Terms},
     improve::Pull,
@@ -9,13 +10,14 @@ use crate::{
     wording::count,
 };
 
-struct Submission(Terms);
+/// The terms so far, and how the job is submitted today.
+struct Submission<'a>(Terms, &'a Setup);
 
 pub(crate) fn terms(change: Change) -> Terms {
-    let (Change { before, after, plan, .. }, mut submission) =
-        (change, Submission(Terms::default()));
-    // These settings each follow from several levers, and so are read off the job that results.
+    let Change { before, after, plan, .. } = change;
     let setup = before.setup().cloned().unwrap_or_default();
+    let mut submission = Submission(Terms::default(), &setup);
+    // These settings each follow from several levers, and so are read off the job that results.
     submission.executors(before, after, &setup);
     submission.memory(before, after, &setup);
     submission.partitions(before, after, &setup);
@@ -23,12 +25,22 @@ pub(crate) fn terms(change: Change) -> Terms {
     submission.0
 }
 
-impl Submission {
-    /// No name or value of ours holds anything else that a shell would read.
-    fn set(&mut self, name: &str, value: impl ToString) {
-        let (name, value) = (format!("spark.{name}"), value.to_string());
+impl Submission<'_> {
+    /// In the form that takes effect. No name or value of ours holds anything else that a shell would read.
+    fn set(&mut self, key: &str, value: impl ToString) {
+        let (name, value, today) = (format!("spark.{key}"), value.to_string(), &self.1.submission);
+        let is_among = |keys: &[String]| keys.iter().any(|other| other == key);
+        let flag = SUBMIT_FLAGS.iter().find(|it| it.0 == key).filter(|_| is_among(&today.by_flag));
         let quote = if value.contains('[') { "'" } else { "" };
-        self.0.arguments.push(format!("--conf {quote}{name}={value}{quote}"));
+        match flag {
+            _ if is_among(&today.in_code) => {
+                self.0.step(format!(
+                    "Set {name} to {value} where the job's code sets it, which beats any argument."
+                ));
+            }
+            Some((_, flag)) => self.0.arguments.push(format!("{flag} {value}")),
+            None => self.0.arguments.push(format!("--conf {quote}{name}={value}{quote}")),
+        }
         self.0.settings.insert(name, value.into());
     }
 
@@ -53,6 +65,10 @@ impl Submission {
                 self.set("speculation", true);
                 self.set("speculation.quantile", rule.quantile);
                 self.set("speculation.multiplier", rule.multiplier);
+            }
+            Pull::Holders(_) => {
+                let idle = change.after.cluster.autoscale.clone().unwrap_or_default().idle;
+                self.set("dynamicAllocation.shuffleTracking.timeout", period(idle));
             }
             Pull::Attempts(it) => self.set("task.maxFailures", it.0),
             Pull::Migration(_) => {
@@ -83,29 +99,39 @@ impl Submission {
         if setup.manager == Manager::Local {
             return self.set("master", format!("local[{}]", new.workers * cores));
         }
+        if setup.was_denied && new.workers * new.threads > old.workers * old.threads {
+            self.0.step(format!(
+                "The job already asks for more than the {} that it got: its queue or cluster needs room for {}.",
+                count(old.workers.into()),
+                count(new.workers.into())
+            ));
+        }
+        // Spark's own settings do not size a Databricks cluster.
+        if setup.manager == Manager::Databricks {
+            let bound = if new.autoscale.is_some() { "most " } else { "" };
+            return self.0.step(format!(
+                "Set the {bound}workers of the Databricks cluster to {}.",
+                count(new.workers.into())
+            ));
+        }
         let is_capped_by_cores = setup.manager == Manager::Standalone && new.autoscale.is_none();
         if new.threads != old.threads || (is_capped_by_cores && new.kinds.is_empty()) {
             self.set("executor.cores", cores);
         }
         // Under dynamic allocation this is where it starts, and Spark refuses it above the cap.
         let was_scaling = old.autoscale.is_some() && new.autoscale.is_some();
-        let starts_lower = was_scaling && new.initial_workers() < old.initial_workers();
+        let starts_lower =
+            was_scaling && new.workers < old.initial_workers().max(setup.submission.at_first);
         if !was_scaling || starts_lower {
             self.set("executor.instances", new.initial_workers());
         }
-        if is_capped_by_cores {
+        // It bounds dynamic allocation too.
+        if is_capped_by_cores || setup.submission.most_cores.is_some() {
             self.set(
                 "cores.max",
                 u64::from(new.threads_of_first(new.workers)) * u64::from(cores)
                     / u64::from(new.threads),
             );
-        }
-        if setup.manager == Manager::Databricks {
-            let bound = if new.autoscale.is_some() { "most " } else { "" };
-            self.0.step(format!(
-                "Databricks heeds only its cluster's own settings: set the {bound}workers there to {}.",
-                count(new.workers.into())
-            ));
         }
         let Some(scaling) = &new.autoscale else { return };
         if old.autoscale.is_none() {
@@ -113,12 +139,9 @@ impl Submission {
             if after.job.output() == Output::Worker {
                 self.set("dynamicAllocation.shuffleTracking.enabled", true);
             }
-            let step = "Executors that are handed back save money only if other jobs use them, or \
-                        the cluster shrinks.";
-            self.0.step(step);
         }
         let least = scaling.min.min(new.workers);
-        if old.autoscale.as_ref().is_none_or(|old| old.min != least) {
+        if starts_lower || old.autoscale.as_ref().is_none_or(|old| old.min != least) {
             self.set("dynamicAllocation.minExecutors", least);
         }
         if starts_lower {
@@ -140,7 +163,9 @@ impl Submission {
             self.set(&format!("{whose}.memory"), size(new.size));
         }
         if let Some(margin) = new.margin.filter(|_| new.margin != old.margin) {
-            self.set("executor.memoryOverhead", size(margin));
+            let owner = if setup.submission.has_yarn_overhead { "yarn." } else { "" };
+            // Spark adds Python's memory to it.
+            self.set(&format!("{owner}executor.memoryOverhead"), size(margin - setup.python));
         }
     }
 

@@ -1,9 +1,11 @@
 //! Changes to a real job that go to the cause of a finding.
 
+use super::memory::Heap;
 use super::{Case, Lever, Plan, Reach, each};
 use crate::{
-    diagnose::{Cause, FindingId, FindingId::*},
-    scenario::{FailureCause, Patch, Scenario},
+    diagnose::{Cause, Facts, FindingId, FindingId::*},
+    scenario::{FailureCause, Patch, Scenario, set},
+    units::Time,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -11,13 +13,39 @@ pub(crate) struct Rewrite {
     pub cure: Cure,
     /// The round at which it is made.
     pub round: Option<usize>,
+    /// Empty where the log does not show what it saves.
+    effects: Vec<(usize, Effect)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Effect {
+    Saves(f64),
+    Delay(Time),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Cure {
     SpreadKey,
+    MoreKeys,
     FindCostlyRecords,
     KeepInput,
+    /// In a form that needs no parsing, where it is too large to cache.
+    StoreInput,
+    GiveSchema,
+    JoinSooner,
+    CheckJoinKeys,
+    JoinOnEquality,
+    Broadcast,
+    BuiltInFunction,
+    CompactInput,
+    GatherOutput {
+        by_folder: bool,
+    },
+    CutPlan,
+    ListLess,
+    CommitFaster,
+    ShareFairly,
+    DropOldState,
     ShortenCoordinator,
     /// These four are settings of things that the scenario does not hold.
     LargerHeap,
@@ -33,8 +61,15 @@ impl Lever for Rewrite {
         FailedRun,
         Collection,
         LongPiece,
+        TooManyPieces,
         RepeatedRead,
         IdleWorkers,
+        ExplodingJoin,
+        ShuffledSmallTable,
+        PythonFunction,
+        SmallOutputFiles,
+        QueuedQuery,
+        GrowingState,
     ];
     const FUSS: u32 = 2;
 
@@ -43,30 +78,77 @@ impl Lever for Rewrite {
     }
 
     fn against(case: &Case) -> Vec<Plan> {
-        let has_memory = case.scenario.cluster.memory.is_some();
-        let cure = match (case.finding.id(), case.finding.cause, case.run.summary.cause()) {
-            (OversizedPiece, Some(Cause::OutsizedShare), _)
-            | (LongPiece, Some(Cause::Bytes), _) => Cure::SpreadKey,
-            (LongPiece, Some(Cause::Unknown), _) => Cure::FindCostlyRecords,
-            (RepeatedRead, ..) => Cure::KeepInput,
-            (IdleWorkers, Some(Cause::Coordinator), _) => Cure::ShortenCoordinator,
-            (FailedRun, _, Some(FailureCause::DriverMemory)) => Cure::LargerCoordinator,
-            (FailedRun, _, Some(FailureCause::Timeout)) => Cure::LongerTimeout,
-            _ if has_memory => return Vec::new(),
-            (OversizedPiece | FailedRun | PlatformKill, _, Some(FailureCause::Heap))
-            | (Collection, ..) => Cure::LargerHeap,
-            (FailedRun, _, Some(FailureCause::ContainerMemory))
-            | (OversizedPiece | PlatformKill, ..) => Cure::LargerContainer,
-            _ => return Vec::new(),
-        };
-        each([Self { cure, round: case.finding.subject.round() }])
+        let finding = case.finding;
+        let mut effects = Vec::from_iter(
+            finding.waste.iter().map(|&(round, share)| (round, Effect::Saves(share))),
+        );
+        if let Facts::Planning(facts) = &finding.facts {
+            effects.extend(
+                finding.subject.rounds.iter().map(|&it| (it, Effect::Delay(facts.pauses[0]))),
+            );
+        }
+        let cure = of_the_code(case).or_else(|| of_a_failure(case));
+        each(cure.map(|cure| Self { cure, round: finding.subject.round(), effects }))
     }
 
-    fn patches(&self, _: &Scenario, _: &Plan) -> Option<Vec<Patch>> {
-        Some(Vec::new())
+    fn patches(&self, scenario: &Scenario, _: &Plan) -> Option<Vec<Patch>> {
+        let graph = scenario.job.graph().ok()?;
+        let patch = |&(round, effect): &(usize, Effect)| {
+            let path = &graph.rounds.get(round)?.path;
+            Some(match effect {
+                Effect::Saves(share) => {
+                    set(format!("{path}.work_share"), ((1.0 - share) * 1e3).ceil() / 1e3)
+                }
+                Effect::Delay(delay) => set(format!("{path}.delay"), delay),
+            })
+        };
+        self.effects.iter().map(patch).collect()
     }
 
     fn reach(&self) -> Reach {
         Reach::Code
     }
+}
+
+fn of_the_code(case: &Case) -> Option<Cure> {
+    Some(match (&case.finding.facts, case.finding.cause) {
+        (_, Some(Cause::OutsizedShare | Cause::Bytes)) => Cure::SpreadKey,
+        (Facts::LongPiece(_), Some(Cause::Unknown)) => Cure::FindCostlyRecords,
+        (Facts::FewKeys(_), _) => Cure::MoreKeys,
+        (Facts::RepeatedRead(facts), _) if facts.fits() => Cure::KeepInput,
+        (Facts::RepeatedRead(_), _) => Cure::StoreInput,
+        (Facts::InferredSchema(_), _) => Cure::GiveSchema,
+        (_, Some(Cause::Order)) => Cure::JoinSooner,
+        (_, Some(Cause::NestedLoop)) => Cure::JoinOnEquality,
+        (Facts::ExplodingJoin(_), _) => Cure::CheckJoinKeys,
+        (Facts::ShuffledSmallTable(_), _) => Cure::Broadcast,
+        (Facts::PythonFunction(_), _) => Cure::BuiltInFunction,
+        (Facts::SmallInputFiles(_), _) => Cure::CompactInput,
+        (Facts::SmallOutputFiles(facts), _) => {
+            Cure::GatherOutput { by_folder: facts.folders.is_some() }
+        }
+        (Facts::QueuedQuery(_), _) => Cure::ShareFairly,
+        (Facts::GrowingState(_), _) => Cure::DropOldState,
+        (_, Some(Cause::Planning)) => Cure::CutPlan,
+        (_, Some(Cause::Listing)) => Cure::ListLess,
+        (_, Some(Cause::Commit)) => Cure::CommitFaster,
+        (_, Some(Cause::Coordinator)) => Cure::ShortenCoordinator,
+        _ => return None,
+    })
+}
+
+fn of_a_failure(case: &Case) -> Option<Cure> {
+    Some(match (case.finding.id(), case.run.summary.cause()) {
+        (FailedRun, Some(FailureCause::DriverMemory)) => Cure::LargerCoordinator,
+        (FailedRun, Some(FailureCause::Timeout)) => Cure::LongerTimeout,
+        (OversizedPiece, Some(FailureCause::LargeBlock)) => Cure::SpreadKey,
+        _ if Heap::acts(case.scenario) => return None,
+        (OversizedPiece | FailedRun | PlatformKill, Some(FailureCause::Heap)) | (Collection, _) => {
+            Cure::LargerHeap
+        }
+        (FailedRun, Some(FailureCause::ContainerMemory)) | (OversizedPiece | PlatformKill, _) => {
+            Cure::LargerContainer
+        }
+        _ => return None,
+    })
 }

@@ -64,7 +64,7 @@ impl Lever for Heap {
                 .filter(|&it| least(scenario, plan).is_some_and(|least| it >= least))?,
             Self::Least => least(scenario, plan).filter(|&least| least < kept)?,
         };
-        some(resizing(scenario, memory, plan, heap, 1))
+        some(resizing(scenario, memory, plan, heap, 1)?)
     }
 
     /// A log's collection stays part of its pieces' times.
@@ -76,9 +76,9 @@ impl Lever for Heap {
 impl Heap {
     /// What keeps each thread's room when other levers move, and never leaves the heap below its
     /// recorded peak.
-    pub(in crate::improve) fn kept(scenario: &Scenario, plan: &Plan) -> Vec<Patch> {
+    pub(in crate::improve) fn kept(scenario: &Scenario, plan: &Plan) -> Option<Vec<Patch>> {
         let Some(memory) = scenario.cluster.memory.as_ref().filter(|_| Self::acts(scenario)) else {
-            return Vec::new();
+            return Some(Vec::new());
         };
         let needed = scenario.provenance().and_then(|log| log.peak_heap.min(log.heap));
         let kept = memory.size.scaled(crowding(scenario, plan));
@@ -123,7 +123,7 @@ impl Lever for Overhead {
         };
         let is_alone = plan.pulls().iter().all(|pull| !matches!(pull, Pull::Heap(_)));
         let heap = memory.size.scaled(crowding(scenario, plan));
-        is_alone.then(|| resizing(scenario, memory, plan, heap, factor))
+        resizing(scenario, memory, plan, heap, factor).filter(|_| is_alone)
     }
 
     /// A kill that a real job survived is replayed, whatever the room.
@@ -170,25 +170,29 @@ fn for_the_peak(scenario: &Scenario, plan: &Plan) -> Option<Bytes> {
     Some(safe_heap(peak.scaled(scenario.job.scale().max(1.0)), log.heap?))
 }
 
+/// None if the platform would refuse a container of that size.
 fn resizing(
     scenario: &Scenario,
     memory: &Memory,
     plan: &Plan,
     heap: Bytes,
     overhead: u32,
-) -> Vec<Patch> {
-    let is_resized = heap != memory.size;
+) -> Option<Vec<Patch>> {
+    let (is_resized, setup) = (heap != memory.size, scenario.setup().cloned().unwrap_or_default());
     let mut patches = Vec::from_iter(is_resized.then(|| set("cluster.memory.size", written(heap))));
+    let mut margin = memory.ceiling() - memory.size;
     // What lives outside the heap does not shrink with it.
     if overhead > 1 || (is_resized && scenario.recorded.is_some() && has_containers(scenario)) {
-        let had = memory.ceiling() - memory.size;
-        let margin = had.scaled(crowding(scenario, plan) * f64::from(overhead));
-        patches.push(set(
-            "cluster.memory.margin",
-            written(margin.max(heap.scaled(0.1)).max(LEAST_OVERHEAD)),
-        ));
+        let own = (margin - setup.python).scaled(crowding(scenario, plan) * f64::from(overhead));
+        let least = heap.scaled(setup.overhead_factor.unwrap_or(0.1)).max(LEAST_OVERHEAD);
+        margin = own.max(least) + setup.python;
+        patches.push(set("cluster.memory.margin", written(margin)));
     }
-    patches
+    // A limit that today's container is over is only the client's default, and not the cluster's.
+    let off_heap = memory.off_heap.unwrap_or_default();
+    let largest =
+        setup.submission.largest_container.filter(|&it| memory.ceiling() + off_heap <= it);
+    largest.is_none_or(|largest| heap + margin + off_heap <= largest).then_some(patches)
 }
 
 /// Rounded up to a size that a person would write.

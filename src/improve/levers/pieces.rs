@@ -1,5 +1,6 @@
 //! How the work is divided, and when its pieces go out.
 
+use crate::scenario::CountedBy;
 use std::collections::BTreeMap;
 
 use super::{Case, Lever, Plan, Pull, Reach, each, manager, memory::written, some};
@@ -36,6 +37,8 @@ pub(crate) enum Aim {
 impl Case<'_> {
     fn aims(&self) -> &'static [Aim] {
         match self.finding.id() {
+            // Fewer pieces would open as many files, and more would hold as few keys.
+            _ if matches!(self.finding.cause, Some(Cause::SmallFiles | Cause::FewKeys)) => &[],
             TooFewPieces => &[Aim::AtLeastForEachThread(1), Aim::AtLeastForEachThread(3)],
             TooManyPieces => &[Aim::AtMostForEachThread(2), Aim::Quarter],
             _ if self.has_failed() => &[Aim::Times(4), Aim::Times(16)],
@@ -186,8 +189,11 @@ impl Lever for Split {
         plan.varying([0.25, 0.5, 2.0].map(|factor| Self(rules(scenario).split.scaled(factor))))
     }
 
-    fn patches(&self, _: &Scenario, _: &Plan) -> Option<Vec<Patch>> {
-        some([set("job.piece_count.split", written(self.0))])
+    fn patches(&self, scenario: &Scenario, _: &Plan) -> Option<Vec<Patch>> {
+        // Hadoop's splits never cross files, and its history does not say where those end.
+        let may_cross =
+            scenario.log_engine() == Some(LogEngine::Hadoop) && self.0 > rules(scenario).split;
+        some((!may_cross).then(|| set("job.piece_count.split", written(self.0))))
     }
 }
 
@@ -226,11 +232,14 @@ impl Lever for Recut {
 
     fn against(case: &Case) -> Vec<Plan> {
         let Some(graph) = &case.graph else { return Vec::new() };
+        // The engine's own rules give these no more pieces, whatever the settings.
+        let is_at_its_limit =
+            matches!(case.finding.cause, Some(Cause::Unsplittable | Cause::Adaptive));
         let is_free = |round: &usize| {
-            graph
-                .rounds
-                .get(*round)
-                .is_some_and(|it| setting_of(case.scenario, it.written).is_none())
+            graph.rounds.get(*round).map(|node| node.written).is_some_and(|round| {
+                round.plan.as_ref().is_none_or(|plan| plan.counted_by != Some(CountedBy::Keys))
+                    && (is_at_its_limit || setting_of(case.scenario, round).is_none())
+            })
         };
         // A finding about no one round is about them all, which is too much to ask of real code.
         let mut rounds = case.finding.subject.rounds.clone();
@@ -306,7 +315,7 @@ pub(crate) enum Speculation {
 }
 
 impl Lever for Speculation {
-    const BEARS_ON: &[FindingId] = &[LongPiece];
+    const BEARS_ON: &[FindingId] = &[LongPiece, BadMachine];
     const FUSS: u32 = 2;
 
     /// Hadoop speculates unless it is told not to.
@@ -316,8 +325,9 @@ impl Lever for Speculation {
             && scenario.setup().is_none_or(|it| !it.speculates)
     }
 
-    fn against(_: &Case) -> Vec<Plan> {
-        each([Self::Late, Self::Early])
+    fn against(case: &Case) -> Vec<Plan> {
+        let is_slow = case.is(LongPiece) || case.finding.cause == Some(Cause::Slow);
+        each([Self::Late, Self::Early].into_iter().filter(|_| is_slow))
     }
 
     fn around(_: &Scenario, plan: &Plan) -> Vec<Plan> {
@@ -344,7 +354,8 @@ impl Lever for Speculation {
 
     /// A log's slowness lies in its pieces' times, so a simulated copy is as slow as its piece.
     fn is_shown(&self, case: &Case) -> bool {
-        case.scenario.recorded.is_none() || case.finding.cause != Some(Cause::Worker)
+        case.scenario.recorded.is_none()
+            || !matches!(case.finding.cause, Some(Cause::Worker | Cause::Slow))
     }
 }
 

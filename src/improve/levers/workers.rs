@@ -79,7 +79,8 @@ impl Lever for Threads {
     fn acts(scenario: &Scenario) -> bool {
         let has_a_core_each =
             scenario.setup().is_none_or(|it| it.cores <= scenario.cluster.threads);
-        Workers::acts(scenario) && is_shaped(scenario) && has_a_core_each
+        let has_pod_cores = scenario.setup().is_some_and(|it| it.submission.has_pod_cores);
+        Workers::acts(scenario) && is_shaped(scenario) && has_a_core_each && !has_pod_cores
     }
 
     fn against(case: &Case) -> Vec<Plan> {
@@ -138,11 +139,15 @@ impl Lever for Scaling {
         // Before version 3, Spark could not tell which executors hold output.
         let is_blind =
             scenario.setup().is_some_and(|it| it.is_old) && scenario.job.output() == Output::Worker;
+        // Spark refuses it with a barrier, and a remote shuffle service has rules of its own.
+        let may_be_refused = scenario.setup().is_some()
+            && (scenario.job.output() == Output::Durable
+                || scenario.job.rounds.iter().any(|round| round.together == Some(true)));
         // Databricks scales by a rule of its own, and Hadoop holds no idle container.
         !matches!(manager(scenario), Manager::Local | Manager::Databricks)
             && scenario.log_engine() != Some(LogEngine::Hadoop)
             && knows_the_wait
-            && !is_blind
+            && (scenario.cluster.autoscale.is_some() || !(is_blind || may_be_refused))
     }
 
     fn against(case: &Case) -> Vec<Plan> {
@@ -167,6 +172,36 @@ impl Lever for Scaling {
         let (min, idle) = (had.min.min(1), had.idle.min(self.0));
         let eager = Autoscale { min, idle, initial: had.initial.max(had.min), ..had.clone() };
         some(((min, idle) != (had.min, had.idle)).then(|| set("cluster.autoscale", eager)))
+    }
+}
+
+/// Handing back idle workers even though they hold output, which is made again if it is wanted.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Holders;
+
+impl Lever for Holders {
+    const BEARS_ON: &[FindingId] = &[IdleWorkers, IdleGrant];
+    const FUSS: u32 = 2;
+
+    fn acts(scenario: &Scenario) -> bool {
+        Scaling::acts(scenario)
+            && scenario.setup().is_some_and(|it| !it.is_old)
+            && scenario.job.output() == Output::Worker
+            && scenario.job.pins.is_empty()
+    }
+
+    fn against(_: &Case) -> Vec<Plan> {
+        vec![Plan::default().with(Self), Plan::default().with(Scaling::USUAL).with(Self)]
+    }
+
+    fn around(_: &Scenario, plan: &Plan) -> Vec<Plan> {
+        plan.varying([Self])
+    }
+
+    fn patches(&self, scenario: &Scenario, plan: &Plan) -> Option<Vec<Patch>> {
+        let had = scenario.cluster.autoscale.as_ref();
+        let keeps = had.map_or(plan.has(LeverId::Scaling), |it| it.keep_holders);
+        some(keeps.then(|| set("cluster.autoscale.keep_holders", false)))
     }
 }
 

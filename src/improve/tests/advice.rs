@@ -48,12 +48,22 @@ fn a_job_of_one_full_wave_is_left_as_it_is() {
 }
 
 #[test]
-fn workers_beyond_the_pieces_are_given_up_at_no_cost_in_time() {
+fn a_change_of_code_competes_with_giving_up_workers() {
+    // Either way 252 s of work are paid for: in 36 s on 7 workers, or in 12.6 s on all 20.
     let advice = advice(&one_round(20, json!({ "name": "scan", "pieces": 7, "time": 36 })), None);
     let first = &options(&advice)[0];
-    assert_eq!(first["settings"], json!({ "spark.executor.instances": "7" }));
-    assert_eq!((&first["elapsed"], &first["cost"]), (&json!(36.0), &json!(0.07)));
+    assert_eq!(first["patches"], json!([["job.rounds[0].recut", 20]]));
+    assert_eq!((&first["elapsed"], &first["cost"]), (&json!(12.6), &json!(0.07)));
     assert_eq!(advice["now"]["cost"], 0.2);
+}
+
+#[test]
+fn workers_beyond_the_pieces_are_given_up_at_no_cost_in_time() {
+    // Pieces of under half a second are not worth cutting.
+    let advice = advice(&one_round(20, json!({ "name": "scan", "pieces": 7, "time": 0.4 })), None);
+    let first = &options(&advice)[0];
+    assert_eq!(first["settings"], json!({ "spark.executor.instances": "7" }));
+    assert_eq!(first["elapsed"], 0.4);
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! Storage that the whole cluster shares, where tasks are seen to queue for it.
 //!
 //! Tasks that do the same work show it in two ways: in one log, the last of a stage run faster as
-//! it empties; in two, twice the slots move hardly more bytes a second.
+//! it empties; in two, twice the slots move hardly more bytes a second. A database shows the second
+//! in one log too, if the cluster grew while it was read.
 
 use super::{
     Parts, Times,
     learn::{Counterpart, Counterparts},
 };
+use crate::scenario::OperatorKind;
 use crate::{
     logs::{
         measurements::{Attempt, Input, Stage},
@@ -22,10 +24,14 @@ use crate::{
 /// Hadoop's file system writes this many copies unless it is told otherwise.
 const COPIES: f64 = 3.0;
 
+/// A database reports records and no bytes. Any size gives the same queue.
+const RECORD_SIZE: Bytes = Bytes(100);
+
 #[derive(Default)]
 pub(super) struct Contention {
     /// Bytes a millisecond, and the stage that showed it.
     limit: Option<(f64, u32)>,
+    is_of_a_database: bool,
     /// By stage: the bytes that it moves in storage for each that it reads.
     demands: Vec<f64>,
     pub charged: Times,
@@ -43,6 +49,8 @@ struct Pace {
     /// Bytes read a millisecond, by all of them together.
     throughput: f64,
     tasks: usize,
+    /// It had at least twice the slots that it began with, and moved hardly more.
+    grew_in_vain: bool,
 }
 
 pub(super) fn fit(parts: &Parts, counterparts: &Counterparts) -> Contention {
@@ -66,16 +74,21 @@ pub(super) fn fit(parts: &Parts, counterparts: &Counterparts) -> Contention {
                 Some(other) => pace.is_flat_with(other),
                 None => pace.shows_queueing(),
             };
-            is_limited.then_some((pace.throughput, stage.id))
+            is_limited.then_some((pace.throughput, stage))
         });
     let Some((rate, shown_by)) = limits.max_by(|a, b| a.0.total_cmp(&b.0)) else {
         return Contention { unexplained, ..Contention::default() };
     };
+    let is_of_a_database = reads_a_database(shown_by);
     let of_stage = |(index, stage): (usize, &Stage)| {
+        if reads_a_database(stage) != is_of_a_database {
+            return (0.0, Vec::new());
+        }
         let scanned =
             if stage.input == Input::Cache { 0 } else { stage.total(|it| it.input_bytes) };
         let moved = scanned as f64 + COPIES * stage.total(|it| it.output_bytes) as f64;
-        let demand = moved / stage.total(TaskMetrics::bytes_read).max(1) as f64;
+        let read = stage.total(TaskMetrics::bytes_read).max(1) as f64;
+        let demand = if is_of_a_database { 1.0 } else { moved / read };
         let is_limited = |pace: &&Pace| pace.throughput * demand >= storage::AT_THE_LIMIT * rate;
         let Some(pace) = paces[index].as_ref().filter(is_limited) else {
             return (demand, Vec::new());
@@ -90,7 +103,8 @@ pub(super) fn fit(parts: &Parts, counterparts: &Counterparts) -> Contention {
     };
     let (demands, charged): (_, Vec<_>) = stages.iter().enumerate().map(of_stage).unzip();
     let charged = charged.into_iter().collect();
-    Contention { limit: Some((rate, shown_by)), demands, charged, unexplained: 0.0 }
+    let limit = Some((rate, shown_by.id));
+    Contention { limit, is_of_a_database, demands, charged, unexplained: 0.0 }
 }
 
 fn apart(a: f64, b: f64) -> f64 {
@@ -100,13 +114,21 @@ fn apart(a: f64, b: f64) -> f64 {
 /// What is read on its own machine comes from disks that grow in number with the executors.
 fn reads_shared_storage(stage: &Stage) -> bool {
     let local = stage.attempts.iter().filter(|it| it.task.locality == Locality::Node).count();
-    matches!(stage.input, Input::Files | Input::Blocks) && local * 2 < stage.attempts.len()
+    let reads_files = matches!(stage.input, Input::Files | Input::Blocks);
+    reads_a_database(stage) || (reads_files && local * 2 < stage.attempts.len())
+}
+
+fn reads_a_database(stage: &Stage) -> bool {
+    stage.has(OperatorKind::DatabaseScan) && stage.total(TaskMetrics::bytes_read) == 0
 }
 
 fn pace(parts: &Parts, index: usize) -> Option<Pace> {
     let (stage, own) = (&parts.run.stages[index], &parts.own[index]);
-    let figures: [fn(&TaskMetrics) -> u64; 2] =
-        [TaskMetrics::bytes_read, |it| it.shuffle_write_bytes + it.output_bytes];
+    let read: fn(&TaskMetrics) -> u64 = match reads_a_database(stage) {
+        true => |it| it.records_read().saturating_mul(RECORD_SIZE.0),
+        false => TaskMetrics::bytes_read,
+    };
+    let figures = [read, |it| it.shuffle_write_bytes + it.output_bytes];
     let usual = figures.map(|figure| {
         median(stage.pieces.iter().map(|piece| figure(stage.metrics(piece)) as f64)).unwrap_or(0.0)
     });
@@ -125,30 +147,56 @@ fn pace(parts: &Parts, index: usize) -> Option<Pace> {
     (like.len() as f64 >= storage::FEWEST_AT_ONCE && like.len() * 2 > stage.pieces.len())
         .then_some(())?;
     like.sort_by_key(|(attempt, _)| attempt.task.launched);
-    // What a task computed beyond the others is its own doing, not a queue's.
-    let cpu = |it: &(&Attempt, f64)| f64::from(it.0.task.metrics.run_cpu_millis);
-    let least_cpu = quantile(like.iter().map(cpu), storage::QUICKEST)?;
-    let times: Vec<_> =
-        like.iter().map(|it| it.1 - (cpu(it) - least_cpu).clamp(0.0, it.1)).collect();
-    let (time, whole) = (mean(times.iter().copied())?, mean(like.iter().map(|it| it.1))?);
-    let concurrency = median(like.iter().map(|it| f64::from(it.0.concurrency)))?;
-    let last =
-        &times[times.len() - ((storage::LAST * concurrency) as usize).clamp(1, times.len())..];
-    Some(Pace {
-        slowdown: (time / quantile(times.iter().copied(), storage::QUICKEST)?.max(1.0)).max(1.0),
-        relief: time / mean(last.iter().copied())?.max(1.0),
-        throughput: concurrency * usual[0] / whole.max(1.0),
-        concurrency,
-        tasks: like.len(),
-    })
+    let grown = reads_a_database(stage).then(|| Pace::after_growing_in_vain(&like, usual[0]));
+    grown.flatten().or(Pace::of(&like, usual[0]))
 }
 
 impl Pace {
+    /// `like` are attempts in order of launch, with their own times. Each read `volume` bytes.
+    fn of(like: &[(&Attempt, f64)], volume: f64) -> Option<Self> {
+        // What a task computed beyond the others is its own doing, not a queue's.
+        let cpu = |it: &(&Attempt, f64)| f64::from(it.0.task.metrics.run_cpu_millis);
+        let least_cpu = quantile(like.iter().map(cpu), storage::QUICKEST)?;
+        let times: Vec<_> =
+            like.iter().map(|it| it.1 - (cpu(it) - least_cpu).clamp(0.0, it.1)).collect();
+        let (time, whole) = (mean(times.iter().copied())?, mean(like.iter().map(|it| it.1))?);
+        let concurrency = median(like.iter().map(|it| f64::from(it.0.concurrency)))?;
+        let last =
+            &times[times.len() - ((storage::LAST * concurrency) as usize).clamp(1, times.len())..];
+        Some(Self {
+            slowdown: (time / quantile(times.iter().copied(), storage::QUICKEST)?.max(1.0))
+                .max(1.0),
+            relief: time / mean(last.iter().copied())?.max(1.0),
+            throughput: concurrency * volume / whole.max(1.0),
+            concurrency,
+            tasks: like.len(),
+            grew_in_vain: false,
+        })
+    }
+
+    fn after_growing_in_vain(like: &[(&Attempt, f64)], volume: f64) -> Option<Self> {
+        let at_once = |it: &(&Attempt, f64)| f64::from(it.0.concurrency);
+        let (first, most) = (at_once(like.first()?), like.iter().map(at_once).reduce(f64::max)?);
+        let beside = |count: f64| {
+            let near = like.iter().filter(|it| apart(at_once(it), count) <= storage::FLAT);
+            let near: Vec<_> = near.copied().collect();
+            Self::of(&near, volume).filter(|it| it.tasks as f64 >= storage::FEWEST_AT_ONCE)
+        };
+        let (few, many) = (beside(first)?, beside(most)?);
+        let slowdown = many.concurrency / many.throughput * few.throughput / few.concurrency;
+        (most >= 2.0 * first && many.is_flat_with(&few)).then_some(Self {
+            slowdown,
+            grew_in_vain: true,
+            ..many
+        })
+    }
+
     fn shows_queueing(&self) -> bool {
         let is_enough =
             self.tasks >= storage::FEWEST_TASKS && self.concurrency >= storage::FEWEST_AT_ONCE;
         let is_relieved = self.slowdown >= storage::QUEUEING && self.relief >= storage::RELIEF;
-        is_enough && (is_relieved || self.slowdown >= storage::PLAIN_QUEUEING)
+        self.grew_in_vain
+            || (is_enough && (is_relieved || self.slowdown >= storage::PLAIN_QUEUEING))
     }
 
     fn is_flat_with(&self, other: &Self) -> bool {
@@ -167,7 +215,8 @@ impl Contention {
 
     pub fn demand(&self, stage: usize) -> Option<Demand> {
         let storage = self.demands.get(stage).copied().filter(|&demand| demand > 0.0)?;
-        Some(Demand { storage: storage.min(1000.0), ..Demand::default() })
+        let record_size = self.is_of_a_database.then_some(RECORD_SIZE);
+        Some(Demand { storage: storage.min(1000.0), record_size, ..Demand::default() })
     }
 
     pub fn is_limited(&self, stage: usize) -> bool {
@@ -175,9 +224,12 @@ impl Contention {
     }
 
     pub fn assumptions(&self) -> Vec<Assumed> {
-        vec![self.limit.map_or(Assumed::NoStorageLimit, |(rate, round)| Assumed::StorageLimit {
-            round,
-            rate: Bytes((rate * 1000.0) as u64),
-        })]
+        vec![match self.limit.map(|(rate, round)| ((rate * 1000.0) as u64, round)) {
+            None => Assumed::NoStorageLimit,
+            Some((rate, round)) if self.is_of_a_database => {
+                Assumed::DatabaseLimit { round, records: rate / RECORD_SIZE.0 }
+            }
+            Some((rate, round)) => Assumed::StorageLimit { round, rate: Bytes(rate) },
+        }]
     }
 }

@@ -34,7 +34,7 @@ pub(super) struct Counts {
 #[derive(Default)]
 pub(super) struct Count {
     pub fixed_by: FixedBy,
-    pub counted_by: Option<CountedBy>,
+    counted_by: Option<CountedBy>,
     pub per_thread: Option<f64>,
     pub sizing: Option<Sizing>,
     /// That it follows the cluster rests on one log alone.
@@ -245,6 +245,15 @@ fn in_blocks(stage: &Stage, split: Bytes) -> Option<Sizing> {
     let blocks = (sizes().sum::<f64>() / block).clamp(fewest, pieces.into());
     let at_least = Some(pieces.min(FEWEST_BLOCKS));
     Some(Sizing { volume: split.scaled(blocks), per_thread: None, at_least, at_most: None })
+}
+
+impl Count {
+    /// A scan that has a task for each group of rows cannot have more, whatever cut it.
+    pub fn counted_by(&self, stage: &Stage) -> Option<CountedBy> {
+        let most = self.sizing.as_ref().and_then(|sizing| sizing.at_most);
+        let is_full = most.is_some_and(|most| most as usize <= stage.pieces.len());
+        if is_full { Some(CountedBy::Unsplittable) } else { self.counted_by }
+    }
 }
 
 impl Counts {

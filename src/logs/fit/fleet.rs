@@ -158,13 +158,29 @@ impl Fleet {
     /// The stated cap, unless the job could have used more than it ever got.
     fn cap(&self, run: &Measurements, rules: &Allocation) -> u32 {
         let most = self.peak.max(self.initial as u32);
-        let tasks = run.stages.iter().map(|stage| stage.planned).max().unwrap_or(0);
-        let wanted = f64::from(tasks) * rules.ratio.unwrap_or(1.0) / f64::from(self.threads);
         let is_serial = run.stages.windows(2).all(|pair| pair[0].finished <= pair[1].submitted);
-        let had_enough = is_serial && wanted <= f64::from(most);
+        let had_enough = is_serial && self.wanted(run, rules) <= f64::from(most);
         let fits =
             |&cap: &u32| cap >= most && u64::from(cap) * u64::from(self.most_threads) <= 100_000;
         rules.max.filter(|_| had_enough).filter(fits).unwrap_or(most)
+    }
+
+    /// The executors that its widest stage could have used.
+    fn wanted(&self, run: &Measurements, rules: &Allocation) -> f64 {
+        let tasks = run.stages.iter().map(|stage| stage.planned).max().unwrap_or(0);
+        f64::from(tasks) * rules.ratio.unwrap_or(1.0) / f64::from(self.threads)
+    }
+
+    /// Whether something other than its own settings kept it from more executors.
+    pub(super) fn was_denied(&self, run: &Measurements) -> bool {
+        let cores = run.executors[0].cores.max(1);
+        let asked = match &run.rules.allocation {
+            Some(rules) => (self.wanted(run, rules) as u32).min(rules.max.unwrap_or(u32::MAX)),
+            None => {
+                run.rules.submission.most_cores.map_or(run.rules.instances, |most| most / cores)
+            }
+        };
+        asked > self.peak && run.part.is_none()
     }
 
     fn autoscale(&self, run: &Measurements, rules: &Allocation) -> Autoscale {
@@ -256,7 +272,11 @@ fn count_initial(run: &Measurements) -> usize {
         let early = executors
             .partition_point(|it| backlog.is_some_and(|stage| it.added <= stage.submitted));
         let is_first_job = !executors.iter().any(|executor| executor.was_warm);
-        let asked = if is_first_job { rules.initial as usize } else { 0 };
+        // Those that it was launched with are handed back if the first job is long in coming.
+        let patience = millis(rules.idle.unwrap_or(Autoscale::default().idle));
+        let have_gone =
+            present == 0 && run.rules.launched.is_some_and(|at| run.start > at + patience);
+        let asked = if is_first_job && !have_gone { rules.initial as usize } else { 0 };
         return present.max(asked).max(if early > 1 { early } else { 0 }).min(executors.len());
     }
     let first_removal =

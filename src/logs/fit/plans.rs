@@ -57,8 +57,8 @@ pub(super) fn fit(run: &Measurements, counts: &Counts) -> Plans {
         let plan = LoggedPlan {
             operators: stage.operators.iter().enumerate().map(shared).collect(),
             work: time(stage.pieces.iter().map(|piece| stage.attempt(piece).length()).sum()),
-            counted_by: counts.all[index].counted_by,
-            set_in_code: stage.has_settings_in_code.then_some(true),
+            counted_by: counts.all[index].counted_by(stage),
+
             query: stage.statement,
             size: (stage.plan_size > 0).then_some(Bytes(stage.plan_size)),
             listing: length(listings[index]),

@@ -78,6 +78,12 @@ pub(super) fn setup(parts: &Parts, counts: &Counts) -> Setup {
         has_initial_count: rules.counting.is_initial_count,
         reads_blocks: stages.any(|(it, count)| it.input == Input::Blocks && count.sizing.is_some()),
         piece_count: counts.rules.clone(),
+        part: run.part,
+        is_open: run.part.is_none() && !rules.has_ended && matches!(run.ending, Ending::Finished),
+        was_denied: parts.fleet.was_denied(run),
+        overhead_factor: rules.memory.overhead_factor.filter(|_| rules.memory.overhead.is_none()),
+        python: rules.memory.python,
+        submission: rules.submission.clone(),
     }
 }
 
@@ -119,7 +125,7 @@ pub(super) fn assumptions_of_order(run: &Measurements) -> Vec<Assumed> {
         (any(|stage| !stage.after.is_empty()), Assumed::JobOrder),
         (any(|stage| stage.was_triggered), Assumed::SameBatches),
         (any(|stage| stage.is_barrier), Assumed::Barrier),
-        (!run.is_whole_application, Assumed::Alone),
+        (run.part.is_some(), Assumed::Alone),
         (any(|stage| stage.pieces.iter().any(|it| it.earlier.is_some())), Assumed::RetriesAsOne),
         (run.rules.speculates, Assumed::NoFurtherCopies),
         (run.failure().is_some() || !run.survived.is_empty(), Assumed::OnlyStartedTasks),
@@ -156,6 +162,7 @@ pub(super) fn evidence(
         cached: most_wanted_in_cache(run),
         miss_cost: hundredths(parts.cache.all_misses / parts.own.all().sum::<f64>().max(1.0))
             .min(1e6),
+        delays: Default::default(),
         runs: finished.map(other_run).collect(),
     }
 }

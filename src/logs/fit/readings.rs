@@ -55,7 +55,7 @@ pub(super) fn of(run: &Measurements) -> BTreeMap<(usize, usize), Reading> {
         let twin = twin.map(|(_, reading)| reading.clone());
         let mut latest = None;
         for (place, scan) in scans(stage) {
-            let table = scan.table.clone().filter(|table| !table.name.is_empty());
+            let table = named(scan).or_else(|| opened_before(run, index));
             let name = |table: &Option<Arc<Table>>| table.as_ref().map(|it| it.name.clone());
             let twin = twin.clone().filter(|it| table.is_none() || name(&it.table) == name(&table));
             latest = match (asked(scan), twin) {
@@ -69,6 +69,17 @@ pub(super) fn of(run: &Measurements) -> BTreeMap<(usize, usize), Reading> {
         alike.extend(latest.filter(|_| scans(stage).count() == 1).map(|reading| (shape, reading)));
     }
     readings
+}
+
+fn named(scan: &Operator) -> Option<Arc<Table>> {
+    scan.table.clone().filter(|table| !table.name.is_empty())
+}
+
+/// A reader that infers a schema has just read the header, in a query that names the table.
+fn opened_before(run: &Measurements, index: usize) -> Option<Arc<Table>> {
+    let (stage, before) = (&run.stages[index], &run.stages[index.checked_sub(1)?]);
+    (stage.has(OperatorKind::InferSchema) && stage.call_site == before.call_site).then_some(())?;
+    scans(before).find_map(|(_, scan)| named(scan))
 }
 
 fn scans<'a>(stage: &'a Stage) -> impl Iterator<Item = (usize, &'a Operator)> {

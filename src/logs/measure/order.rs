@@ -1,5 +1,6 @@
 //! Which stages waited for which, and how long the driver took in between.
 
+use crate::logs::recording::Executor;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{occupancy::Occupancy, stages::StageRun};
@@ -24,14 +25,22 @@ pub(super) fn link(
     stages: &mut [Stage],
 ) {
     follow_ended_jobs(runs, stages);
-    let mut arrivals: Vec<_> = log.executors.iter().map(|it| it.added.unwrap_or(0)).collect();
+    // By when each left: the first arrival among it and those that outlasted it.
+    let life = |it: &Executor| {
+        (it.removed.as_ref().map_or(Millis::MAX, |it| it.time), it.added.unwrap_or(0))
+    };
+    let mut arrivals: Vec<_> = log.executors.iter().map(life).collect();
     arrivals.sort_unstable();
+    for place in (1..arrivals.len()).rev() {
+        arrivals[place - 1].1 = arrivals[place - 1].1.min(arrivals[place].1);
+    }
     for index in 0..stages.len() {
         let stage = &stages[index];
         let followed = stage.reads.iter().chain(&stage.after).map(|&it| stages[it].finished);
         let since = followed.fold(start, Millis::max);
-        // A wait for the first executor is the cluster's time, not the driver's.
-        let arrival = arrivals[0].clamp(stage.submitted, stage.started);
+        // A wait for an executor, when there is none, is the cluster's time and not the driver's.
+        let next = arrivals.get(arrivals.partition_point(|it| it.0 <= stage.submitted));
+        let arrival = next.map_or(0, |it| it.1).clamp(stage.submitted, stage.started);
         let before = occupancy.idle_between(since, stage.submitted);
         // Work that went out before this stage was submitted got the free threads, whatever its
         // priority. One tick of the log's clock keeps that order.

@@ -13,7 +13,7 @@ const OFFER_INTERVAL: Millis = 1000;
 pub(super) struct Setting<'a, 'b> {
     pub log: &'a Recording,
     pub rules: &'b Rules,
-    pub at_launch: Counting,
+
     pub lanes: &'b Lanes,
     pub occupancy: &'b Occupancy,
 }
@@ -45,7 +45,7 @@ impl<'a> Setting<'a, '_> {
             }
         };
         let query = run.job.and_then(|job| log.query(job.query?));
-        let counting = query.map_or(self.rules.counting, |query| Counting::of(log, Some(query)));
+        let counting = query.map_or(self.rules.counting, |query| Counting::of(log, query));
         let input = input(run, &rdds, &attempts);
         Stage {
             id: run.stage.id,
@@ -62,7 +62,7 @@ impl<'a> Setting<'a, '_> {
             state_bytes: run.stage.state_bytes,
             operators: Vec::new(),
             counting,
-            has_settings_in_code: !counting.cuts_like(&self.at_launch, input),
+
             committed: None,
             reads: Vec::new(),
             after: Vec::new(),

@@ -1,6 +1,7 @@
 //! The rules that the application ran under: its settings, with the defaults of its Spark version.
 
 use super::Input;
+use crate::scenario::Submission;
 use crate::{
     logs::recording::{Loss, Master, Query, Recording, Settings},
     scenario::{LogEngine, Manager, Output},
@@ -30,8 +31,10 @@ pub(in crate::logs) struct Rules {
     pub allocation: Option<Allocation>,
     pub memory: MemoryRules,
     pub counting: Counting,
+    pub submission: Submission,
     /// The application's own start, from which its first executors were asked for.
     pub launched: Option<u64>,
+    pub has_ended: bool,
 }
 
 /// Spark's dynamic allocation, or a platform's own scaling.
@@ -121,16 +124,18 @@ impl Rules {
             allocation: allocation(log, output).filter(|_| local_attempts.is_none()),
             memory: memory(settings, version),
             counting: counting(settings, version),
+            submission: super::submission::of(log, manager(settings), version),
             launched: log.application.started,
+            has_ended: log.application.ended.is_some(),
         }
     }
 }
 
 impl Counting {
-    /// As the application was launched, or as it stood for one of its queries.
-    pub fn of(log: &Recording, query: Option<&Query>) -> Self {
+    /// As it stood for one query.
+    pub fn of(log: &Recording, query: &Query) -> Self {
         let mut settings = log.launch_settings.clone();
-        query.inspect(|query| settings.overrule(query.settings.clone()));
+        settings.overrule(query.settings.clone());
         counting(&settings, version(log))
     }
 
@@ -229,7 +234,10 @@ fn memory(settings: &Settings, version: (u32, u32)) -> MemoryRules {
         has_containers: !is_local && settings.master != Master::Standalone,
         overhead: size("spark.executor.memoryOverhead")
             .or(size("spark.yarn.executor.memoryOverhead")),
-        overhead_factor: share("spark.executor.memoryOverheadFactor"),
+        overhead_factor: share("spark.executor.memoryOverheadFactor").or(match settings.master {
+            Master::Kubernetes => share("spark.kubernetes.memoryOverheadFactor"),
+            _ => share("spark.yarn.executor.memoryOverheadFactor"),
+        }),
         python: size("spark.executor.pyspark.memory").unwrap_or_default(),
     }
 }

@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 
 /// Keys without their `spark.` prefix.
 const KEPT: &[&str] = &[
+    "cores.max",
     "databricks.clusterUsageTags.clusterMaxWorkers",
     "databricks.clusterUsageTags.clusterMinWorkers",
     "databricks.clusterUsageTags.clusterScalingType",
@@ -29,6 +30,10 @@ const KEPT: &[&str] = &[
     "executor.memoryOverheadFactor",
     "executor.pyspark.memory",
     "executor.resource.gpu.amount",
+    "hadoop.yarn.scheduler.maximum-allocation-mb",
+    "kubernetes.executor.limit.cores",
+    "kubernetes.executor.request.cores",
+    "kubernetes.memoryOverheadFactor",
     "locality.wait",
     "locality.wait.process",
     "memory.fraction",
@@ -57,6 +62,7 @@ const KEPT: &[&str] = &[
     "task.maxFailures",
     "task.resource.gpu.amount",
     "yarn.executor.memoryOverhead",
+    "yarn.executor.memoryOverheadFactor",
 ];
 
 /// Longer than any value that a kept setting can have.
@@ -119,6 +125,11 @@ impl Settings {
         let text = self.text(key)?;
         let unit = if text.ends_with(|last: char| last.is_ascii_digit()) { bare } else { "" };
         serde_json::from_value(format!("{text}{unit}").into()).ok()
+    }
+
+    /// The keys of those that `other` has otherwise, or lacks.
+    pub(crate) fn unlike<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'static str> + 'a {
+        self.keys().filter(|key| self.values.get(key) != other.values.get(key))
     }
 
     /// Takes on those of `other`, in place of its own.

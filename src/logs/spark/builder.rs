@@ -8,6 +8,7 @@ mod jobs;
 mod plans;
 mod tasks;
 
+use crate::logs::recording::Command;
 use std::collections::HashMap;
 use std::collections::btree_map::{BTreeMap, Entry};
 
@@ -171,7 +172,14 @@ impl<'m> Builder<'m> {
                 for (key, value) in &event.settings {
                     self.recording.settings.offer(&key.whole(), &value.whole());
                 }
-                self.written_in(language(&event.system.command.whole()));
+                if let Some(size) = event.hadoop.largest_container.short() {
+                    self.recording
+                        .settings
+                        .offer("spark.hadoop.yarn.scheduler.maximum-allocation-mb", &size);
+                }
+                let command = event.system.command.whole();
+                self.recording.command = Command::read(&command);
+                self.written_in(language(&command));
             }
             _ => application.version = event.version.short(),
         }

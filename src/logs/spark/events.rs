@@ -179,6 +179,10 @@ borrowing_objects! {
         exit_code: Number = "ExitCode",
         settings: BTreeMap<Text<'a>, Text<'a>> = "Spark Properties",
         system: SystemProperties<'a> = "System Properties",
+        hadoop: HadoopProperties<'a> = "Hadoop Properties",
+    }
+    HadoopProperties {
+        largest_container: Text<'a> = "yarn.scheduler.maximum-allocation-mb",
     }
     SystemProperties {
         command: Text<'a> = "sun.java.command",

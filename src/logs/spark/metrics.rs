@@ -5,6 +5,7 @@ pub(super) enum Metric {
     Rows,
     Bytes,
     Files,
+    Folders,
     Millis,
     /// The driver's time in finding files.
     Listing,
@@ -36,6 +37,7 @@ impl Metric {
             b"scan time" | b"sort time" | b"task commit time" | b"time to build hash map" => {
                 Self::Millis
             }
+            b"number of dynamic part" => Self::Folders,
             b"metadata time" => Self::Listing,
             b"shuffle records written" => Self::RowsWritten,
             b"shuffle write time" => Self::WritingNanos,

@@ -161,6 +161,7 @@ impl<'a> Ties<'a> {
                 rows: figure(node, Metric::Rows, own).or(rows),
                 bytes: total(Metric::Bytes).map(Bytes),
                 files: total(Metric::Files),
+                folders: total(Metric::Folders).filter(|&it| it > 0),
                 time: micros.map(|it| Time(it).min(Time::YEAR)),
                 exchange: ids.min().filter(|_| is_border(node) && kind != Kind::Sample),
                 streams: node.streams,

@@ -5,12 +5,7 @@ use std::io::Cursor;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{
-    report::{Report, Stages},
-    run::Outcome,
-    scenario::FailureCause,
-    trial::{Likely, Twin},
-};
+use crate::{report::Stages, run::Outcome, scenario::FailureCause, trial::Likely};
 
 const SUBMITTED: u64 = 1_700_000_000_000;
 const WRITTEN_BY_HADOOP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/mapreduce");
@@ -307,10 +302,16 @@ fn a_job_fails_of_what_its_task_failed_of() {
     assert_eq!(import.message.unwrap(), "Error: Java heap space");
 }
 
+fn report(scenario: &Scenario) -> serde_json::Value {
+    serde_json::json!(crate::api::Study::new(scenario, None).report(false).unwrap())
+}
+
 fn answer(scenario: &Scenario) -> String {
-    let run = sim::simulate(scenario).unwrap();
-    let report = Report::of(&crate::trial::Runner::of(scenario), &run, &Twin::default(), None);
-    serde_json::json!(report)["answer"].as_str().unwrap().into()
+    report(scenario)["answer"].as_str().unwrap().into()
+}
+
+fn fix(scenario: &Scenario) -> String {
+    report(scenario)["findings"][0]["fix"].as_str().unwrap().into()
 }
 
 #[test]
@@ -318,7 +319,8 @@ fn more_reducers_are_not_said_to_leave_a_want_of_heap_uncured() {
     let import = failed().import();
     assert!(answer(&with_workers(&import.scenario, 4)).starts_with("The job still fails"));
     let said = answer(&with_reducers(&import, 100));
-    assert!(said.contains("the log cannot show whether") && said.contains("reduce.java.opts"));
+    assert!(said.contains("the log cannot show whether"));
+    assert!(fix(&import.scenario).contains("mapreduce.reduce.java.opts"));
 }
 
 #[test]
@@ -326,7 +328,7 @@ fn a_task_that_times_out_is_named_with_its_setting() {
     let mut history = maps(1);
     let error = "AttemptID:attempt_1_0001_r_0_0 Timed out after 600 secs";
     let import = history.stop("r_0_0", "FAILED", [25, 625], error).end("JOB_FAILED", 625).import();
-    assert!(answer(&import.scenario).contains("mapreduce.task.timeout"));
+    assert!(fix(&import.scenario).contains("mapreduce.task.timeout"));
     assert_eq!(import.message.unwrap(), error);
 }
 

@@ -71,3 +71,13 @@ fn the_submit_command_gives_the_language() {
     assert_eq!(language("python-function"), Some(Language::Python));
     assert_eq!(language("join-explodes"), Some(Language::Scala));
 }
+
+#[test]
+fn a_python_query_is_offered_by_its_tables() {
+    let log = read(Path::new("tests/fixtures/ailments/python-udf.jsonl.zst")).unwrap().remove(0);
+    let path = "tests/fixtures/ailments/coalesce-one.jsonl.zst";
+    let labels = |log| crate::logs::scopes(log).0.into_iter().map(|it| it.1).collect::<Vec<_>>();
+    assert!(labels(&log).iter().any(|it| it.contains("collect at")));
+    let written = read(Path::new(path)).unwrap().remove(0);
+    assert!(labels(&written).iter().any(|it| it.ends_with("write audit_sample from orders")));
+}

@@ -16,7 +16,9 @@ fn reopened(document: &Document) -> Scenario {
 fn users_text(log: &Recording, scenario: &Scenario) -> Vec<String> {
     let sites = scenario.job.rounds.iter().flat_map(|round| &round.description);
     let caches = log.rdds.iter().map(|rdd| format!("{} (rdd", rdd.name));
-    scenario.name.iter().chain(sites).map(ToString::to_string).chain(caches).collect()
+    // With its quotes, since a title may be a part of one of the format's own words.
+    let title = scenario.name.iter().map(|name| json!(name).to_string());
+    title.chain(sites.map(ToString::to_string)).chain(caches).collect()
 }
 
 #[test]

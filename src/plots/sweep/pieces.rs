@@ -4,6 +4,7 @@ use super::{
     Basis, Plan, Point, Results, Sample, Subject,
     curve::{self, Curve},
 };
+use crate::figure::Brief;
 use crate::{
     dialect::Dialect,
     error::{Error, quoted},
@@ -348,7 +349,7 @@ impl Subject for Counts {
             Series::One(round) => Key::series(format!("Only {}", round.name), place),
             _ => Key::series(capitalized(&series.name(results)), place),
         };
-        Figure {
+        let figure = Figure {
             title: format!("{} against {} count", results.time_title(), dialect.piece),
             finding: self.finding(results).unwrap_or_default(),
             note: self.note(results),
@@ -364,6 +365,8 @@ impl Subject for Counts {
             spots,
             table: list.table,
             ..Figure::default()
-        }
+        };
+        let brief = Brief { note: String::new(), ..Brief::of(&figure, "who fixed them") };
+        Figure { brief: Some(brief), ..figure }
     }
 }

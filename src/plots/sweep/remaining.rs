@@ -221,6 +221,10 @@ impl Grants {
         let end = match repaying.map(|last| (&main[last], main.get(last + 1))) {
             Some((_, Some(late))) => format!("With {} left, they no longer {startup}", left(late)),
             Some((last, None)) => format!("They still {startup} with {} left", left(last)),
+            None if saved(results, first).is_some_and(|it| it > 0.0) => {
+                let startup = duration(scenario.cluster.startup.seconds());
+                format!("That is worth less than their {startup} startup costs")
+            }
             None => format!("At no moment do they {startup}"),
         };
         Some(format!(

@@ -108,7 +108,7 @@ impl<'a> Results<'a> {
     /// The columns that every sweep has.
     pub fn add_outcomes(&self, list: &mut Listing<Sample>) {
         let cost = |own: &Measure| (own.status != Status::Refused).then_some(own.worker_seconds);
-        list.add("outcome", Unit::Number, |it| it.own.status.name());
+        list.add("outcome", Unit::Number, |it| it.own.outcome());
         list.add("elapsed", Unit::Seconds, |it| it.own.elapsed);
         list.add("worker_seconds", Unit::WorkerSeconds, |it| cost(it.own)).headed("cost");
         if self.scenario.cluster.has_rates() {

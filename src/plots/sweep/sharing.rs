@@ -172,7 +172,7 @@ impl<'a> Drawing<'a> {
             false => at.x.into(),
         });
         list.add("job", Unit::Number, |&(_, place, _)| self.name(place));
-        list.add("outcome", Unit::Number, |(.., job)| job.own.status.name());
+        list.add("outcome", Unit::Number, |(.., job)| job.own.outcome());
         list.add("elapsed", Unit::Seconds, |(.., job)| job.own.elapsed);
         list.add("behind", Unit::Seconds, |(.., job)| job.own.behind);
         list.add("waited", Unit::Seconds, |(.., job)| job.waited);

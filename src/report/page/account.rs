@@ -1,5 +1,9 @@
 //! What the page says of one run, simulated or recorded.
 
+use crate::{
+    dialect::NO_FINDINGS,
+    report::{Report, answer::Answer},
+};
 use serde::Serialize;
 
 use crate::{
@@ -21,6 +25,8 @@ pub(crate) struct Account {
     /// The answer's first sentence, and the rest of it.
     pub headline: String,
     pub detail: String,
+    /// Only where the headline is a log's first finding, or its lack of any: what became of the run.
+    pub fate: Option<String>,
     pub figures: Vec<KeyFigure>,
     views: Vec<View>,
     /// How many there ever were.
@@ -52,10 +58,23 @@ impl View {
 }
 
 impl Account {
-    pub fn of(scenario: &Scenario, run: &Run, answer: &[String]) -> Self {
+    pub fn of(scenario: &Scenario, run: &Run, report: &Report) -> Self {
+        let Answer { recorded, simulated } = &report.answer;
+        let answer = if recorded.is_empty() { simulated } else { recorded };
+        // Whoever brings the log of a job that finished knows how long it took.
+        let knows_its_fate = !recorded.is_empty() && report.outcome == Outcome::Finished;
+        let (headline, detail) = match report.findings.first().map(|first| &first.told.telling) {
+            _ if !knows_its_fate => (
+                answer.first().cloned().unwrap_or_default(),
+                answer.get(1..).unwrap_or_default().join(" "),
+            ),
+            Some(first) => (format!("{}.", first.title), first.explanation.clone()),
+            None => (NO_FINDINGS.into(), String::new()),
+        };
         Self {
-            headline: answer.first().cloned().unwrap_or_default(),
-            detail: answer.get(1..).unwrap_or_default().join(" "),
+            headline,
+            detail,
+            fate: knows_its_fate.then(|| recorded.join(" ")),
             figures: key_figures(
                 scenario,
                 run,
@@ -76,10 +95,10 @@ impl Account {
     }
 
     /// Nothing can be swept over what was recorded.
-    #[cfg(feature = "page-logs")]
-    pub fn recorded(run: &Run, scenario: &Scenario, report: &crate::report::Report) -> Self {
+    #[cfg(any(test, feature = "page-logs"))]
+    pub fn recorded(run: &Run, scenario: &Scenario, report: &Report) -> Self {
         let unalterable = Scenario { changes: Vec::new(), ..scenario.clone() };
-        let mut account = Self::of(&unalterable, run, &report.answer.recorded);
+        let mut account = Self::of(&unalterable, run, report);
         account.views.retain(|view| !view.sweep);
         account
     }

@@ -1,45 +1,8 @@
-//! Where the time went, and a search's next runs or its result.
+//! A search's next runs or its result.
 
 use serde::Serialize;
 
-use crate::{
-    improve::Search,
-    report::{
-        Advice, Stages,
-        stages::{BRIEF, Part},
-    },
-};
-
-/// More rows than this are left to the CSV.
-const MOST_ROWS: usize = 200;
-
-#[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub(crate) struct StageTable {
-    heading: String,
-    spending: Vec<Part>,
-    /// The headings and then the rows, in words.
-    brief: Vec<Vec<String>>,
-    full: Vec<Vec<String>>,
-    /// What the rows that each leaves out come to.
-    beyond_brief: Option<String>,
-    beyond_full: Option<String>,
-    csv: String,
-}
-
-impl StageTable {
-    pub fn of(stages: &Stages) -> Self {
-        Self {
-            heading: stages.heading(),
-            spending: stages.spending.clone(),
-            brief: stages.worded(BRIEF),
-            full: stages.worded(MOST_ROWS),
-            beyond_brief: stages.rest(BRIEF),
-            beyond_full: stages.rest(MOST_ROWS),
-            csv: stages.csv(),
-        }
-    }
-}
+use crate::{improve::Search, report::Advice};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -51,11 +14,23 @@ pub(crate) struct AdviceStep {
     most: usize,
     /// Only once no run is wanted.
     advice: Option<Advice>,
+    /// What its answer says that its options do not.
+    remarks: Vec<String>,
 }
 
 impl AdviceStep {
-    pub fn of(search: &Search, advice: Option<Advice>) -> Self {
+    pub fn of(search: &Search, advice: Option<Advice>, deadline: Option<f64>) -> Self {
         let points = search.asked().map(|it| serde_json::json!(it).to_string()).collect();
-        Self { points, seed: search.runner.scenario().seed, most: Search::MOST_RUNS, advice }
+        let remarks = advice
+            .as_ref()
+            .map(|_| search.decide(deadline).remarks(search.runner.scenario()))
+            .unwrap_or_default();
+        Self {
+            points,
+            seed: search.runner.scenario().seed,
+            most: Search::MOST_RUNS,
+            advice,
+            remarks,
+        }
     }
 }

@@ -43,8 +43,8 @@ impl<'a> Overview<'a> {
             None => Panel::of(scenario, run.summary.end),
         };
         Ok(Self {
-            account: Account::of(scenario, run, &report.answer.sentences()),
-            provenance: Provenance::of(scenario, &report.answer),
+            account: Account::of(scenario, run, report),
+            provenance: Provenance::of(scenario),
             name: scenario.name.as_deref(),
             report,
             rounds: rounds.map(|round| round.name.as_str()).collect(),

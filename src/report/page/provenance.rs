@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use crate::{
     dialect::recorded_fate,
-    report::answer::Answer,
     scenario::{Document, Scenario},
     trial::is_what_if,
 };
@@ -16,8 +15,6 @@ pub(crate) struct Provenance<'a> {
     is_what_if: bool,
     /// What really happened, in one sentence.
     recorded: String,
-    /// What the answer goes on to predict. Empty for a what-if, whose whole answer is a prediction.
-    prediction: String,
     assumptions: Vec<Assumed<'a>>,
 }
 
@@ -37,7 +34,7 @@ struct Toggle<'a> {
 }
 
 impl<'a> Provenance<'a> {
-    pub(super) fn of(scenario: &'a Scenario, answer: &Answer) -> Option<Self> {
+    pub(super) fn of(scenario: &'a Scenario) -> Option<Self> {
         let log = scenario.provenance()?;
 
         // No switch is inside a round, and the rounds are nearly all of the document.
@@ -56,7 +53,7 @@ impl<'a> Provenance<'a> {
         Some(Self {
             is_what_if,
             recorded: recorded_fate(scenario, log),
-            prediction: if is_what_if { String::new() } else { answer.simulated.join(" ") },
+
             assumptions: assumptions.collect(),
         })
     }

@@ -48,7 +48,14 @@ impl Remedies {
                 let elapsed = remedy.tried.measure.elapsed.map_or(unfinished.into(), duration);
                 let RemedyReport { label, note, helps, patches, terms, .. } = told;
                 let cells = vec![elapsed, dialect::cost(scenario, remedy.tried.cost)];
-                RemedyRow { label, note, how: terms.said().join(" "), cells, helps, patches }
+                RemedyRow {
+                    label,
+                    note,
+                    how: [terms.said(), terms.lines].concat().join(" "),
+                    cells,
+                    helps,
+                    patches,
+                }
             };
             rows.extend(
                 RemedyReport::all(runner, finding, &remedies)

@@ -1,5 +1,6 @@
 //! One row for each round that ran.
 
+use crate::dialect::{round_name, telling_site};
 use crate::{
     diagnose::stretches::Stretch,
     figure::{Cell, Unit},
@@ -9,9 +10,9 @@ use crate::{
 };
 
 /// Each column's published name, its heading and its unit.
-pub(super) const COLUMNS: [(&str, &str, Unit); 17] = [
+pub(super) const COLUMNS: [(&str, &str, Unit); 19] = [
     ("name", "{round}", Unit::Number),
-    ("call_site", "Call site", Unit::Number),
+    ("call_site", "", Unit::Number),
     ("stage", "", Unit::Number),
     ("job", "Job", Unit::Number),
     ("query", "Query", Unit::Number),
@@ -27,13 +28,18 @@ pub(super) const COLUMNS: [(&str, &str, Unit); 17] = [
     ("spill_bytes", "Spilled", Unit::Bytes),
     ("collection_time", "GC", Unit::Seconds),
     ("failures", "Failures", Unit::Count),
+    ("output_bytes", "Written", Unit::Bytes),
+    ("does", "", Unit::Number),
 ];
-/// The places of the columns that people are shown.
-pub(super) const IN_FULL: [usize; 14] = [0, 1, 3, 4, 5, 6, 7, 8, 9, 10, 13, 14, 15, 16];
-pub(super) const BRIEFLY: [usize; 8] = [0, 1, 5, 6, 8, 9, 10, 14];
+/// The places of the figures that people are shown.
+pub(crate) const IN_FULL: [usize; 13] = [3, 4, 5, 6, 7, 8, 9, 10, 13, 17, 14, 15, 16];
+pub(super) const BRIEFLY: [usize; 3] = [5, 6, 8];
 
 #[derive(Clone, Debug)]
-pub(super) struct Row {
+pub(crate) struct Row {
+    pub name: String,
+    /// What it does, and where in the code.
+    pub about: Option<String>,
     pub share: f64,
     pub cells: [Cell; COLUMNS.len()],
 }
@@ -49,10 +55,9 @@ impl Row {
 
     pub fn say(&self, column: usize) -> String {
         match (&self.cells[column], COLUMNS[column].2) {
-            (Cell::Text(text), _) => text.clone(),
             (Cell::Number(id), Unit::Number) => id.to_string(),
             (Cell::Number(value), unit) if self.has(column) => unit.say(*value),
-            _ if COLUMNS[column].0 == "call_site" => String::new(),
+
             _ => "–".into(),
         }
     }
@@ -129,6 +134,11 @@ pub(super) fn of(run: &Run, recorded: Option<&Run>, stretches: &[Stretch]) -> Ve
         let share = paid / run.summary.paid.seconds().max(1e-9);
         let size = |bytes: Option<Bytes>| Cell::from(bytes.map(|bytes| bytes.0 as f64));
         let completed = attempts.iter().filter(|attempt| attempt.fate == Fate::Useful);
+        let does = record.plan.as_ref().and_then(|plan| round_name(plan, &run.tables));
+        let about = match (&does, telling_site(record.description.as_deref())) {
+            (Some(does), Some(site)) => Some(format!("{does} ({site})")),
+            (does, site) => does.clone().or(site.map(String::from)),
+        };
         let cells = [
             record.name.as_str().into(),
             record.description.as_deref().map_or(Cell::Empty, Cell::from),
@@ -147,8 +157,10 @@ pub(super) fn of(run: &Run, recorded: Option<&Run>, stretches: &[Stretch]) -> Ve
             sum(&|it| it.usage.spill.0 as f64).into(),
             record.logged.map(|_| record.collection.seconds()).into(),
             sum(&|it| f64::from(matches!(it.fate, Fate::Failed(_)))).into(),
+            size(record.logged.map(|it| it.output)),
+            does.as_deref().map_or(Cell::Empty, Cell::from),
         ];
-        Row { share, cells }
+        Row { name: record.name.clone(), about, share, cells }
     };
     let ran = by_round.iter().enumerate().filter(|(_, attempts)| !attempts.is_empty());
     let mut rows: Vec<_> = ran.map(row).collect();

@@ -1,5 +1,6 @@
 //! All that was paid, in five parts.
 
+use crate::{dialect::money, order, trial::bill::Bill, wording::plural};
 use serde::Serialize;
 
 use crate::{
@@ -64,4 +65,12 @@ pub(super) fn bar(parts: &[Part]) -> String {
         legend.extend((part.share >= 0.0005).then(|| format!("{fill} {}", part.label)));
     }
     format!("  {bar}\n  {}\n", legend.join("   "))
+}
+
+/// `41 executor-minutes on 8 machines`, with the price where there is one.
+pub(super) fn bill(scenario: &Scenario, run: &Run) -> String {
+    let machines = order::set_of(run.workers.iter().map(|life| life.machine)).len() as u64;
+    let price = Bill::price(scenario, run).map(|price| format!(" ({})", money(scenario, price)));
+    let time = Dialect::of(scenario).worker.time(run.summary.worker_seconds());
+    format!("{time}{} on {}", price.unwrap_or_default(), plural(machines, "machine"))
 }

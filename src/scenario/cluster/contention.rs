@@ -33,6 +33,8 @@ section! {
         pub network: f64,
         /// The share of its own time for which it needs a core.
         pub cpu: f64,
+        /// For a round that reads records and no bytes, as from a database: what each counts as.
+        pub record_size: Option<Bytes>,
     }
 }
 

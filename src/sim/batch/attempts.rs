@@ -1,5 +1,6 @@
 //! An attempt's start and its end.
 
+use crate::units::Bytes;
 use std::ops::Range;
 
 use super::{BatchJob, Piece, costs::Setting, demands, moves::Cargo};
@@ -124,10 +125,13 @@ impl BatchJob<'_> {
     fn use_of(&self, slot: Slot, own_work: Range<Time>) -> Option<Use> {
         let attempt = self.running.get(slot);
         let Piece { round, index } = Piece::of(&attempt);
+        let (limits, plan) = (self.scenario.cluster.contention.as_ref()?, &self.plan.rounds[round]);
+        let demand = self.graph.rounds[round].written.demand.as_ref()?;
+        let of_records = |size: Bytes| size.scaled(plan.records.get(index as usize) as f64);
         let loads = demands::loads(
-            self.scenario.cluster.contention.as_ref()?,
-            self.graph.rounds[round].written.demand.as_ref()?,
-            self.plan.rounds[round].bytes.get(index as usize),
+            limits,
+            demand,
+            demand.record_size.map_or(plan.bytes.get(index as usize), of_records),
             own_work.end - own_work.start,
         )?;
         let machine = self.fleet.life(WorkerId(attempt.worker)).machine;

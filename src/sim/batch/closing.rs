@@ -37,6 +37,7 @@ impl BatchJob<'_> {
         RoundRecord {
             logged: None,
             plan: node.written.plan.clone(),
+            is_rewritten: node.written.work_share.is_some(),
             name: node.name.clone(),
             description: node.written.description.as_deref().map(Into::into),
             pieces: plan.pieces,

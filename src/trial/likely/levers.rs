@@ -5,21 +5,27 @@ use crate::{
     scenario::{Provenance, Release, Scenario},
     trial::tuned::{doubt_of_counts, doubt_of_failure, doubt_of_spill},
 };
+use crate::{trial::tuned::doubt_of_rewriting, units::Time};
 
 /// `change` is the logarithm of the prediction over the recorded time.
 pub(super) fn doubts(scenario: &Scenario, change: f64) -> Vec<Doubt> {
     let Some(log) = scenario.provenance() else { return Vec::new() };
     let is_recut = scenario.job.rounds.iter().any(|round| round.recut.is_some())
         || log.setup.as_ref().is_some_and(|it| it.piece_count != scenario.job.piece_count);
-    let counts =
-        is_recut.then(|| Doubt::against(doubt_of_counts::HIDDEN * change, Reason::OtherCounts));
+    let counts = is_recut
+        .then(|| Doubt::either_way(doubt_of_counts::SHARE * change.abs(), Reason::OtherCounts));
     let spill = hidden_spill(scenario, log, is_recut)
         .map(|share| Doubt::new(libm::log1p(share), 0.0, Reason::Spill));
     let failure = log
         .failure
         .is_some()
         .then(|| Doubt::either_way(libm::log(doubt_of_failure::FACTOR), Reason::FailedPiece));
-    [counts, spill, failure].into_iter().flatten().collect()
+    let delays: Time = scenario.job.rounds.iter().filter_map(|round| round.delay).sum();
+    let is_rewritten = scenario.job.rounds.iter().any(|round| round.work_share.is_some())
+        || delays < log.evidence.delays;
+    let rewritten = is_rewritten
+        .then(|| Doubt::either_way(doubt_of_rewriting::SHARE * change.abs(), Reason::Rewritten));
+    [counts, rewritten, spill, failure].into_iter().flatten().collect()
 }
 
 /// The share of task time that spill may take beyond its charge, if the what-if could end it.

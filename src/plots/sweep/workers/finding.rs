@@ -92,6 +92,9 @@ pub(super) fn returns(Dialect { worker, .. }: Dialect, line: &[Sample], most: u3
 
 pub(super) fn deadline(results: &Results, line: &[Sample], deadline: f64) -> String {
     let goal = format!("a deadline of {}", duration(deadline));
+    if line.iter().any(|sample| sample.own.is_partial) {
+        return format!("Part of a job cannot show what meets {goal}.");
+    }
     let Some(Sample { x, own, .. }) = line.iter().find(|it| it.own.meets(deadline)) else {
         return format!("No count tried meets {goal}.");
     };

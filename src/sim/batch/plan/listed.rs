@@ -14,6 +14,9 @@ impl Plan<'_> {
         let (pieces, fixed_by) = self.listed_count(node, listed, threads)?;
         let piece_cost = self.scenario.job.piece_cost.unwrap_or_default();
         let mut work = self.listed_times(node, listed);
+        if let Some(share) = round.work_share {
+            work = work.map(|time| time.min(piece_cost) + (time - piece_cost).scaled(share));
+        }
         let is_as_listed = scale == 1.0 && pieces == listed;
         if !is_as_listed {
             // Only what a piece takes beyond its fixed cost moves with the data.
