@@ -21,7 +21,7 @@ pub(crate) fn offered(scenario: &Scenario) -> Vec<Action> {
     vec![
         Action { label: "Spark", patches: spark(scenario) },
         Action { label: "MapReduce", patches: mapreduce() },
-        Action { label: "Flink, with a continuous job", patches: instead },
+        Action { label: "Flink, replacing this job", patches: instead },
     ]
 }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { addressAfter, downloaded, enter, press, setControl } from "./support/actions.js";
+import { addressAfter, control, downloaded, enter, press, setControl } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
 import { chain } from "./support/scenarios.js";
 import { opened, reportWith, visit } from "./support/site.js";
@@ -135,4 +135,79 @@ test("a round renamed by way of another's name keeps its readers", async (t) => 
     "load",
     "join",
   ]);
+});
+
+const saved = async (page) => JSON.parse(await downloaded(page, "Save"));
+const refused = (field) => field.and(field.page().locator("[aria-invalid=true]")).waitFor();
+const names = ({ job }) => job.rounds.map((round) => round.name);
+
+test("a refused removal is not made by a later edit", async (t) => {
+  const rounds = chain.job.rounds.with(2, { ...chain.job.rounds[2], reads: ["scan", "join"] });
+  const page = await edit(t, { ...chain, job: { rounds } });
+  await press(page, "Remove round 1");
+  await page.locator("#table-problem").getByText("scan").waitFor();
+  await enter(page.getByLabel("Reads, round 3"), "join");
+  await enter(page.getByLabel("Pieces, round 2"), "12");
+  const scenario = await saved(page);
+  assert.deepEqual(names(scenario), names(chain));
+  assert.equal(scenario.job.rounds[1].pieces, 12);
+  assert.equal(await page.locator("#table-problem").innerText(), "");
+});
+
+test("a refused cell keeps its mark and its text as rows before and after it go", async (t) => {
+  const page = await edit(t, chain);
+  await enter(page.getByLabel("Time each, round 2"), "soon");
+  await refused(page.getByLabel("Time each, round 2"));
+  await press(page, "Remove round 3");
+  await reportWith(page, { elapsed: 40 });
+  await refused(page.getByLabel("Time each, round 2"));
+  await press(page, "Remove round 1");
+  await page.getByLabel("Name, round 2").waitFor({ state: "detached" });
+  const cell = page.getByLabel("Time each, round 1");
+  await refused(cell);
+  assert.equal(await cell.inputValue(), "soon");
+  await enter(cell, "5s");
+  assert.deepEqual((await saved(page)).job.rounds, [{ ...chain.job.rounds[1], time: "5s" }]);
+});
+
+test("an edit made while a removal is being run lands on the row that was on show", async (t) => {
+  const changes = [10, 20, 30].map((at) => ({ at, add: 1 }));
+  const page = await edit(t, { ...chain, changes });
+  const remove = await page.getByRole("button", { name: "Remove change 1" }).elementHandle();
+  const box = control(page, "changes[1].add").locator("input[type=text]").first();
+  await box.evaluate((box, remove) => {
+    remove.click();
+    box.value = "7";
+    for (const type of ["input", "change"]) box.dispatchEvent(new Event(type));
+  }, remove);
+  assert.deepEqual((await saved(page)).changes, [{ at: 20, add: 7 }, changes[2]]);
+});
+
+test("a removal leaves the keyboard's place in the table", async (t) => {
+  const page = await edit(t, chain);
+  await page.getByRole("button", { name: "Remove round 2" }).press("Enter");
+  await page.getByLabel("Name, round 3").waitFor({ state: "detached" });
+  assert.equal(await page.locator(".tables :focus").getAttribute("aria-label"), "Remove round 2");
+});
+
+test("no choice of engine loses a pooled job's work", async (t) => {
+  const jobs = [{ name: "nightly", job: chain.job }];
+  const page = await edit(t, { version: 1, cluster: chain.cluster, jobs });
+  const menu = page.getByLabel("Engine, job 1");
+  await menu.waitFor();
+  for (const engine of await menu.locator("option").allTextContents()) {
+    await menu.selectOption(engine);
+    assert.deepEqual((await saved(page)).jobs[0].job, { ...chain.job, engine });
+  }
+  await press(page, "Add a continuous job");
+  await page.getByLabel("Records a second, operator 1 of job 2").waitFor();
+});
+
+test("the notice of a saved file goes with the next edit", async (t) => {
+  const page = await edit(t, chain);
+  await saved(page);
+  const notice = page.getByText("It holds the job as it is on screen");
+  await notice.waitFor();
+  await enter(page.getByLabel("Pieces, round 2"), "12");
+  await notice.waitFor({ state: "detached" });
 });

@@ -35,7 +35,7 @@ export class ControlRow {
     readonly session: Session,
   ) {
     this.element = make("div", { class: "control", "data-path": path });
-    const send = (value: unknown): void => session.patch([[path, value]]);
+    const send = (value: unknown): void => session.enter([[path, value]], String(value ?? ""));
     this.#box = new TypedBox(this.#text, (text) => send(typedValue(text)));
     this.#range.addEventListener("input", () => send(this.#sliderValue()));
     this.#range.addEventListener("pointerdown", () => this.#drag());
@@ -49,12 +49,12 @@ export class ControlRow {
     });
   }
 
-  get #isRefused(): boolean {
-    return this.session.editing.refusals.some(({ field }) => field === this.path);
+  get #refused(): string | undefined {
+    return this.session.editing.refusedText(this.path);
   }
 
   showRefusal(): void {
-    this.#text.ariaInvalid = String(this.#isRefused);
+    this.#text.ariaInvalid = String(this.#refused !== undefined);
   }
 
   show(control: Control): void {
@@ -65,7 +65,7 @@ export class ControlRow {
     setText(this.#setting, control.setting);
     this.element.dataset.input = input.type;
     if (input.type === "slider" || input.type === "stops") {
-      this.#box.show(control.text, this.#isRefused);
+      this.#box.show(control.text, this.#refused);
       // Wide enough for any value of its kind, so that it holds still during a drag.
       this.#text.classList.toggle("short", /^\d{0,5}$/.test(control.text) && control.text !== "");
       this.#showSlider(control, input);

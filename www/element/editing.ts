@@ -1,8 +1,9 @@
 // What the visitor has asked for, with its refused edits and the way back. It runs nothing.
 
 import type { Patch } from "../worker/protocol.ts";
+import { type Edit, isStructural, removesRow } from "./edits.ts";
 import { History, type Step, stateAt, unrefused } from "./history.ts";
-import { type Edit, isSameState, isStructural, type State } from "./state.ts";
+import { isSameState, type State } from "./state.ts";
 
 export class Editing {
   /** What was last asked for, without the edits that were refused. */
@@ -10,9 +11,19 @@ export class Editing {
   step: Step | undefined;
   readonly #history = new History();
 
-  /** The edits that were refused, oldest first. Each is kept until it is mended or undone. */
+  /** The edits that were refused, oldest first. What was entered is kept until it is mended or undone. */
   get refusals(): Edit[] {
     return this.step?.edits.filter((edit) => edit.problem) ?? [];
+  }
+
+  /** What was entered in this field, if that was refused. */
+  refusedText(path: string): string | undefined {
+    return this.refusals.find(({ field }) => field === path)?.text;
+  }
+
+  /** Whether a row's removal has yet to be accepted or refused. */
+  get isRemovingRow(): boolean {
+    return Boolean(this.step && unrefused(this.step).some((edit) => edit.patches.some(removesRow)));
   }
 
   get canReset(): boolean {
@@ -42,13 +53,15 @@ export class Editing {
     return true;
   }
 
-  patch(patches: readonly Patch[]): boolean {
+  patch(patches: readonly Patch[], text?: string): boolean {
     const [step, first] = [this.step, patches[0]];
     if (!step || !first) return false;
     const [field] = first;
     this.#history.keep(step, isStructural(first) ? "" : field);
-    const others = step.edits.filter((edit) => edit.field !== field);
-    this.#enter({ ...step, edits: [...others, { field, patches }] });
+    // A refused press has left nothing to mend, so its message lasts only until the next edit.
+    const isOver = (edit: Edit): boolean => Boolean(edit.problem) && edit.text === undefined;
+    const others = step.edits.filter((edit) => edit.field !== field && !isOver(edit));
+    this.#enter({ ...step, edits: [...others, { field, patches, text }] });
     return true;
   }
 

@@ -1,6 +1,7 @@
 // The steps that Undo goes back through.
 
-import { type Edit, edited, isSameState, type State } from "./state.ts";
+import { type Edit, edited } from "./edits.ts";
+import { isSameState, type State } from "./state.ts";
 
 /** Changes to one field that follow each other this closely are one gesture, and one step back. */
 export const GESTURE_MS = 600;

@@ -4,12 +4,13 @@
 
 import type { Overview, Patch, Problem } from "../worker/protocol.ts";
 import { Editing } from "./editing.ts";
+import { sift } from "./edits.ts";
 import { problemOf } from "./failure.ts";
 import { workerEvents } from "./pool.ts";
 import { Reading } from "./reading.ts";
 import type { Before, Result } from "./result.ts";
 import { foreground, holdWorkers } from "./simulators.ts";
-import { isSameState, jobOf, type State, sift } from "./state.ts";
+import { isSameState, jobOf, type State } from "./state.ts";
 import { commitDrafts } from "./typing.ts";
 
 /** `state`: it was set. `result`: it was simulated. `status`: a message or progress changed. */
@@ -82,6 +83,11 @@ export class Session {
 
   patch(patches: readonly Patch[], before?: Before): void {
     if (this.editing.patch(patches)) this.#follow(before);
+  }
+
+  /** Patches that come of a field. If they are refused, the field keeps this text. */
+  enter(patches: readonly Patch[], text: string): void {
+    if (this.editing.patch(patches, text)) this.#follow();
   }
 
   reset(): void {
@@ -159,12 +165,13 @@ export class Session {
   }
 
   #begin(source: Blob, rest: Partial<State>, opening = rest): void {
-    this.notice = "";
     this.editing.begin(source, rest, opening);
     this.#follow();
   }
 
   #follow(before?: Before): void {
+    // It spoke of the state that has just gone.
+    this.notice = "";
     this.#announce("state");
     void this.refresh(before);
   }

@@ -24,14 +24,16 @@ export class TypedBox {
     for (const type of ["change", "blur"]) input.addEventListener(type, this.#commit);
     // Firefox sends no change on Enter for text that was put there by anything but typing.
     input.addEventListener("keydown", (event) => {
-      if ((event as KeyboardEvent).key === "Enter") this.#commit();
+      if ((event as KeyboardEvent).key !== "Enter") return;
+      if (input.ariaInvalid === "true") noteDraft(this.#commit);
+      this.#commit();
     });
   }
 
-  /** Unfinished typing stays, and so does what was refused. */
-  show(text: string, isRefused = false): void {
-    this.input.ariaInvalid = String(isRefused);
-    if (!isRefused && !drafts.has(this.#commit)) this.input.value = text;
+  /** Unfinished typing stays. What was `refused` is shown in place of the value. */
+  show(text: string, refused?: string): void {
+    this.input.ariaInvalid = String(refused !== undefined);
+    if (!drafts.has(this.#commit)) this.input.value = refused ?? text;
   }
 
   readonly #commit = (): void => {

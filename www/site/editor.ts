@@ -23,7 +23,7 @@ export class Editor {
   );
   readonly #name = make("input", { type: "text", placeholder: "none", autocomplete: "off" });
   readonly #nameBox = new TypedBox(this.#name, (name) =>
-    this.session.patch([["name", name || null]]),
+    this.session.enter([["name", name || null]], name),
   );
   readonly #share = button("Share its workers with another job", () => void this.#makePool());
   readonly #ways: { tab: HTMLElement; editor: Tables | TextEditor }[];
@@ -47,8 +47,8 @@ export class Editor {
       ...this.#ways.map(({ editor }) => editor.element),
     );
     session.subscribe((change) => {
-      if (change === "state") this.#show();
-      else editors.Tables.showProblems();
+      if (change !== "status") this.#show();
+      if (change !== "state") editors.Tables.showProblems();
       if (change === "result") this.#showHead();
     });
     this.#showHead();

@@ -23,7 +23,7 @@ export interface Column {
   placeholder?: string;
   /** For the job's first round, if that differs. */
   firstPlaceholder?: string;
-  choices?: string[];
+  choices?(item: Item): string[];
 }
 
 export interface List {
@@ -33,8 +33,8 @@ export interface List {
   path: string;
   columns: Column[];
   rows: Row[];
-  /** The item that "Add" appends. */
-  fresh: Item;
+  /** The items that can be appended, by the label of each one's button. */
+  fresh: Record<string, Item>;
   /** Tells its rows from those of a like list. */
   owner?: string;
   /** What else must change when a row goes. */
@@ -166,7 +166,7 @@ const hasPolicy = (item: Item): boolean => kindOf(item) === "reclaim";
 const CHANGE_COLUMNS: Column[] = [
   column("At", "at"),
   column("Kind", "by", {
-    choices: ["grant", "reclaim", "provider's reclaim"],
+    choices: () => ["grant", "reclaim", "provider's reclaim"],
     read: kindOf,
     write: (kind, { path, item }) => {
       const count = { [kind === "grant" ? "add" : "reclaim"]: item[countField(item)] };
@@ -184,7 +184,7 @@ const CHANGE_COLUMNS: Column[] = [
   },
   column("Policy", "policy", {
     applies: hasPolicy,
-    choices: ["immediate", "warn", "boundary", "never"],
+    choices: () => ["immediate", "warn", "boundary", "never"],
     read: (item) => String(item.policy ?? "immediate").toLowerCase(),
   }),
   column("Grace", "grace", {
@@ -210,7 +210,7 @@ export function listOf(
   noun: string,
   path: string,
   columns: Column[],
-  fresh: Item,
+  fresh: Record<string, Item>,
 ): List {
   const rows = rowsAt(scenario, path);
   const taken = new Set(rows.map((row) => row.item.name));
@@ -218,16 +218,17 @@ export function listOf(
   while (taken.has(`${noun}-${number}`)) number += 1;
   const name = noun === "change" ? {} : { name: `${noun}-${number}` };
   const used = columns.filter((it) => rows.some((row) => it.applies?.(row.item) ?? true));
-  return { title, noun, path, columns: used, rows, fresh: { ...name, ...fresh } };
+  const named = Object.entries(fresh).map(([label, item]) => [label, { ...name, ...item }]);
+  return { title, noun, path, columns: used, rows, fresh: Object.fromEntries(named) };
 }
 
 /** `owner` is a scenario of one job, or one job of a pool. */
 export function workOf(owner: Item): List {
   return /continuous/i.test(String(valueAt(owner, "job.engine")))
-    ? listOf(owner, "Operators", "operator", "job.operators", OPERATOR_COLUMNS, { rate: 5000 })
-    : listOf(owner, "Rounds", "round", "job.rounds", ROUND_COLUMNS, { pieces: 16, time: "30s" });
+    ? listOf(owner, "Operators", "operator", "job.operators", OPERATOR_COLUMNS, { "Add an operator": { rate: 5000 } })
+    : listOf(owner, "Rounds", "round", "job.rounds", ROUND_COLUMNS, { "Add a round": { pieces: 16, time: "30s" } });
 }
 
 export function changesOf(scenario: Item): List {
-  return listOf(scenario, "Changes", "change", "changes", CHANGE_COLUMNS, { at: "1m", add: 2 });
+  return listOf(scenario, "Changes", "change", "changes", CHANGE_COLUMNS, { "Add a change": { at: "1m", add: 2 } });
 }

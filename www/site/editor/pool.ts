@@ -32,16 +32,9 @@ const JOB_COLUMNS: Column[] = [
   column("Arrives at", "at", { placeholder: "0s" }),
   column("Workers wanted", "workers", { placeholder: "all" }),
   column("Engine", "job.engine", {
-    choices: ["batch", "disk-to-disk", "continuous"],
+    // Rounds and operators have nothing in common, so a change between them would lose the job.
+    choices: (item) => (engineOf(item) === "continuous" ? ["continuous"] : ["batch", "disk-to-disk"]),
     read: engineOf,
-    // Rounds and operators have nothing in common, so a change between them starts afresh.
-    write: (engine, { path, item }) =>
-      engine === "continuous" || engineOf(item) === "continuous"
-        ? [
-            [`${path}.job`, engine === "continuous" ? FRESH_STREAM : { engine, ...FRESH_ROUNDS }],
-            [`${path}.cluster`, null],
-          ]
-        : [[`${path}.job.engine`, engine]],
   }),
 ];
 
@@ -62,7 +55,7 @@ const GROUP_COLUMNS: Column[] = [
   }),
   column("Share", "workers"),
   column("Lends it", "lends", {
-    choices: ["yes", "no"],
+    choices: () => ["yes", "no"],
     read: ({ lends }) => (lends === false ? "no" : "yes"),
     write: (text, { path }) => [[`${path}.lends`, text === "yes"]],
   }),
@@ -89,8 +82,8 @@ function workIn(job: Item, place: number): List {
 }
 
 export function listsOfPool(scenario: Item): List[] {
-  const jobs = listOf(scenario, "Jobs", "job", "jobs", JOB_COLUMNS, { job: FRESH_ROUNDS });
-  const groups = listOf(scenario, "Groups", "group", "share.groups", GROUP_COLUMNS, { workers: 0 });
+  const jobs = listOf(scenario, "Jobs", "job", "jobs", JOB_COLUMNS, { "Add a job": { job: FRESH_ROUNDS }, "Add a continuous job": { job: FRESH_STREAM } });
+  const groups = listOf(scenario, "Groups", "group", "share.groups", GROUP_COLUMNS, { "Add a group": { workers: 0 } });
   return [
     jobs,
     { ...groups, onRemoval: ({ item }) => regrouping(scenario, item.name, null) },

@@ -15,17 +15,28 @@ const PROBLEM_ID = "table-problem";
 type Field = HTMLInputElement | HTMLSelectElement;
 
 export class Tables {
-  readonly #lists = make("div", { class: "tables" });
+  readonly #lists = make("fieldset", { class: "tables" });
   /** Below everything, so that it moves no button. No alert, since the element announces the same. */
   readonly #message = make("p", { id: PROBLEM_ID, class: "problem" });
   readonly element = make("div", {}, this.#lists, this.#message);
   readonly #tables = new Map<string, Table>();
+  /** What had the focus when the tables were last disabled. */
+  #focused: HTMLElement | null = null;
 
   constructor(readonly session: Session) {}
 
   async show(state: State): Promise<void> {
+    // The rows may be about to move, and what was typed meanwhile would be left in another.
+    if (this.session.editing.isRemovingRow) {
+      this.#focused ??= this.#lists.querySelector(":focus");
+      this.#lists.disabled = true;
+      return;
+    }
     const scenario: Item = JSON.parse(await plainText(state));
     if (state !== this.session.state) return;
+    this.#lists.disabled = false;
+    if (document.activeElement === document.body) this.#focused?.focus({ preventScroll: true });
+    this.#focused = null;
     const lists = scenario.jobs ? listsOfPool(scenario) : [workOf(scenario), changesOf(scenario)];
     const create = (): Table => new Table(this.session);
     const tables = keep(
@@ -54,7 +65,8 @@ class Table {
   readonly #heading = make("h2");
   readonly #head = make("tr");
   readonly #body = make("tbody");
-  readonly #add = onceButton("", () => this.#append());
+  readonly #actions = make("div", { class: "actions" });
+  readonly #adders = new Map<string, HTMLElement>();
   readonly #more = button("Show more", () => this.#showMore());
   readonly element = make(
     "div",
@@ -65,7 +77,7 @@ class Table {
       { class: "scroller" },
       make("table", {}, make("thead", {}, this.#head), this.#body),
     ),
-    make("div", { class: "actions" }, this.#add, this.#more),
+    this.#actions,
   );
   /** Rows and cells outlive each edit, so that the focus and unfinished typing do too. */
   readonly #lines = new Map<string, { element: HTMLElement; cells: Map<string, HTMLElement> }>();
@@ -79,7 +91,8 @@ class Table {
     this.#shown = { list, scenario };
     const rows = list.rows.slice(0, this.#limit);
     setText(this.#heading, list.title);
-    setText(this.#add, `Add ${list.noun === "operator" ? "an" : "a"} ${list.noun}`);
+    const adder = (label: string): HTMLElement => onceButton(label, () => this.#append(label));
+    setChildren(this.#actions, [...keep(this.#adders, Object.keys(list.fresh), adder), this.#more]);
     this.#more.hidden = rows.length === list.rows.length;
     this.#head.replaceChildren(
       ...list.columns.map(({ heading }) => make("th", { scope: "col" }, heading)),
@@ -116,7 +129,7 @@ class Table {
   }
 
   #isRefused({ name }: Field): boolean {
-    return this.session.editing.refusals.some(({ field }) => field === name);
+    return this.session.editing.refusedText(name) !== undefined;
   }
 
   #showRow({ columns }: List, row: Row, label: string): void {
@@ -137,16 +150,20 @@ class Table {
       if (!field) continue;
       field.name = `${row.path}.${column.field(row.item)}`;
       field.ariaLabel = `${column.heading}, ${label}`;
-      this.#boxes.get(field)?.show(column.read(row.item), this.#isRefused(field));
+      const choices = column.choices?.(row.item);
+      if (choices && field.textContent !== choices.join("")) {
+        field.replaceChildren(...choices.map((choice) => make("option", {}, choice)));
+      }
+      const refused = this.session.editing.refusedText(field.name);
+      this.#boxes.get(field)?.show(column.read(row.item), refused);
     }
   }
 
   #createField(column: Column, path: string): Field {
-    const { choices } = column;
     const placeholder =
       (path.endsWith("job.rounds[0]") && column.firstPlaceholder) || column.placeholder || "";
-    const field = choices
-      ? make("select", {}, ...choices.map((choice) => make("option", {}, choice)))
+    const field = column.choices
+      ? make("select")
       : make("input", {
           type: "text",
           placeholder,
@@ -156,17 +173,17 @@ class Table {
         });
     const send = (text: string): void => {
       const row = this.#shown?.list.rows.find((other) => other.path === path);
-      if (row) this.session.patch(column.write(text, row, this.#shown?.scenario ?? {}));
+      if (row) this.session.enter(column.write(text, row, this.#shown?.scenario ?? {}), text);
     };
     this.#boxes.set(field, new TypedBox(field, send));
     return field;
   }
 
-  #append(): void {
+  #append(label: string): void {
     if (!this.#shown) return;
     const { path, rows, fresh } = this.#shown.list;
     this.#limit = Math.max(this.#limit, Math.min(rows.length + 1, 4 * ROWS_AT_ONCE));
-    this.session.patch([[`${path}[${rows.filter((row) => row.depth === 0).length}]`, fresh]]);
+    this.session.patch([[`${path}[${rows.filter((row) => row.depth === 0).length}]`, fresh[label]]]);
   }
 
   #remove(path: string): void {
