@@ -1,9 +1,11 @@
-//! The words in which facts are told: ours, or those of the engine whose log they come from.
+//! The words in which facts are told: ours, those of the engine whose log they come from, or those
+//! that the reader chose.
 
 mod advice;
 mod answer;
 mod endings;
 mod findings;
+mod flink;
 mod hadoop;
 mod levers;
 mod log;
@@ -36,7 +38,7 @@ pub(crate) use range::Range;
 pub(crate) use remedies::{Fix, NO_PROMISE, effect, note, outcome};
 pub(crate) use what_if::{Prediction, what_if_answer};
 
-use crate::scenario::{FixedBy, LogEngine, Scenario};
+use crate::scenario::{FixedBy, LogEngine, Scenario, Vocabulary};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Dialect {
@@ -46,6 +48,8 @@ pub(crate) struct Dialect {
     pub thread: Noun,
     pub coordinator: Noun,
     pub pin: Noun,
+    pub recovery_point: Noun,
+    pub output_server: Noun,
     /// What its engine's record of a run is called.
     pub log: &'static str,
     /// The same for short, and what it is the record of.
@@ -68,6 +72,8 @@ pub(crate) const PLAIN: Dialect = Dialect {
     thread: Noun("thread"),
     coordinator: Noun("coordinator"),
     pin: Noun("pin"),
+    recovery_point: Noun("recovery point"),
+    output_server: Noun("output server"),
     log: "log",
     record: "log",
     application: "job",
@@ -79,7 +85,20 @@ pub(crate) const PLAIN: Dialect = Dialect {
 
 impl Dialect {
     pub fn of(scenario: &Scenario) -> Self {
-        scenario.log_engine().map_or(PLAIN, Self::of_engine)
+        let chosen = || scenario.words.map_or(PLAIN, Self::speaking);
+        scenario.log_engine().map_or_else(chosen, Self::of_engine)
+    }
+
+    /// An engine's nouns alone. Its settings would be wrong for a job that it never ran.
+    pub fn speaking(words: Vocabulary) -> Self {
+        let engine = match words {
+            Vocabulary::Plain => PLAIN,
+            Vocabulary::Spark => spark::SPARK,
+            Vocabulary::Flink => flink::FLINK,
+            Vocabulary::Hadoop => hadoop::HADOOP,
+        };
+        let Self { numbered_round, place, count_setting, terms, application, .. } = PLAIN;
+        Self { numbered_round, place, count_setting, terms, application, ..engine }
     }
 
     pub fn of_engine(engine: LogEngine) -> Self {

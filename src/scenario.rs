@@ -97,6 +97,8 @@ section! {
         pub schema: Option<Prose>,
         /// A title for people.
         pub name: Option<Prose>,
+        /// The engine in whose terms the results are told. A log keeps its own engine's.
+        pub words: Option<Vocabulary>,
         /// Decides every random draw.
         #[serde(default)]
         pub seed: u32,
@@ -113,6 +115,15 @@ section! {
         pub changes: Vec<Change>,
         /// Set by an import, to say how far to trust a what-if. The simulator never reads it.
         pub recorded: Option<Recorded>,
+    }
+}
+
+choice! {
+    pub(crate) enum Vocabulary {
+        Plain,
+        Spark,
+        Flink,
+        Hadoop,
     }
 }
 

@@ -16,6 +16,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::prelude::*;
 
 use crate::{
+    dialect::{Dialect, Noun},
     error::Error,
     plots::{Kind, Options},
     report::page::{Problem, View},
@@ -35,8 +36,21 @@ pub fn say_duration(seconds: f64) -> String {
 }
 
 #[wasm_bindgen(js_name = sayWork)]
-pub fn say_work(worker_seconds: f64) -> String {
-    wording::worker_time(worker_seconds)
+pub fn say_work(worker_seconds: f64, words: &str) -> Result<String, Error> {
+    Ok(dialect(words)?.worker.time(worker_seconds))
+}
+
+/// Each of our nouns with the engine's, alone and with its article.
+#[wasm_bindgen(js_name = nounsOf)]
+pub fn nouns_of(words: &str) -> Result<JsValue, Error> {
+    let forms =
+        |(ours, theirs): (Noun, Noun)| [[ours.0.into(), theirs.0.into()], [ours.a(), theirs.a()]];
+    Ok(to_js(&Vec::from_iter(dialect(words)?.translations().flat_map(forms))))
+}
+
+fn dialect(words: &str) -> Result<Dialect, Error> {
+    let refusal = |_| Error::at("words", "expected plain, spark, flink or hadoop");
+    serde_json::from_value(words.into()).map(Dialect::speaking).map_err(refusal)
 }
 
 #[wasm_bindgen(js_name = sayBytes)]

@@ -86,12 +86,19 @@ pub(crate) fn is_same_duration(one: f64, other: f64) -> bool {
     duration(one) == duration(other)
 }
 
-/// Summed time is always said in minutes, so that any two amounts on a screen can be compared.
+/// An axis or a column of summed time is always in minutes, so that any two can be compared.
 pub(crate) const EFFORT_SECONDS: f64 = MINUTE;
 
 /// Time summed over several of something: `effort(1860.0, "worker")` is `31 worker-minutes`.
+/// Less than a minute is in seconds.
 pub(crate) fn effort(seconds: f64, of: &str) -> String {
-    amount(number(seconds / EFFORT_SECONDS), &format!("{of}-minute"))
+    match seconds.abs() < MINUTE - 0.5 {
+        true => amount(number(seconds), &format!("{of}-second")),
+        false => amount(
+            number((seconds / MINUTE).abs().max(1.0).copysign(seconds)),
+            &format!("{of}-minute"),
+        ),
+    }
 }
 
 /// Time summed over workers: `31 worker-minutes`.
@@ -220,7 +227,8 @@ mod tests {
         assert_eq!(plural(1200, "piece"), "1,200 pieces");
         assert_eq!(worker_time(1860.0), "31 worker-minutes");
         assert_eq!(worker_time(60.6), "1 worker-minute");
-        assert_eq!(worker_time(30.0), "0.5 worker-minutes");
+        assert_eq!(worker_time(59.6), "1 worker-minute");
+        assert_eq!(worker_time(15.0), "15 worker-seconds");
     }
 
     #[test]

@@ -16,7 +16,7 @@ const MOST_LOOKED_UP: usize = 64;
 pub(crate) fn differences(before: &Scenario, after: &Scenario) -> Vec<String> {
     let same_rounds = before.job.rounds == after.job.rounds;
     let documents = [before, after].map(|scenario| {
-        let mut scenario = scenario.clone();
+        let mut scenario = Scenario { words: None, ..scenario.clone() };
         scenario.job.rounds.truncate(if same_rounds { 0 } else { usize::MAX });
         abridged(scenario)
     });

@@ -155,7 +155,7 @@ const WORK: &[Field] = &[
         .or(one)
         .when(|root| root.has("job.slow_start") || root.is("job.engine", "disk-to-disk")),
     field("job.input_rate", "input records", RECORDS).when(|root| root.has_one("job.input_rate")),
-    field("job.recovery_interval", "recovery point every", Seconds(1.0, 3600.0))
+    field("job.recovery_interval", "{recovery point} every", Seconds(1.0, 3600.0))
         .flink("execution.checkpointing.interval")
         .when(is_continuous),
 ];
@@ -164,7 +164,7 @@ const RELOADS: Scale = Choice(&[("moved", "state that moves"), ("all", "all stat
 
 const RESTARTS: &[Field] = &[
     field("job.until", "followed for", Seconds(60.0, 21_600.0)).when(is_continuous),
-    field("job.recovery_cost", "a recovery point pauses", Seconds(0.0, 45.0))
+    field("job.recovery_cost", "a {recovery point} pauses", Seconds(0.0, 45.0))
         .or(zero)
         .when(is_continuous),
     field("job.recovery_wait", "behind a backlog it waits", Seconds(0.0, 600.0))
@@ -198,7 +198,7 @@ const RESTARTS: &[Field] = &[
         .flink("jobmanager.adaptive-scheduler.executing.cooldown-after-rescaling")
         .or(zero)
         .when(is_continuous),
-    field("job.scheduler.at_boundary", "rescales at the next recovery point", Flag)
+    field("job.scheduler.at_boundary", "rescales at the next {recovery point}", Flag)
         .or(no)
         .when(is_continuous),
     field("job.key_groups", "key groups", Wide(32.0, 32_768.0, ""))

@@ -17,6 +17,8 @@ pub(super) const HADOOP: Dialect = Dialect {
     thread: Noun("slot"),
     coordinator: Noun("application master"),
     pin: Noun("cache"),
+    recovery_point: Noun("checkpoint"),
+    output_server: Noun("shuffle handler"),
     log: "MapReduce history",
     record: "history",
     application: "job",

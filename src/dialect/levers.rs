@@ -106,7 +106,9 @@ impl<'a> Change<'a> {
             Pull::OutputKeeper(it) if it.0 == Output::Durable => "write output durably".into(),
             Pull::OutputKeeper(_) => "serve output from the machine".into(),
             Pull::Redoing(_) => format!("redo only the lost {piece}s"),
-            Pull::RecoveryInterval(it) => format!("recovery points {} times as often", it.0),
+            Pull::RecoveryInterval(it) => {
+                format!("{}s {} times as often", self.dialect.recovery_point, it.0)
+            }
             Pull::Heap(heap) => {
                 let how = if matches!(heap, Heap::Times(_)) { "more" } else { "less" };
                 format!(

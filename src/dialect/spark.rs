@@ -16,6 +16,8 @@ pub(super) const SPARK: Dialect = Dialect {
     thread: Noun("slot"),
     coordinator: Noun("driver"),
     pin: Noun("cache"),
+    recovery_point: Noun("checkpoint"),
+    output_server: Noun("shuffle service"),
     log: "Spark log",
     record: "log",
     application: "application",

@@ -22,7 +22,7 @@ const ROWS: &[Row] = &[
     sweep("policy", "reclaim policy", sweep::dial::policies).when(Scenario::has_shares),
     sweep("moment", "moment of the reclaim", sweep::moment::plan),
     sweep("pieces", "{piece} count", sweep::pieces::plan).when(ends).taking("round"),
-    sweep("interval", "recovery points", sweep::interval::plan).when(is_continuous),
+    sweep("interval", "{recovery point}s", sweep::interval::plan).when(is_continuous),
     sweep("risk", "risk of discounted machines", sweep::risk::plan)
         .needing("cluster.provider.rate", |it| !it.is_pool() && it.cluster.is_at_risk())
         .taking("deadline"),

@@ -1,3 +1,4 @@
 mod agreement;
 mod from_log;
 mod pool;
+mod words;

@@ -51,7 +51,7 @@ struct Words<F>(F);
 
 impl<F: FnMut(u64)> Words<F> {
     fn scenario(&mut self, scenario: &Scenario) {
-        let mut outline = Scenario { recorded: None, ..scenario.clone() };
+        let mut outline = Scenario { recorded: None, words: None, ..scenario.clone() };
         (outline.cluster.price, outline.cluster.billing) = (None, None);
         outline.job.rounds.iter_mut().for_each(|round| self.take_lists(round));
         outline.rename(|_, _, place| place.to_string());

@@ -141,6 +141,7 @@ impl Scenario {
             version: self.version,
             schema: None,
             name: Some(written.name.as_str().into()),
+            words: self.words,
             seed: self.seed,
             cluster,
             job: written.job.clone(),

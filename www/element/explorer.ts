@@ -36,7 +36,7 @@ export function sessionOf(explorer: Element): Session {
 }
 
 export class Explorer extends HTMLElement {
-  static observedAttributes = [...OPENING, "view", "controls", "theme"];
+  static observedAttributes = [...OPENING, "view", "controls", "words", "theme"];
 
   readonly #session = sessionOf(this);
   readonly #probe = new ThemeProbe(() => this.#followTheme());
@@ -131,7 +131,7 @@ export class Explorer extends HTMLElement {
     if (OPENING.includes(name) && this.#session.result) this.#reopen = true;
     if (!this.#started) return;
     if (name === "theme") this.#followTheme();
-    else void this.#load(name !== "view" && name !== "controls");
+    else void this.#load(OPENING.includes(name));
   }
 
   get #isFull(): boolean {
@@ -163,6 +163,7 @@ export class Explorer extends HTMLElement {
   #readControls(): void {
     const paths = attribute(this, "controls") ?? (this.#isFull ? undefined : "");
     this.#session.controls = paths?.split(/[\s,]+/).filter(Boolean);
+    this.#session.words = this.getAttribute("words") || undefined;
   }
 
   async #load(reopen: boolean): Promise<void> {

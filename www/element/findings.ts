@@ -43,7 +43,7 @@ class FindingEntry {
 
   /** `isHeadline` says that its title and its explanation stand above. */
   show(result: Result, finding: Finding, place: number, isHeadline: boolean): void {
-    const shown = this.#subject?.result.state;
+    const { state: shown, words } = this.#subject?.result ?? {};
     const sameRun = shown?.source === result.state.source && shown.patches === result.state.patches;
     this.#subject = { result, place };
     this.element.dataset.finding = finding.id;
@@ -68,7 +68,7 @@ class FindingEntry {
       ...finding.rules_out.map(line("Ruled out: ")),
       ...finding.leaves_open.map(line("Left open: ")),
     );
-    if (sameRun) return;
+    if (sameRun && words === result.words) return;
     this.cancel();
     this.#remedies.replaceChildren();
     this.#try.hidden = false;
@@ -86,7 +86,7 @@ class FindingEntry {
     const { signal } = this.#trying;
     this.#remedies.replaceChildren("Simulating each remedy…");
     try {
-      const { worker, subject } = consult(result.state);
+      const { worker, subject } = consult(result.state, result.job.patches);
       const remedies = await worker.call("remedies", [subject, place], { signal });
       const ranking = this.#ranking(remedies, result);
       this.#remedies.replaceChildren(ranking);

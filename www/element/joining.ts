@@ -5,6 +5,7 @@ import { button, make, setText } from "./dom.ts";
 import type { Result } from "./result.ts";
 import type { Session } from "./session.ts";
 import { foreground } from "./simulators.ts";
+import { jobOf } from "./state.ts";
 
 /** Opens the pool that has both. A refusal is shown, and leaves what is open as it is. */
 export async function join(session: Session, host: Job, guest: Job): Promise<void> {
@@ -53,6 +54,6 @@ export class JoinOffer {
 
   async #join(): Promise<void> {
     const [host, guest] = [this.#host, await this.session.settled()];
-    if (host && guest) await join(this.session, host.job, guest.job);
+    if (host && guest) await join(this.session, jobOf(host.state), jobOf(guest.state));
   }
 }

@@ -17,14 +17,14 @@ export class Publisher {
   ) {}
 
   /** A risk and a log's fixes take many runs. The event waits for them, unless a later result comes first. */
-  publish({ state, overview }: Result, onWhole: (report: Report) => void): void {
+  publish({ state, job, overview }: Result, onWhole: (report: Report) => void): void {
     this.cancel();
     if (!overview.hasMore) {
       this.#fire(overview.report);
       return;
     }
     this.#awaited = new AbortController();
-    const [{ signal }, { worker, subject }] = [this.#awaited, consult(state)];
+    const [{ signal }, { worker, subject }] = [this.#awaited, consult(state, job.patches)];
     worker
       .call("report", [subject], { signal, ...(!overview.provenance && { rank: () => RISK_RANK }) })
       .then((report) => {

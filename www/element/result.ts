@@ -5,7 +5,9 @@ import type { OpenLog, State } from "./state.ts";
 
 export interface Result {
   state: State;
+  /** In the reader's `words`. */
   job: Job;
+  words: string | undefined;
   overview: Overview;
   /** Set while the latest change is a remedy. */
   before?: Before | undefined;

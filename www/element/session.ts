@@ -34,6 +34,8 @@ export class Session {
   notice = "";
   /** The only fields to give controls for. */
   controls: string[] | undefined;
+  /** The engine in whose terms results are told, if not as the scenario says. */
+  words: string | undefined;
   /** Seconds that a timeline spans at least, so that runs shown in turn share one scale. */
   leastEnd = 0;
 
@@ -137,9 +139,9 @@ export class Session {
     const { base, edits } = this.editing.step;
     this.#running?.abort();
     this.#running = new AbortController();
-    const { signal } = this.#running;
+    const [{ signal }, { words }] = [this.#running, this];
     const simulate = (state: State): Promise<Overview> =>
-      foreground.call("overview", [jobOf(state), this.controls], { signal });
+      foreground.call("overview", [jobOf(state, words), this.controls], { signal });
     const shown = this.result;
     try {
       const { good, refused } = await sift(base, edits, simulate);
@@ -147,7 +149,8 @@ export class Session {
       // The same object where nothing was refused, for those who are still at work on it.
       const known = good ? this.state : shown?.state;
       const state = known && isSameState(reached, known) ? known : reached;
-      const overview = good?.run ?? (shown?.state === state ? undefined : await simulate(base));
+      const isShown = shown?.state === state && shown.words === words;
+      const overview = good?.run ?? (isShown ? undefined : await simulate(base));
       signal.throwIfAborted();
       const hasMoved = state !== this.state || refused.length > 0;
       this.editing.settle(state, refused);
@@ -156,7 +159,7 @@ export class Session {
       if (!overview) return this.#announce("status");
       const reader = shown?.state.log?.reader;
       if (reader !== state.log?.reader) reader?.close();
-      this.result = { state, job: jobOf(state), overview, before };
+      this.result = { state, job: jobOf(state, words), words, overview, before };
     } catch (error) {
       this.fail(error);
       return;

@@ -1,12 +1,6 @@
 // What an explorer shows, and the edits that lead from one such state to the next.
 
-import type {
-  Job,
-  LogChoice,
-  LogSummary,
-  Patch,
-  SweepOptions,
-} from "../worker/protocol.ts";
+import type { Job, LogChoice, LogSummary, Patch, SweepOptions } from "../worker/protocol.ts";
 import type { Reader } from "../worker/reader.ts";
 import type { Pool } from "./pool.ts";
 
@@ -42,8 +36,13 @@ export function identify(thing: object): number {
   return identities.get(thing) ?? 0;
 }
 
-export function jobOf({ source, patches }: Pick<State, "source" | "patches">): Job {
-  return { sourceId: identify(source), source, patches };
+/** `words` are the reader's, and so are given only to a job whose results are to be shown. */
+export function jobOf(
+  { source, patches, log }: Pick<State, "source" | "patches" | "log">,
+  words?: string,
+): Job {
+  const told: Patch[] = words && !log ? [["words", words]] : [];
+  return { sourceId: identify(source), source, patches: [...patches, ...told] };
 }
 
 export function isSameState(one: State, other: State): boolean {

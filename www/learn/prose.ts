@@ -68,9 +68,9 @@ function say(value: number, field: string, report: Report): string {
   if (/(elapsed|owed_wait|waited|behind|started|finished|created|released)$/.test(field)) {
     return sayDuration(value);
   }
-  if (/worker_seconds$|^verdict\./.test(field)) return sayWork(value);
+  if (/worker_seconds$|^verdict\./.test(field)) return sayWork(value, "plain");
   if (/^(jobs\.\d+\.)?(useful|starting|idle|overhead|lost\.)/.test(field)) {
-    return sayWork(value / report.threads);
+    return sayWork(value / report.threads, "plain");
   }
   return field.endsWith("bytes") ? sayBytes(value) : value.toLocaleString("en");
 }

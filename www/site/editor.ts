@@ -1,10 +1,11 @@
 // Editing the job in the page, as tables or as text.
 
-import { button, make } from "../element/dom.ts";
+import { button, make, setText } from "../element/dom.ts";
 import { join } from "../element/joining.ts";
 import type { Session } from "../element/session.ts";
 import { jobOf } from "../element/state.ts";
 import { TypedBox } from "../element/typing.ts";
+import { say } from "../element/words.ts";
 import { Tables } from "./editor/tables.ts";
 import { TextEditor } from "./editor/text.ts";
 import { SECOND_JOB } from "./examples.ts";
@@ -25,7 +26,7 @@ export class Editor {
   readonly #nameBox = new TypedBox(this.#name, (name) =>
     this.session.enter([["name", name || null]], name),
   );
-  readonly #share = button("Share its workers with another job", () => void this.#makePool());
+  readonly #share = button("", () => void this.#makePool());
   readonly #ways: { tab: HTMLElement; editor: Tables | TextEditor }[];
   #way = 0;
 
@@ -68,13 +69,14 @@ export class Editor {
   async #makePool(): Promise<void> {
     const result = await this.session.settled();
     const guest = jobOf({ source: new Blob([SECOND_JOB]), patches: [] });
-    if (result) await join(this.session, result.job, guest);
+    if (result) await join(this.session, jobOf(result.state), guest);
     if (this.#share.matches(":focus")) this.#name.focus();
   }
 
   #showHead(): void {
     const overview = this.session.result?.overview;
     this.#nameBox.show(overview?.name ?? "");
+    setText(this.#share, say(this.session.words, "Share its [workers] with another job"));
     this.#share.hidden = Boolean(overview?.report.jobs);
   }
 

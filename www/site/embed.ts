@@ -5,7 +5,7 @@ import { LinkError, unpack } from "./link.ts";
 import { notify, part } from "./shell.ts";
 
 /** Not `src`: an address should not be able to make this page fetch anything. */
-const ATTRIBUTES = ["lesson", "view", "controls", "set", "deadline", "round", "worker"];
+const ATTRIBUTES = ["lesson", "view", "controls", "set", "deadline", "round", "worker", "words"];
 
 async function show(): Promise<void> {
   const parameters = new URLSearchParams(location.hash.slice(1));

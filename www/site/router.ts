@@ -1,6 +1,7 @@
 // Shows the page that the address names.
 
 import { make } from "../element/dom.ts";
+import type { Vocabulary } from "../element/words.ts";
 import type { Patch } from "../worker/protocol.ts";
 import type { ExplorePage } from "./explore.ts";
 import { stateOf } from "./place.ts";
@@ -14,12 +15,13 @@ interface Page {
 
 type Explore = (text: string, patches: readonly Patch[], views: string[]) => void;
 
-export type FindPage = (hash: string, explore: Explore) => Page | undefined;
+export type FindPage = (hash: string, explore: Explore, words: Vocabulary) => Page | undefined;
 
 export class Router {
   /** The address of the page shown. All of the explorer's addresses are one page. */
   #shown: string | undefined;
   #findPage: FindPage | undefined;
+  #words: Vocabulary;
 
   constructor(
     readonly explorer: ExplorePage,
@@ -32,6 +34,22 @@ export class Router {
     this.#follow();
   }
 
+  /** Words the page that is shown anew, and leaves the reader's place on it. */
+  speak(words: Vocabulary): void {
+    this.#words = words;
+    if (this.#shown && this.#shown !== HOME) this.#put(this.#pageAt(this.#shown));
+  }
+
+  #pageAt(hash: string): Page {
+    return this.#findPage?.(hash, this.#explore, this.#words) ?? missingPage();
+  }
+
+  #put(page: Page | undefined): void {
+    part("#explore").hidden = Boolean(page);
+    part("#page").replaceChildren(...(page ? [page.element] : []));
+    document.title = page ? `${page.title} · Piecework` : "Piecework";
+  }
+
   #follow(): void {
     const { hash } = location;
     if (isExplorer(hash)) {
@@ -39,7 +57,7 @@ export class Router {
       void this.explorer.followAddress();
     } else if (hash !== this.#shown) {
       this.explorer.leave();
-      if (this.#findPage) this.#show(hash, this.#findPage(hash, this.#explore) ?? missingPage());
+      if (this.#findPage) this.#show(hash, this.#pageAt(hash));
       else this.#loadThenFollow().catch((error: Error) => notify(error.message));
     }
   }
@@ -60,9 +78,7 @@ export class Router {
     if (hash === previous) return;
     this.#shown = hash;
     notify("");
-    part("#explore").hidden = Boolean(page);
-    part("#page").replaceChildren(...(page ? [page.element] : []));
-    document.title = page ? `${page.title} · Piecework` : "Piecework";
+    this.#put(page);
     markCurrent(hash);
     const sought = page?.element.querySelector<HTMLElement>(".sought");
     if (sought) {

@@ -12,3 +12,4 @@ export { join } from "../element/joining.ts";
 export { foreground, holdWorkers } from "../element/simulators.ts";
 export { jobOf } from "../element/state.ts";
 export { dropDraft, noteDraft, TypedBox } from "../element/typing.ts";
+export { say, translate } from "../element/words.ts";

@@ -2,7 +2,8 @@
 
 import { loadSimulator } from "../element/module.ts";
 import { ExplorePage, type Tools } from "./explore.ts";
-import { Router } from "./router.ts";
+import { type FindPage, Router } from "./router.ts";
+import { followWords } from "./words.ts";
 
 /** What the first screen does not need. */
 interface Parts {
@@ -13,5 +14,9 @@ interface Parts {
 export function startSite({ loadPages, loadTools }: Parts): void {
   // The element would wait to be seen. It reports a failure, if there is one.
   loadSimulator().catch(() => {});
-  new Router(new ExplorePage(loadTools), async () => (await loadPages()).learnPage).start();
+  const findPages = async (): Promise<FindPage> =>
+    (await Promise.all([loadPages(), loadSimulator()]))[0].learnPage;
+  const router = new Router(new ExplorePage(loadTools), findPages);
+  followWords((words) => router.speak(words));
+  router.start();
 }

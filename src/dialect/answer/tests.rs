@@ -40,8 +40,8 @@ fn the_answer_fits_what_the_scenario_holds() {
     // 50 worker-seconds are redone, and two workers go 35 s sooner than under `never`.
     assert_eq!(
         answer(chain(json!([{ "at": 25, "reclaim": 2 }]))),
-        "Taking 2 of 4 workers at 25 s stretches the job from 1 min to 2 min. That destroys 0.83 \
-         worker-minutes of work, and saves whoever is owed the workers 1.2 worker-minutes of waiting."
+        "Taking 2 of 4 workers at 25 s stretches the job from 1 min to 2 min. That destroys 50 \
+         worker-seconds of work, and saves whoever is owed the workers 1.2 worker-minutes of waiting."
     );
     // 2 × 40 s, against 4 × 25 s.
     assert_eq!(

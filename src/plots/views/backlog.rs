@@ -49,14 +49,18 @@ pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
         (true, "Running", RUNNING),
         (!flow.stops.is_empty(), "Stopped", STOPPED),
         (!flow.replays.is_empty(), "Replaying", REPLAYING),
-        (!flow.recovery_points.is_empty(), "Recovery points", TICKS),
+        (!flow.recovery_points.is_empty(), "{recovery point}s", TICKS),
     ];
     Figure {
         title: "Backlog over time".into(),
         finding: scene
             .at_playhead(|moment| instant(flow, moment))
             .unwrap_or_else(|| finding(run, flow)),
-        legend: keys.into_iter().filter(|key| key.0).map(|key| Key::area(key.1, key.2)).collect(),
+        legend: keys
+            .into_iter()
+            .filter(|key| key.0)
+            .map(|key| Key::area(dialect.heading(key.1), key.2))
+            .collect(),
         panels,
         spots,
         handles: changes::handles(scene),

@@ -49,7 +49,7 @@ fn the_verdict_weighs_work_destroyed_against_the_wait_that_a_job_was_spared() {
     assert_eq!(
         reported(&early, "answer"),
         "Reclaiming without warning saves 'query' 1 min 30 s and costs 'nightly' 30 s. It destroys \
-         0.67 worker-minutes of work and spares 6 worker-minutes of waiting."
+         40 worker-seconds of work and spares 6 worker-minutes of waiting."
     );
     assert_eq!(reported(&pool(&["jobs[1].at=190"]), "verdict")["sound"], false);
 }

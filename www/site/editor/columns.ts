@@ -26,6 +26,7 @@ export interface Column {
   choices?(item: Item): string[];
 }
 
+/** Its title, its columns' headings and its buttons' labels are templates, which mark their nouns. */
 export interface List {
   title: string;
   /** What one row is called. */
@@ -35,8 +36,8 @@ export interface List {
   rows: Row[];
   /** The items that can be appended, by the label of each one's button. */
   fresh: Record<string, Item>;
-  /** Tells its rows from those of a like list. */
-  owner?: string;
+  /** The job of a pool that it belongs to. */
+  owner?: { name: string; place: number };
   /** What else must change when a row goes. */
   onRemoval?(row: Row): Patch[];
 }
@@ -127,7 +128,7 @@ const ROUND_COLUMNS: Column[] = [
   }),
   column("Repeat", "repeat", { applies: (item) => isLoop(item) || has("repeat")(item) }),
   {
-    heading: "Pieces",
+    heading: "[Pieces]",
     applies: isWork,
     placeholder: "default",
     field: countThatRuns,
@@ -146,14 +147,14 @@ const ROUND_COLUMNS: Column[] = [
   column("Bytes a second", "data.rate", { applies: has("data") }),
   column("Hot key's share", "data.skew", { applies: has("data"), placeholder: "0" }),
   column("Spread", "spread", { applies: (item) => isWork(item) && !item.times, placeholder: "0" }),
-  column("Hot piece", "hot", { applies: isTimed, placeholder: "none" }),
+  column("Hot [piece]", "hot", { applies: isTimed, placeholder: "none" }),
   column("Delay", "delay", { applies: isWork, placeholder: "0s" }),
 ];
 
 const OPERATOR_COLUMNS = [
   column("Name", "name", {}, String),
   column("Records a second", "rate"),
-  column("Width", "width", { placeholder: "all threads" }),
+  column("Width", "width", { placeholder: "all [threads]" }),
   column("Out for each in", "output_ratio", { placeholder: "1" }),
   column("State", "state", { placeholder: "none" }),
 ];
@@ -225,10 +226,16 @@ export function listOf(
 /** `owner` is a scenario of one job, or one job of a pool. */
 export function workOf(owner: Item): List {
   return /continuous/i.test(String(valueAt(owner, "job.engine")))
-    ? listOf(owner, "Operators", "operator", "job.operators", OPERATOR_COLUMNS, { "Add an operator": { rate: 5000 } })
-    : listOf(owner, "Rounds", "round", "job.rounds", ROUND_COLUMNS, { "Add a round": { pieces: 16, time: "30s" } });
+    ? listOf(owner, "Operators", "operator", "job.operators", OPERATOR_COLUMNS, {
+        "Add an operator": { rate: 5000 },
+      })
+    : listOf(owner, "[Rounds]", "round", "job.rounds", ROUND_COLUMNS, {
+        "Add [a round]": { pieces: 16, time: "30s" },
+      });
 }
 
 export function changesOf(scenario: Item): List {
-  return listOf(scenario, "Changes", "change", "changes", CHANGE_COLUMNS, { "Add a change": { at: "1m", add: 2 } });
+  return listOf(scenario, "Changes", "change", "changes", CHANGE_COLUMNS, {
+    "Add a change": { at: "1m", add: 2 },
+  });
 }

@@ -30,10 +30,11 @@ const JOB_COLUMNS: Column[] = [
   column("Name", "name", {}, String),
   column("Group", "group", { placeholder: "none" }, (text) => text || null),
   column("Arrives at", "at", { placeholder: "0s" }),
-  column("Workers wanted", "workers", { placeholder: "all" }),
+  column("[Workers] wanted", "workers", { placeholder: "all" }),
   column("Engine", "job.engine", {
     // Rounds and operators have nothing in common, so a change between them would lose the job.
-    choices: (item) => (engineOf(item) === "continuous" ? ["continuous"] : ["batch", "disk-to-disk"]),
+    choices: (item) =>
+      engineOf(item) === "continuous" ? ["continuous"] : ["batch", "disk-to-disk"],
     read: engineOf,
   }),
 ];
@@ -73,8 +74,7 @@ function workIn(job: Item, place: number): List {
   });
   return {
     ...list,
-    title: `${list.title} of ${job.name}`,
-    owner: `job ${place + 1}`,
+    owner: { name: String(job.name), place },
     path: prefix + list.path,
     columns: list.columns.map(inPool),
     rows: list.rows.map((row) => ({ ...row, path: prefix + row.path })),
@@ -82,8 +82,13 @@ function workIn(job: Item, place: number): List {
 }
 
 export function listsOfPool(scenario: Item): List[] {
-  const jobs = listOf(scenario, "Jobs", "job", "jobs", JOB_COLUMNS, { "Add a job": { job: FRESH_ROUNDS }, "Add a continuous job": { job: FRESH_STREAM } });
-  const groups = listOf(scenario, "Groups", "group", "share.groups", GROUP_COLUMNS, { "Add a group": { workers: 0 } });
+  const jobs = listOf(scenario, "Jobs", "job", "jobs", JOB_COLUMNS, {
+    "Add a job": { job: FRESH_ROUNDS },
+    "Add a continuous job": { job: FRESH_STREAM },
+  });
+  const groups = listOf(scenario, "Groups", "group", "share.groups", GROUP_COLUMNS, {
+    "Add a group": { workers: 0 },
+  });
   return [
     jobs,
     { ...groups, onRemoval: ({ item }) => regrouping(scenario, item.name, null) },

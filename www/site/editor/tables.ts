@@ -5,6 +5,7 @@ import { keepingFocus } from "../../element/focus.ts";
 import type { Session } from "../../element/session.ts";
 import type { State } from "../../element/state.ts";
 import { TypedBox } from "../../element/typing.ts";
+import { say } from "../../element/words.ts";
 import { plainText } from "../job-text.ts";
 import { type Column, changesOf, type Item, type List, type Row, workOf } from "./columns.ts";
 import { listsOfPool } from "./pool.ts";
@@ -90,12 +91,14 @@ class Table {
   show(list: List, scenario: Item): void {
     this.#shown = { list, scenario };
     const rows = list.rows.slice(0, this.#limit);
-    setText(this.#heading, list.title);
-    const adder = (label: string): HTMLElement => onceButton(label, () => this.#append(label));
+    const { owner } = list;
+    setText(this.#heading, this.#say(list.title) + (owner ? ` of ${owner.name}` : ""));
+    const adder = (label: string): HTMLElement => onceButton("", () => this.#append(label));
     setChildren(this.#actions, [...keep(this.#adders, Object.keys(list.fresh), adder), this.#more]);
+    for (const [label, button] of this.#adders) setText(button, this.#say(label));
     this.#more.hidden = rows.length === list.rows.length;
     this.#head.replaceChildren(
-      ...list.columns.map(({ heading }) => make("th", { scope: "col" }, heading)),
+      ...list.columns.map(({ heading }) => make("th", { scope: "col" }, this.#say(heading))),
       make("td"),
     );
     const lines = keep(
@@ -110,8 +113,13 @@ class Table {
       this.#body,
       lines.map((line) => line.element),
     );
+    const [noun, whose] = [this.#say(`[${list.noun}]`), owner ? ` of job ${owner.place + 1}` : ""];
     for (const [index, row] of rows.entries())
-      this.#showRow(list, row, `${list.noun} ${index + 1}${list.owner ? ` of ${list.owner}` : ""}`);
+      this.#showRow(list, row, `${noun} ${index + 1}${whose}`);
+  }
+
+  #say(template: string): string {
+    return say(this.session.words, template);
   }
 
   markRefusals(): void {
@@ -149,7 +157,9 @@ class Table {
       const field = cells[index]?.firstElementChild as Field | null;
       if (!field) continue;
       field.name = `${row.path}.${column.field(row.item)}`;
-      field.ariaLabel = `${column.heading}, ${label}`;
+      field.ariaLabel = `${this.#say(column.heading)}, ${label}`;
+      const first = row.path.endsWith("job.rounds[0]") && column.firstPlaceholder;
+      if ("placeholder" in field) field.placeholder = this.#say(first || column.placeholder || "");
       const choices = column.choices?.(row.item);
       if (choices && field.textContent !== choices.join("")) {
         field.replaceChildren(...choices.map((choice) => make("option", {}, choice)));
@@ -160,13 +170,10 @@ class Table {
   }
 
   #createField(column: Column, path: string): Field {
-    const placeholder =
-      (path.endsWith("job.rounds[0]") && column.firstPlaceholder) || column.placeholder || "";
     const field = column.choices
       ? make("select")
       : make("input", {
           type: "text",
-          placeholder,
           autocomplete: "off",
           autocapitalize: "off",
           spellcheck: "false",
@@ -183,7 +190,9 @@ class Table {
     if (!this.#shown) return;
     const { path, rows, fresh } = this.#shown.list;
     this.#limit = Math.max(this.#limit, Math.min(rows.length + 1, 4 * ROWS_AT_ONCE));
-    this.session.patch([[`${path}[${rows.filter((row) => row.depth === 0).length}]`, fresh[label]]]);
+    this.session.patch([
+      [`${path}[${rows.filter((row) => row.depth === 0).length}]`, fresh[label]],
+    ]);
   }
 
   #remove(path: string): void {
