@@ -6,6 +6,7 @@
 mod backend;
 #[cfg(any(test, target_arch = "wasm32"))]
 mod canvas;
+mod drawing;
 mod export;
 mod frame;
 mod labels;
@@ -19,13 +20,13 @@ mod ticks;
 
 use serde::Serialize;
 
-use crate::figure::Patch;
+use crate::figure::{Choice, Figure, Patch};
 #[cfg(any(test, target_arch = "wasm32"))]
 pub(crate) use canvas::draw;
-pub(crate) use export::svg;
+pub(crate) use export::{room_in_svg, svg};
 pub(crate) use theme::Theme;
 #[cfg(target_arch = "wasm32")]
-pub(crate) use {export::swatch, frame::height};
+pub(crate) use {canvas::fineness, export::swatch, frame::height};
 
 /// Where things were drawn, in CSS pixels, so that the pointer agrees with the picture.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -40,6 +41,23 @@ pub(crate) struct Layout {
     pub to: f64,
     pub spots: Vec<PlacedSpot>,
     pub handles: Vec<PlacedHandle>,
+    pub playhead: Option<f64>,
+    /// Only for a drawing.
+    pub moments: Option<Vec<f64>>,
+    pub choices: Vec<Choice>,
+}
+
+impl Layout {
+    /// What does not depend on where things were drawn.
+    fn of(figure: &Figure, [from, to]: [f64; 2]) -> Self {
+        Self {
+            from,
+            to,
+            playhead: figure.playhead,
+            choices: figure.choices.clone(),
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -53,6 +71,7 @@ pub(crate) struct PlacedSpot {
     pub height: f64,
     pub text: String,
     pub patches: Vec<Patch>,
+    pub choices: Vec<Choice>,
 }
 
 #[derive(Clone, Debug, Serialize)]

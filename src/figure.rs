@@ -4,6 +4,7 @@
 //! or colours. Every number in it is finite, so that it survives JSON.
 
 mod brief;
+mod drawing;
 mod listing;
 mod mark;
 mod table;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use crate::scenario::Patch;
 use crate::wording;
 pub(crate) use brief::Brief;
+pub(crate) use drawing::{Drawing, Look, Part, Rect};
 pub(crate) use listing::Listing;
 pub(crate) use mark::{Anchor, Mark, Paint, Pattern, Stroke, Tone};
 pub(crate) use table::{Cell, Column, Table};
@@ -30,9 +32,12 @@ pub(crate) struct Figure {
     pub legend: Vec<Key>,
     pub x: Axis,
     pub panels: Vec<Panel>,
+    pub drawing: Option<Drawing>,
     /// In the order in which the keyboard visits them.
     pub spots: Vec<Spot>,
     pub handles: Vec<Handle>,
+    /// What can be done that belongs to no spot.
+    pub choices: Vec<Choice>,
     /// Everything to the right of this x is dimmed.
     pub playhead: Option<f64>,
     pub table: Table,
@@ -217,6 +222,15 @@ pub(crate) struct Spot {
     pub text: String,
     /// What makes this spot the current scenario. Empty when it cannot be adopted.
     pub patches: Vec<Patch>,
+    /// What else can be done here, for the visitor to pick from.
+    pub choices: Vec<Choice>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct Choice {
+    pub label: String,
+    pub patches: Vec<Patch>,
 }
 
 impl Spot {
@@ -225,7 +239,7 @@ impl Spot {
     }
 
     pub fn over(panel: usize, area: [f64; 4], text: String) -> Self {
-        Self { panel, area, text, patches: Vec::new() }
+        Self { panel, area, text, ..Self::default() }
     }
 
     pub fn adopting(self, patches: &[Patch]) -> Self {

@@ -8,6 +8,7 @@ mod pin;
 mod pool;
 mod reason;
 mod tables;
+mod whereabouts;
 mod worker;
 
 pub(crate) use attempt::*;
@@ -18,6 +19,7 @@ pub(crate) use pool::*;
 pub(crate) use reason::*;
 use serde::{Deserialize, Serialize};
 pub(crate) use tables::*;
+pub(crate) use whereabouts::*;
 pub(crate) use worker::*;
 
 use crate::{
@@ -91,6 +93,9 @@ pub(crate) struct Run {
     pub further_threads: Vec<(u32, u32)>,
     /// Unstarted pieces, from each moment at which their number changed.
     pub remaining: Vec<(Time, u32)>,
+    pub queued: Vec<Queued>,
+    /// A log does not tell of this.
+    pub output_gone: Vec<OutputGone>,
     pub pins: Vec<PinRecord>,
     pub holdings: Vec<Holding>,
     /// One worker's memory, where it is known.
@@ -119,6 +124,8 @@ pub(crate) struct RoundRecord {
     /// Rounds that had to finish first, and the coordinator's time after them.
     pub follows: Vec<usize>,
     pub delay: Time,
+    /// Those of them whose output it fetches.
+    pub reads: Vec<usize>,
     pub due: Option<Time>,
     /// When its first piece went out.
     pub started: Option<Time>,

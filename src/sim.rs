@@ -11,7 +11,7 @@ mod job;
 mod observer;
 mod random;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod together;
 mod world;
 

@@ -64,6 +64,12 @@ pub fn read_deadline(text: &str) -> Result<f64, Error> {
     Options::read_deadline(text)
 }
 
+/// The moment that the `at` attribute names, in seconds.
+#[wasm_bindgen(js_name = readMoment)]
+pub fn read_moment(text: &str) -> Result<f64, Error> {
+    crate::plots::Viewport::read_moment(text)
+}
+
 /// The patches that the `set` attribute stands for.
 #[wasm_bindgen(js_name = readOverrides)]
 pub fn read_overrides(text: &str) -> Result<JsValue, Error> {

@@ -10,7 +10,7 @@ use crate::{
     chart::{self, Theme},
     error::Error,
     figure::Figure,
-    plots::{Kind, Options},
+    plots::{Kind, Options, Viewport},
     wording,
 };
 
@@ -24,6 +24,10 @@ pub struct SweepOptions {
     pub round: Option<String>,
     /// For `share`: the group whose share to vary.
     pub group: Option<String>,
+    /// For `cluster`: the moment to show, written as in a scenario.
+    pub at: Option<String>,
+    /// For `cluster`: the width of the SVG for which to lay it out. It is scaled to any other.
+    pub width: Option<u32>,
 }
 
 /// How a plot looks as SVG.
@@ -58,8 +62,8 @@ impl Scenario {
     /// such as `timeline`.
     pub fn sweep(&self, over: &str, options: &SweepOptions) -> Result<Plot, Error> {
         let kind: Kind = over.parse()?;
-        let options = options.for_kind(kind)?;
-        let (mut figure, source) = self.study()?.plot(kind, &options)?;
+        let (viewport, options) = (options.viewport(kind)?, options.for_kind(kind)?);
+        let (mut figure, source) = self.study()?.plot(kind, &options, &viewport)?;
         let (source, label) = match source {
             Source::Written => ("simulated", ""),
             Source::Imported => ("simulated", "Simulated: "),
@@ -73,6 +77,15 @@ impl Scenario {
 }
 
 impl SweepOptions {
+    fn viewport(&self, kind: Kind) -> Result<Viewport, Error> {
+        if let Err(refusal) = kind.require_option("at") {
+            return if self.at.is_some() { Err(refusal) } else { Ok(Viewport::default()) };
+        }
+        let playhead = self.at.as_deref().map(Viewport::read_moment).transpose()?;
+        let width = chart::room_in_svg(self.width.unwrap_or(SvgOptions::default().width).into());
+        Ok(Viewport { width, playhead, ..Viewport::default() })
+    }
+
     fn for_kind(&self, kind: Kind) -> Result<Options, Error> {
         let deadline = self.deadline.as_deref().map(Options::read_deadline).transpose()?;
         let options = Options { deadline, round: self.round.clone(), group: self.group.clone() };

@@ -116,7 +116,12 @@ impl Study {
     }
 
     /// A whole plot, with every run made here.
-    pub fn plot(&self, kind: Kind, options: &Options) -> Result<(Figure, Source), Error> {
+    pub fn plot(
+        &self,
+        kind: Kind,
+        options: &Options,
+        viewport: &Viewport,
+    ) -> Result<(Figure, Source), Error> {
         let source = match self.log {
             _ if self.is_what_if => Source::WhatIf,
             None => Source::Written,
@@ -129,7 +134,7 @@ impl Study {
         )?;
         let figure = match kind.is_sweep() {
             true => self.sweep(kind, options)?.complete(),
-            false => self.view(kind, &Viewport::default())?,
+            false => self.view(kind, viewport)?,
         };
         Ok((figure, source))
     }

@@ -13,10 +13,16 @@ const SVG_FONT_RATIO: f64 = 1.24;
 const PADDING: f64 = 16.0;
 const SWATCH: [f64; 2] = [18.0, 12.0];
 
+/// What an SVG document of this width leaves for the figure itself.
+pub(crate) fn room_in_svg(width: f64) -> f64 {
+    let width = if width.is_finite() { width.clamp(240.0, 8000.0).round() } else { 720.0 };
+    width - 2.0 * PADDING
+}
+
 /// The figure as an SVG document `width` pixels wide, on the theme's background.
 pub(crate) fn svg(figure: &Figure, theme: &Theme, width: f64) -> String {
-    let width = if width.is_finite() { width.clamp(240.0, 8000.0).round() } else { 720.0 };
-    let room = width - 2.0 * PADDING;
+    let room = room_in_svg(width);
+    let width = room + 2.0 * PADDING;
     let mut sketch = Sketch::new(theme);
     let title = Font { size: 17.0, bold: true };
     let mut y = paragraph(&mut sketch, &figure.title, title, Tone::Ink, PADDING, room);

@@ -2,7 +2,7 @@
 
 use super::scale::{Mapping, Plane};
 use super::sketch::{Align, Area, Font, Position, Shape, Sketch};
-use super::{Layout, PlacedHandle, PlacedSpot, marks, ticks};
+use super::{Layout, PlacedHandle, PlacedSpot, drawing, marks, ticks};
 use crate::figure::{Axis, Figure, Panel, Scale, Spot, Stroke, Tone};
 
 const HANDLES_HEIGHT: f64 = 26.0;
@@ -15,6 +15,9 @@ const NARROW: f64 = 380.0;
 
 /// The height in CSS pixels that a figure takes at this width.
 pub(crate) fn height(figure: &Figure, width: f64) -> f64 {
+    if let Some(drawing) = &figure.drawing {
+        return drawing::height(drawing, width);
+    }
     let bottom = panel_extents(figure, width).last().map_or(0.0, |extent| extent[1]);
     bottom + TICKS_HEIGHT + if figure.x.title.is_empty() { 0.0 } else { X_TITLE_HEIGHT }
 }
@@ -44,6 +47,9 @@ pub(super) fn lay_out(
     origin: Position,
     width: f64,
 ) -> Layout {
+    if let Some(drawing) = &figure.drawing {
+        return drawing::lay_out(sketch, figure, drawing, origin, width);
+    }
     let whole = Area::sized(origin, width.max(160.0), height(figure, width));
     let extents =
         panel_extents(figure, width).into_iter().map(|extent| extent.map(|y| y + whole.top));
@@ -78,11 +84,11 @@ pub(super) fn lay_out(
     if let Some(playhead) = figure.playhead {
         planes.iter().for_each(|plane| veil(sketch, plane, playhead));
     }
-    let spots =
-        figure.spots.iter().filter_map(|spot| place(spot, planes.get(spot.panel)?)).collect();
+    let place = |spot: &Spot| Some(placed(spot, planes.get(spot.panel)?.rectangle(spot.area)?));
+    let spots = figure.spots.iter().filter_map(place).collect();
     let handles = handles(sketch, figure, &planes, whole);
     let (top, bottom) = (first.area.top, last.area.bottom);
-    Layout { left, right, top, bottom, from: x.from, to: x.to, spots, handles }
+    Layout { left, right, top, bottom, spots, handles, ..Layout::of(figure, [x.from, x.to]) }
 }
 
 fn y_axis(sketch: &mut Sketch, axis: &Axis, plane: &Plane, ticks: &[(f64, String)], whole: Area) {
@@ -162,9 +168,8 @@ fn veil(sketch: &mut Sketch, plane: &Plane, playhead: f64) {
     }
 }
 
-fn place(spot: &Spot, plane: &Plane) -> Option<PlacedSpot> {
-    let area = plane.rectangle(spot.area)?;
-    Some(PlacedSpot {
+pub(super) fn placed(spot: &Spot, area: Area) -> PlacedSpot {
+    PlacedSpot {
         x: (area.left + area.right) / 2.0,
         y: (area.top + area.bottom) / 2.0,
         left: area.left,
@@ -173,7 +178,8 @@ fn place(spot: &Spot, plane: &Plane) -> Option<PlacedSpot> {
         height: area.height(),
         text: spot.text.clone(),
         patches: spot.patches.clone(),
-    })
+        choices: spot.choices.clone(),
+    }
 }
 
 /// Each handle is a knob above the panels and a line through them, with its label where it fits.

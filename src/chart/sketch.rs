@@ -186,11 +186,11 @@ impl<'a> Sketch<'a> {
         }
     }
 
-    fn path(&mut self, points: Vec<Position>, width: f64, color: Color) {
+    pub fn path(&mut self, points: Vec<Position>, width: f64, color: Color) {
         self.shapes.push((Shape::Path { points, width }, color));
     }
 
-    fn dashes(&mut self, points: &[Position], [dash, gap]: [f64; 2], color: Color) {
+    pub fn dashes(&mut self, points: &[Position], [dash, gap]: [f64; 2], color: Color) {
         // Where the current dash starts, measured from the start of the current segment.
         let mut start = 0.0_f64;
         for pair in points.windows(2) {

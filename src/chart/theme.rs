@@ -46,6 +46,7 @@ impl Theme {
             Tone::Starting => self.either(0x4db69b, 0x37997f),
             Tone::Overhead => self.either(0xa56bb0, 0xbf8fcb),
             Tone::Idle => self.either(0xe0e4e9, 0x343a43),
+            Tone::Paper => self.paper(),
         }
     }
 

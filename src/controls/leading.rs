@@ -3,7 +3,7 @@
 use super::{Control, Section};
 use crate::scenario::{Change, LogEngine, Scenario};
 
-const MOST_LEADING: usize = 5;
+const MOST_LEADING: usize = 4;
 
 /// Paths, each with the label that it needs away from its heading, if its own will not do.
 type Wanted = &'static [(&'static str, Option<&'static str>)];

@@ -21,6 +21,8 @@ pub(crate) enum Tone {
     Starting,
     Overhead,
     Idle,
+    /// The background.
+    Paper,
 }
 
 impl Tone {

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     run::{
         Attempt, Departure, Failure, Fate, Holding, LoggedRound, Origin, Outcome, PinRecord,
-        RoundRecord, Run, Summary, Usage, WorkerLife, WorkerMemory,
+        Queued, RoundRecord, Run, Summary, Usage, WorkerLife, WorkerMemory,
     },
     scenario::{Actor, FailureCause, LogEngine, Policy},
     units::{Bytes, Time, TimeSum},
@@ -35,6 +35,8 @@ pub(super) fn run(measured: &Measurements, fit: &Fit) -> Run {
     };
     let mut waiting_changes = Vec::new();
     for stage in 0..measured.stages.len() {
+        let pieces = run.rounds[stage].pieces as i32;
+        run.queued.push(Queued { at: Time::ZERO, round: stage as u32, pieces });
         observer.add_attempts(stage, &mut run, &mut waiting_changes);
     }
     run.attempts.sort_by_key(|attempt| attempt.end);
@@ -109,6 +111,7 @@ impl Observer<'_> {
             pieces: (stage.pieces.len() as u32).max(at_least),
             fixed_by: round.fixed_by.unwrap_or_default(),
             follows: stage.reads.iter().chain(&stage.after).copied().collect(),
+            reads: stage.reads.clone(),
             delay: round.delay.unwrap_or_default(),
             due: Some(self.measured.since_start(stage.submitted)),
             started: Some(self.measured.since_start(stage.started)),
@@ -199,6 +202,9 @@ impl Observer<'_> {
                 (life.threads.max(logged.thread + 1), life.left.max(attempt.end));
             waiting_changes.extend(before.map(|(_, since)| (since.min(attempt.start), 1)));
             waiting_changes.push((attempt.start, -1));
+            let queued = |at, pieces| Queued { at, round: index as u32, pieces };
+            run.queued.extend(before.map(|(_, since)| queued(since.min(attempt.start), 1)));
+            run.queued.extend(attempt.is_copy.then(|| queued(attempt.start, -1)));
             let since = if logged.succeeded() { life.left } else { attempt.end };
             so_far.insert(logged.partition, (was_done || attempt.fate == Fate::Useful, since));
             run.attempts.push(attempt);

@@ -34,6 +34,7 @@ const ROWS: &[Row] = &[
     sweep("share", "a group's share", sweep::dial::shares)
         .when(|it| !it.groups().is_empty())
         .taking("group"),
+    view("cluster", "the cluster", views::cluster::figure).when(|_| true).taking("at"),
     view("timeline", "the run", views::timeline::figure),
     view("timeline", "the run", views::holders::figure).when(Scenario::is_pool),
     view("backlog", "backlog", views::backlog::figure).when(is_continuous),
@@ -151,7 +152,7 @@ impl Kind {
         (self.0.has_data)(run).then_some(()).ok_or_else(|| self.refusal(scenario, run))
     }
 
-    pub(super) fn require_option(self, option: &str) -> Result<(), Error> {
+    pub fn require_option(self, option: &str) -> Result<(), Error> {
         let takers = ROWS.iter().filter(|row| row.takes == Some(option));
         let names: Vec<_> = takers.map(|row| row.name).collect();
         require(names.contains(&self.name()), option, &format!("goes with {}", names.join(" or ")))

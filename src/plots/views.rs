@@ -3,6 +3,7 @@
 pub(super) mod attempts;
 pub(super) mod backlog;
 mod changes;
+pub(super) mod cluster;
 mod coverage;
 pub(super) mod failure;
 pub(super) mod holders;
@@ -48,13 +49,31 @@ pub(crate) struct Viewport {
     /// Whose memory to show. Default: the worker that is in most trouble.
     pub worker: Option<u32>,
     pub playhead: Option<f64>,
+    /// Set while the run is being played: how much of its time one movement takes in the picture.
+    pub motion: Option<f64>,
     /// How many of the table's rows are wanted. Default: all.
     pub rows: Option<usize>,
 }
 
 impl Default for Viewport {
     fn default() -> Self {
-        Self { width: 720.0, from: None, to: None, worker: None, playhead: None, rows: None }
+        Self {
+            width: 720.0,
+            from: None,
+            to: None,
+            worker: None,
+            playhead: None,
+            motion: None,
+            rows: None,
+        }
+    }
+}
+
+impl Viewport {
+    /// In seconds, from a time written as in a scenario.
+    pub fn read_moment(text: &str) -> Result<f64, Error> {
+        let time = Time::deserialize(serde_json::Value::from(text));
+        time.map(Time::seconds).map_err(|error| Error::at("at", error.to_string()))
     }
 }
 
@@ -63,6 +82,7 @@ impl Default for Viewport {
 pub(crate) struct Views {
     lanes: OnceCell<lanes::Lanes>,
     holders: OnceCell<Vec<holders::Holder>>,
+    cluster: OnceCell<cluster::Prepared>,
 }
 
 impl Views {
@@ -143,6 +163,7 @@ struct Window {
     pixels: usize,
     rows: usize,
     playhead: Option<f64>,
+    motion: Option<f64>,
 }
 
 impl Window {
@@ -155,7 +176,9 @@ impl Window {
         let (from, to) = if from < to && (to - from).is_finite() { (from, to) } else { (0.0, end) };
         let (pixels, rows) =
             ((viewport.width as usize).clamp(160, 4000), viewport.rows.unwrap_or(usize::MAX));
-        Self { from, to, pixels, rows, playhead: viewport.playhead.filter(|it| it.is_finite()) }
+        let playhead = viewport.playhead.filter(|it| it.is_finite());
+        let motion = viewport.motion.filter(|&it| it.is_finite() && it >= 0.0);
+        Self { from, to, pixels, rows, playhead, motion }
     }
 
     /// The edges of columns `width` pixels wide, to within a tenth of a pixel: more digits would
@@ -204,6 +227,11 @@ fn round_span(run: &Run, round: &RoundRecord) -> Option<(Time, Time)> {
 /// How many of the steps of a series come no later than the moment.
 fn passed<Value>(steps: &[(Time, Value)], moment: f64) -> usize {
     steps.partition_point(|step| step.0.seconds() <= moment)
+}
+
+/// Those steps themselves.
+fn passed_by<Value>(steps: &[(Time, Value)], now: Time) -> &[(Time, Value)] {
+    &steps[..steps.partition_point(|step| step.0 <= now)]
 }
 
 /// The text of a spot that stands for one moment.

@@ -45,8 +45,6 @@ pub(crate) struct Words<'a> {
     pub finding: &'a str,
     pub note: &'a str,
     pub legend: Vec<LegendEntry<'a>>,
-    /// What the whole figure adds to its short form. Empty if nothing.
-    pub more: &'a str,
 }
 
 #[derive(Serialize)]

@@ -35,12 +35,32 @@ pub(crate) struct Stint {
     pub widths: Vec<u32>,
     /// Threads that have a subtask.
     pub threads: u32,
+    /// The workers of those threads, in order of number.
+    pub workers: Vec<u32>,
     /// Records a second that it can process between recovery points.
     pub capacity: f64,
     /// The same over time, with the pauses for recovery points taken off.
     pub sustained: f64,
     /// The operator that takes most of the busiest thread's time.
     pub bottleneck: usize,
+}
+
+impl Stint {
+    /// Each operator that has a subtask on the thread, with that subtask's number.
+    pub fn subtasks_on(&self, thread: u32) -> impl Iterator<Item = (usize, u32)> {
+        let mut before = 0;
+        self.widths.iter().enumerate().filter_map(move |(operator, &width)| {
+            let subtask = (thread + self.threads - before) % self.threads;
+            before = (before + width) % self.threads;
+            (subtask < width).then_some((operator, subtask))
+        })
+    }
+}
+
+/// Flink gives group g to subtask floor(g × width ÷ groups); this is the inverse.
+pub(crate) fn key_groups_of(subtask: u32, width: u32, groups: u32) -> std::ops::Range<u32> {
+    let first = |subtask: u32| (subtask * groups).div_ceil(width);
+    first(subtask)..first(subtask + 1)
 }
 
 #[derive(Clone, Debug, PartialEq)]

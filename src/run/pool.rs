@@ -12,6 +12,16 @@ pub(crate) struct PoolRun {
     pub size: Vec<(Time, u32)>,
     /// Worker time for which no job held them.
     pub unheld: TimeSum,
+    /// By number.
+    pub seats: Vec<Seat>,
+}
+
+/// One of the pool's workers, whoever holds it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Seat {
+    pub machine: u32,
+    pub from: Time,
+    pub until: Time,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

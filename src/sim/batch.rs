@@ -150,6 +150,7 @@ impl<'a> Job<'a> for BatchJob<'a> {
             }
             self.autoscale();
             self.threads.freed.clear();
+            self.tell_of_queues();
             self.observer.pieces_remain(self.now, self.pieces_remaining());
             if let Some(round) = self.round_to_relay() {
                 self.relay(round, undisturbed_until)?;
@@ -204,6 +205,7 @@ impl<'a> BatchJob<'a> {
             plan,
         };
         job.observer.expect_pieces(job.rounds.remaining());
+        job.tell_of_queues();
         job.observer.pieces_remain(job.now, job.rounds.remaining());
         job.rounds.roots().into_iter().for_each(|round| job.start_delay(round));
         Ok(job)
@@ -212,6 +214,13 @@ impl<'a> BatchJob<'a> {
     #[inline]
     pub fn pieces_remaining(&self) -> u32 {
         self.rounds.remaining() - self.slow_start.as_ref().map_or(0, |it| it.held_pieces())
+    }
+
+    #[inline]
+    fn tell_of_queues(&mut self) {
+        if !self.rounds.queued.is_empty() {
+            self.observer.pieces_queued(self.now, self.rounds.queued.drain(..));
+        }
     }
 
     #[inline]

@@ -1,8 +1,8 @@
 //! Is told what happens, and keeps as much of it as was asked for.
 
-use super::Manner;
+use super::{Manner, ids::RoundId};
 use crate::{
-    run::{Attempt, Run},
+    run::{Attempt, Queued, Run},
     units::Time,
 };
 
@@ -41,6 +41,14 @@ impl Observer {
         summary.spill += attempt.usage.spill;
         if self.manner.keeps_all {
             self.run.attempts.push(*attempt);
+        }
+    }
+
+    #[cold]
+    pub fn pieces_queued(&mut self, at: Time, changes: impl IntoIterator<Item = (RoundId, i32)>) {
+        if self.manner.keeps_all {
+            let changes = changes.into_iter().filter(|change| change.1 != 0);
+            self.run.queued.extend(changes.map(|(it, pieces)| Queued { at, round: it.0, pieces }));
         }
     }
 

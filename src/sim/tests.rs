@@ -3,13 +3,13 @@
 mod contention;
 pub(super) mod generator;
 mod growth;
-mod invariants;
+pub(crate) mod invariants;
 mod limits;
 mod memory;
 mod piece_count;
 mod pins;
 mod pool;
-mod pool_invariants;
+pub(crate) mod pool_invariants;
 mod reclaim;
 mod recorded;
 mod short_cuts;

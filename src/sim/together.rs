@@ -37,8 +37,12 @@ pub(super) fn run(scenario: &Scenario, manner: Manner) -> Result<Run, Error> {
 
     let mut jobs: Vec<_> = places.iter().zip(ended).zip(account.was_owed).zip(&alone).collect();
     order::sort_by_key(&mut jobs, |(((place, _), _), _)| **place as u64);
-    let mut pool =
-        PoolRun { size: account.size, groups: group_records(scenario), ..PoolRun::default() };
+    let mut pool = PoolRun {
+        size: account.size,
+        seats: account.seats,
+        groups: group_records(scenario),
+        ..PoolRun::default()
+    };
     pool.jobs.reserve_exact(jobs.len());
     let mut summary = Summary { threads: scenario.cluster.threads, ..Summary::default() };
     summary.jobs.reserve_exact(jobs.len());

@@ -2,7 +2,7 @@
 
 use plotters_canvas::CanvasBackend;
 use wasm_bindgen::prelude::*;
-use web_sys::HtmlCanvasElement;
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
 use super::{from_json, to_js};
 use crate::{
@@ -32,12 +32,12 @@ impl Plot {
 
     pub fn words(&self, theme: &str) -> Result<JsValue, Error> {
         let theme = from_json(theme)?;
-        let Figure { title, finding, note, legend, brief, .. } = &self.figure;
-        let more = brief.as_ref().map_or("", |brief| &brief.more);
+        let Figure { title, finding, note, legend, .. } = &self.figure;
+
         let legend = legend
             .iter()
             .map(|key| LegendEntry { label: &key.label, swatch: chart::swatch(key, &theme) });
-        Ok(to_js(&Words { title, finding, note, legend: legend.collect(), more }))
+        Ok(to_js(&Words { title, finding, note, legend: legend.collect() }))
     }
 
     pub fn height(&self, width: f64) -> f64 {
@@ -51,6 +51,11 @@ impl Plot {
         theme: &str,
         pixel_ratio: f64,
     ) -> Result<JsValue, Error> {
+        if let Ok(Some(context)) = canvas.get_context("2d") {
+            let unit = 1.0 / chart::fineness(&self.figure);
+            let context: CanvasRenderingContext2d = context.unchecked_into();
+            _ = context.set_transform(unit, 0.0, 0.0, unit, 0.0, 0.0);
+        }
         let backend = CanvasBackend::with_canvas_object(canvas)
             .ok_or_else(|| Error::new("the browser gave no canvas to draw on"))?;
         let mut layout = chart::draw(backend, &self.figure, &from_json(theme)?, pixel_ratio);

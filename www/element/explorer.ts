@@ -24,7 +24,7 @@ import { Summary } from "./summary.ts";
 import { type Theme, ThemeProbe } from "./theme.ts";
 
 /** The attributes that say what is opened, and not only how it is shown. */
-const OPENING = ["lesson", "src", "set", "deadline", "round", "worker"];
+const OPENING = ["lesson", "src", "set", "deadline", "round", "group", "worker", "plots"];
 
 const sessions = new WeakMap<Element, Session>();
 
@@ -36,7 +36,7 @@ export function sessionOf(explorer: Element): Session {
 }
 
 export class Explorer extends HTMLElement {
-  static observedAttributes = [...OPENING, "view", "controls", "words", "theme"];
+  static observedAttributes = [...OPENING, "view", "controls", "words", "theme", "at"];
 
   readonly #session = sessionOf(this);
   readonly #probe = new ThemeProbe(() => this.#followTheme());
@@ -131,6 +131,7 @@ export class Explorer extends HTMLElement {
     if (OPENING.includes(name) && this.#session.result) this.#reopen = true;
     if (!this.#started) return;
     if (name === "theme") this.#followTheme();
+    else if (name === "at") this.#followMoment();
     else void this.#load(OPENING.includes(name));
   }
 
@@ -157,12 +158,13 @@ export class Explorer extends HTMLElement {
     this.#followPixelRatio(signal);
     this.#readControls();
     this.#session.activate(signal);
+    this.#followMoment();
     await this.#load(this.#reopen || !this.#session.state);
   }
 
   #readControls(): void {
     const paths = attribute(this, "controls") ?? (this.#isFull ? undefined : "");
-    this.#session.controls = paths?.split(/[\s,]+/).filter(Boolean);
+    this.#session.controls = listed(paths);
     this.#session.words = this.getAttribute("words") || undefined;
   }
 
@@ -188,11 +190,23 @@ export class Explorer extends HTMLElement {
     if (!signal.aborted) this.#reopen = false;
   }
 
-  #settings(): Pick<State, "patches" | "options"> {
+  #settings(): Pick<State, "patches" | "options" | "views"> {
     try {
-      return { patches: readOverrides(this.getAttribute("set") ?? ""), options: optionsOf(this) };
+      return {
+        patches: readOverrides(this.getAttribute("set") ?? ""),
+        options: optionsOf(this),
+        views: listed(this.getAttribute("plots")) ?? [],
+      };
     } catch (refusal) {
       throw new Refusal(refusal as Problem);
+    }
+  }
+
+  #followMoment(): void {
+    try {
+      if (this.hasAttribute("at")) this.#session.clock.seek(optionsOf(this).at);
+    } catch (refusal) {
+      this.#session.fail(new Refusal(refusal as Problem));
     }
   }
 
@@ -227,25 +241,36 @@ export class Explorer extends HTMLElement {
   }
 
   #arrange(full: boolean, hasLog: boolean): void {
-    const { leading, guide, runs, sweeps, chooser, extras } = this.#gallery;
+    const { picture, leading, guide, runs, sweeps, chooser, extras } = this.#gallery;
     const { choices, caveats } = this.#log;
-    const { element: summary, figures } = this.#summary;
+    const { element: summary, more } = this.#summary;
     this.#frame.classList.remove("waiting");
     this.#frame.classList.toggle("has-log", hasLog);
     if (full) {
       // Whoever brings a log wants first to know what happened and what to do about it.
       const findings = [this.#findings.element];
-      const [first, later] = hasLog ? [[this.#counsel, this.#stages.element], []] : [[], findings];
+      const { desk } = this.#controls;
       setChildren(this.#counsel, hasLog ? [...findings, this.#advice.element] : []);
-      const top = [summary, choices, figures, ...first, leading, guide];
+      const first = hasLog
+        ? [
+            summary,
+            choices,
+            more,
+            this.#counsel,
+            this.#stages.element,
+            leading,
+            guide,
+            desk,
+            this.#pickers,
+          ]
+        : [summary, picture, desk, this.#pickers, leading];
       setChildren(this.#side, [this.#controls.element]);
-      setChildren(this.#main, [...later, caveats, sweeps, chooser, extras]);
+      setChildren(this.#main, [...(hasLog ? [] : findings), caveats, sweeps, chooser, extras]);
       setChildren(this.#rest, [runs, this.#side, this.#main]);
       setChildren(this.#body, [
-        ...top,
-        this.#controls.desk,
-        this.#pickers,
+        ...first,
         this.#tools,
+        ...(hasLog ? [] : [more, guide]),
         this.#rest,
       ]);
     } else {
@@ -281,4 +306,8 @@ export class Explorer extends HTMLElement {
     const query = matchMedia(`(resolution: ${window.devicePixelRatio}dppx)`);
     query.addEventListener("change", onChange, { once: true, signal });
   }
+}
+
+function listed(names: string | null | undefined): string[] | undefined {
+  return names?.split(/[\s,]+/).filter(Boolean);
 }

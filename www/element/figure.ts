@@ -28,18 +28,19 @@ export class Figure {
   /** The place for settings that belong to this plot alone. */
   readonly options = make("div", { class: "options" });
   readonly element: HTMLElement;
+  readonly finding = make("p", { class: "finding" });
   visible = true;
+  protected keysHint = "Arrow keys read its points.";
   onDrawn: ((layout: Layout) => void) | undefined;
   onResize: (() => void) | undefined;
   readonly #title = make("span");
   readonly #tag = make("span", { class: "tag" });
-  readonly #finding = make("p", { class: "finding" });
   readonly #legend = make("ul", { class: "legend" });
   readonly #note = make("p", { class: "note" });
   readonly #progress = make("span", { class: "progress" });
   readonly #tools: FigureTools;
   readonly #observers: (ResizeObserver | IntersectionObserver)[];
-  readonly #more = button("", () => this.#toggleBrief(), { class: "more", hidden: "" });
+  readonly #more = button("Details", () => this.#toggleBrief(), { class: "more" });
   #json = "";
   #plot: Plot | undefined;
   #isBrief: boolean;
@@ -51,7 +52,7 @@ export class Figure {
     readonly kind: string,
     readonly surroundings: Surroundings,
     /** Whether it opens in its short form, as one of a row. */
-    readonly isLeading = false,
+    isLeading = false,
   ) {
     this.#isBrief = isLeading;
     this.stage = new Stage((patches) => surroundings.patch(patches));
@@ -66,22 +67,24 @@ export class Figure {
       csv: (kind) => this.csv(kind),
       settled: () => surroundings.settled(),
     });
-    this.#tools.element.prepend(this.#more);
     const title = make("p", { class: "title" }, this.#title, this.#tag, this.#progress);
     this.element = make(
       "figure",
       { "data-view": kind, "aria-busy": "true" },
-      make("figcaption", {}, title, this.#finding),
-      make("div", {}, this.#legend),
+      make("figcaption", {}, title, this.finding),
+      make("div", { class: "keys" }, this.#legend),
       make(
         "div",
-        {},
+        { class: "plot" },
         this.stage.element,
         make("div", { class: "under" }, this.options, this.#tools.element),
         this.#note,
         this.#tools.table,
       ),
     );
+    if (isLeading) this.#tools.element.after(this.#more);
+    this.#showBrevity();
+
     const resizes = new ResizeObserver(() => this.#onResize());
     const sightings = new IntersectionObserver((entries) => {
       this.visible = entries.at(-1)?.isIntersecting ?? true;
@@ -93,6 +96,10 @@ export class Figure {
   get width(): number {
     this.#width ||= this.element.clientWidth;
     return this.#width;
+  }
+
+  protected get showsTable(): boolean {
+    return !this.#tools.table.hidden;
   }
 
   /** Says whose run this is: "Recorded", "What-if". */
@@ -146,7 +153,7 @@ export class Figure {
     this.element.classList.add("empty");
     this.element.classList.toggle("stale", false);
     setText(this.#title, title);
-    setText(this.#finding, message);
+    setText(this.finding, message);
     this.complete();
   }
 
@@ -158,11 +165,12 @@ export class Figure {
     const layout = this.width > 0 ? this.stage.draw(plot, theme, this.width) : undefined;
     const words: Words = plot.words(JSON.stringify(theme));
     setText(this.#title, words.title);
-    setSentence(this.#finding, words.finding);
+    setSentence(this.finding, words.finding);
     setText(this.#note, words.note);
-    this.stage.canvas.ariaLabel = `${words.title}. Arrow keys read its points.`;
-    this.#more.hidden = !this.isLeading || !words.more;
-    setText(this.#more, `${this.#isBrief ? "Show" : "Hide"} ${words.more}`);
+    // A drawing's title is its time, which a screen reader would read out at every frame.
+    const name = layout?.moments ? "The cluster" : words.title;
+    this.stage.canvas.ariaLabel = `${name}. ${this.keysHint}`;
+    this.stage.canvas.ariaDescribedByElements = [this.finding, this.#note];
     this.#fillLegend(words.legend);
     if (layout) this.onDrawn?.(layout);
   }
@@ -178,7 +186,13 @@ export class Figure {
 
   #toggleBrief(): void {
     this.#isBrief = !this.#isBrief;
+    this.#showBrevity();
     if (!this.stage.isStale) this.show(this.#json);
+  }
+
+  #showBrevity(): void {
+    this.element.classList.toggle("brief", this.#isBrief);
+    this.#more.ariaExpanded = String(!this.#isBrief);
   }
 
   #forget(): void {

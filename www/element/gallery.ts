@@ -1,10 +1,11 @@
 // Which plots are shown, and where each gets its data.
 
 import type { View } from "../worker/protocol.ts";
+import { Clock } from "./clock.ts";
 import { button, keep, make, setChildren, setText } from "./dom.ts";
 import type { Surroundings } from "./figure.ts";
 import type { Result } from "./result.ts";
-import { RunFigure } from "./run-figure.ts";
+import { PICTURE, RunFigure } from "./run-figure.ts";
 import type { Session } from "./session.ts";
 import { foreground } from "./simulators.ts";
 import type { OpenLog } from "./state.ts";
@@ -17,22 +18,16 @@ const LEADING_IN_A_POOL = ["policy", "grace", "share"];
 const LEADING_FOR_A_LOG = ["workers", "pieces"];
 const RUN_VIEWS = ["timeline", "backlog", "failure", "memory"];
 const LOG_VIEWS = ["compare", "rank", "failure"];
-const SWEEPS = ["risk", "moment"];
+const SWEEPS = ["risk"];
 
 const RECORDED = "recorded ";
 
 export class Gallery {
+  readonly picture = make("div", { class: "plots picture" });
   /** Elapsed time against the three things that matter most. */
   readonly leading = make("div", { class: "plots leading" });
-  readonly #chance = make("span");
-  /** How to read and use those. */
-  readonly guide = make(
-    "p",
-    { class: "guide" },
-    this.#chance,
-    make("span", { class: "for-mouse" }, "Click any point to try it."),
-    make("span", { class: "for-touch" }, "Tap any point to read it and try it."),
-  );
+  /** How to read those. */
+  readonly guide = make("p", { class: "guide" });
   /** The main views of the run itself. */
   readonly runs = make("div", { class: "plots" });
   readonly sweeps = make("div", { class: "plots" });
@@ -41,6 +36,7 @@ export class Gallery {
   readonly #chooserLabel = make("span", {}, "More plots");
   readonly #figures = new Map<string, RunFigure | SweepFigure>();
   readonly #chips = new Map<string, HTMLButtonElement>();
+  readonly #recordedClock = new Clock();
   #leaders: string[] | undefined;
 
   constructor(
@@ -63,41 +59,50 @@ export class Gallery {
     // The plots of a reclaim wait to be asked for, unless the job has one.
     const usual = provenance && !report.verdict ? LEADING_FOR_A_LOG : LEADING;
     const lead = report.jobs ? LEADING_IN_A_POOL : usual;
-    const sweeps = lead === LEADING_FOR_A_LOG ? ["risk"] : SWEEPS;
+    // Whoever brings a log wants its verdict first.
+    const picture = provenance ? [] : [PICTURE];
     const main = log ? LOG_VIEWS : RUN_VIEWS;
     const others = only
       ? []
-      : offered.filter(({ kind }) => ![...lead, ...main, ...sweeps].includes(kind));
+      : offered.filter(({ kind }) => ![...picture, ...lead, ...main, ...SWEEPS].includes(kind));
     const chosen = added.filter((kind) => others.some((view) => view.kind === kind));
-    const groups = only ? [[], [only.kind]] : [lead, main, sweeps, chosen].map(keysOf);
+    const groups = only ? [[], [], [only.kind]] : [picture, lead, main, SWEEPS, chosen].map(keysOf);
 
     const viewOf = (key: string): View | undefined =>
       offered.find((view) => view.kind === key.replace(RECORDED, ""));
     const create = (key: string): RunFigure | SweepFigure =>
       viewOf(key)?.sweep
         ? new SweepFigure(key, this.surroundings, !only && lead.includes(key))
-        : new RunFigure(key.replace(RECORDED, ""), this.surroundings);
+        : new RunFigure(
+            key.replace(RECORDED, ""),
+            this.surroundings,
+            key.startsWith(RECORDED) ? this.#recordedClock : this.session.clock,
+          );
     // A plot has another form when it leads.
     const leaders = only ? undefined : lead;
     if (leaders !== this.#leaders) this.clear();
     this.#leaders = leaders;
     keep(this.#figures, groups.flat(), create, (figure) => figure.dispose());
     const { seed } = result.overview;
-    const chance = `This job has chance in it. Lines and figures are for one run of it, with seed ${seed}; pale bands hold eight runs in ten. `;
-    setText(this.#chance, seed === null || result.overview.report.jobs ? "" : chance);
+    const chance = `This job has chance in it. Lines and figures are for one run of it, with seed ${seed}; pale bands hold eight runs in ten.`;
+    setText(this.guide, seed === null || result.overview.report.jobs ? "" : chance);
     for (const plots of [this.runs, this.extras]) plots.classList.toggle("paired", Boolean(log));
-    [this.leading, this.runs, this.sweeps, this.extras].forEach((container, index) => {
-      const figures = (groups[index] ?? []).flatMap((key) => this.#figures.get(key) ?? []);
-      setChildren(
-        container,
-        figures.map((figure) => figure.element),
-      );
-    });
+    [this.picture, this.leading, this.runs, this.sweeps, this.extras].forEach(
+      (container, index) => {
+        const figures = (groups[index] ?? []).flatMap((key) => this.#figures.get(key) ?? []);
+        setChildren(
+          container,
+          figures.map((figure) => figure.element),
+        );
+      },
+    );
     this.#showChooser(others, added);
 
     // A heavy job's first sweep goes ahead, since other workers can then run it beside the views.
-    const [leading = [], runs = []] = groups;
-    const first = result.overview.isLight ? leading : [...leading.slice(0, 1), ...runs];
+    const [pictured = [], leading = [], runs = []] = groups;
+    const first = result.overview.isLight
+      ? [...pictured, ...leading]
+      : [...leading.slice(0, 1), ...pictured, ...runs];
     for (const key of new Set([...first, ...groups.flat()])) {
       const figure = this.#figures.get(key);
       if (!figure) continue;
@@ -140,7 +145,8 @@ function followSimulated(
   label: string,
   leastEnd: number,
 ): void {
-  const endsSooner = figure.kind === "timeline" && (overview.report.elapsed ?? Infinity) < leastEnd;
+  const sharesScale = figure.kind === "timeline" || figure.kind === PICTURE;
+  const endsSooner = sharesScale && (overview.report.elapsed ?? Infinity) < leastEnd;
   figure.follow({
     origin: JSON.stringify([job.sourceId, job.patches]),
     worker: state.options.worker,

@@ -1,6 +1,6 @@
 // What an element opens with, from its attributes and children.
 
-import { readDeadline } from "#wasm";
+import { readDeadline, readMoment } from "#wasm";
 import example from "./example.json";
 import type { PlotOptions } from "./state.ts";
 
@@ -22,17 +22,18 @@ export function attribute(host: Element, name: "view" | "controls"): string | un
   return host.getAttribute(name) ?? findLesson(host.getAttribute("lesson") ?? "")?.[name];
 }
 
-/** Throws the model's refusal of a deadline. */
+/** Throws the model's refusal of a time. */
 export function optionsOf(host: Element): PlotOptions {
-  const [deadline, round, worker] = ["deadline", "round", "worker"].map((it) =>
-    host.getAttribute(it),
-  );
+  const names = ["deadline", "round", "group", "worker", "at"];
+  const [deadline, round, group, worker, at] = names.map((it) => host.getAttribute(it));
   if (worker && !/^\d{1,9}$/.test(worker)) {
     throw { path: "worker", message: "expected a worker's number, from 0" };
   }
   return {
     ...(deadline && { deadline: readDeadline(deadline) }),
     ...(round && { round }),
+    ...(group && { group }),
+    ...(at && { at: readMoment(at) }),
     ...(worker && { worker: Number(worker) }),
   };
 }

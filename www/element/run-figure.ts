@@ -1,16 +1,19 @@
 // A view of one run. The run stays in its worker, which sends a figure sized to the pixels.
 
-import type { Viewport } from "../worker/protocol.ts";
-import { clamp, make } from "./dom.ts";
+import type { Choice, Layout, Viewport } from "../worker/protocol.ts";
+import { type Clock, wantsStills } from "./clock.ts";
+import { clamp, make, onceButton, setText } from "./dom.ts";
 import { problemOf } from "./failure.ts";
 import { Figure, type Surroundings, whole } from "./figure.ts";
 import { MOST_ROWS } from "./figure-tools.ts";
 import { Handles } from "./handles.ts";
 import { Transport } from "./transport.ts";
 import { TypedBox } from "./typing.ts";
+import { Zoom } from "./zoom.ts";
 
 /** Views whose x axis is the run's time. */
 const OVER_TIME = ["timeline", "backlog", "memory", "pins"];
+export const PICTURE = "cluster";
 
 export interface Feed {
   /** Changes whenever the run does. */
@@ -26,7 +29,21 @@ export interface Feed {
 
 export class RunFigure extends Figure {
   readonly #transport: Transport | undefined;
+  readonly #zoom: Zoom | undefined;
   readonly #handles: Handles;
+  /** The picture's choice that belongs to no worker. */
+  readonly #add = onceButton("", () => this.#choose(this.#addition));
+  readonly #invitation = make(
+    "p",
+    { class: "invitation" },
+    "Press Play to watch the job run, or ",
+    make("span", { class: "for-mouse" }, "click"),
+    make("span", { class: "for-touch" }, "tap"),
+    " any of the boxes to take it away.",
+  );
+  readonly #unsubscribe: (() => void) | undefined;
+  readonly #isInSight = (): boolean => this.visible;
+  #addition: Choice | undefined;
   readonly #worker = make("input", { type: "number", min: "0", placeholder: "auto" });
   readonly #workerBox = new TypedBox(this.#worker, (text) =>
     this.surroundings.ask({ worker: text ? Math.max(0, Math.floor(Number(text))) : undefined }),
@@ -38,7 +55,11 @@ export class RunFigure extends Figure {
   #fetching = false;
   #outdated = false;
 
-  constructor(kind: string, surroundings: Surroundings) {
+  constructor(
+    kind: string,
+    surroundings: Surroundings,
+    readonly clock: Clock,
+  ) {
     super(kind, surroundings);
     const refresh = (): void => void this.#refresh();
     this.#handles = new Handles((patches) => {
@@ -46,18 +67,20 @@ export class RunFigure extends Figure {
       surroundings.patch(patches);
     }, refresh);
     this.stage.element.append(this.#handles.element);
-    if (OVER_TIME.includes(kind)) {
-      this.#transport = new Transport(this.stage.canvas, refresh);
-      this.options.append(this.#transport.element);
+    if (kind === PICTURE || OVER_TIME.includes(kind)) {
+      this.#transport = new Transport(this.stage.canvas, clock);
+      this.#zoom = kind === PICTURE ? undefined : new Zoom(this.stage.canvas, refresh);
+      this.options.append(this.#transport.element, this.#zoom?.element ?? this.#add);
+      this.#unsubscribe = clock.subscribe(() => this.#followClock());
+      clock.watchers.add(this.#isInSight);
+      this.#showClock();
     }
+    if (kind === PICTURE) this.#bePicture();
     if (kind === "memory" && surroundings.isFull()) {
       this.options.append(make("label", {}, "Worker", this.#worker));
     }
     this.onResize = refresh;
-    this.onDrawn = (layout): void => {
-      this.#transport?.show(layout, this.#viewport, this.#feed?.end);
-      this.#handles.show(layout);
-    };
+    this.onDrawn = (layout): void => this.#onDrawn(layout);
   }
 
   /** Does nothing if it already shows the same, or is about to. */
@@ -66,7 +89,7 @@ export class RunFigure extends Figure {
     const isSameRun = feed.origin === shown?.origin;
     this.#workerBox.show(String(feed.worker ?? ""));
     if (isSameRun && feed.worker === shown?.worker && feed.end === shown?.end) return;
-    if (!isSameRun) this.#transport?.reset(this.#isGripped);
+    if (this.#zoom && !isSameRun && !this.#isGripped) this.#zoom.span = undefined;
     this.#isGripped = Boolean(this.#handles.heldAxis);
     this.#feed = feed;
     this.#worker.max = String(feed.workers - 1);
@@ -76,7 +99,8 @@ export class RunFigure extends Figure {
 
   override dispose(): void {
     super.dispose();
-    this.#transport?.pause();
+    this.#unsubscribe?.();
+    this.clock.watchers.delete(this.#isInSight);
     this.#feed = undefined;
   }
 
@@ -84,6 +108,62 @@ export class RunFigure extends Figure {
   protected override async csv(kind: string): Promise<string | undefined> {
     const figure = await this.#feed?.fetch(kind, { ...this.#viewport, rows: undefined });
     return whole(figure, (plot) => plot.csv());
+  }
+
+  #bePicture(): void {
+    const { stage, clock } = this;
+    this.finding.ariaLive = "polite";
+    this.finding.before(this.#invitation);
+    this.#add.hidden = true;
+    this.keysHint = "Space plays it, the arrow keys visit what is in it, and Enter offers changes.";
+    stage.onChoice = (choice): void => this.#choose(choice);
+    // What is being picked must hold still.
+    stage.onAim = (): void => clock.pause();
+  }
+
+  /** What comes of a change is worth watching, so the run goes on from there. */
+  #choose(choice: Choice | undefined): void {
+    if (!choice || this.stage.isStale) return;
+    const { clock } = this;
+    clock.seek(clock.at ?? clock.usual);
+    this.surroundings.patch(choice.patches);
+    void this.surroundings.settled().then(() => wantsStills() || clock.play());
+  }
+
+  #onDrawn(layout: Layout): void {
+    const isWhole = this.#viewport.to === this.#feed?.end;
+    if (this.#transport && isWhole) this.clock.end = layout.to;
+    if (this.kind === PICTURE) {
+      if (this.#viewport.playhead === undefined) this.clock.usual = layout.playhead ?? undefined;
+      [this.#addition] = layout.choices;
+      this.#add.hidden = !this.#addition;
+      setText(this.#add, this.#addition?.label ?? "");
+      this.#transport?.mark(layout.moments ?? []);
+    }
+    this.#zoom?.show(layout, isWhole);
+    this.#handles.show(layout);
+    this.#showClock();
+  }
+
+  #followClock(): void {
+    this.#showClock();
+    if (this.visible || !this.clock.isPlaying) void this.#refresh();
+  }
+
+  #showClock(): void {
+    const { isLocked, usual } = this.clock;
+    const at = this.#playhead ?? (this.kind === PICTURE ? (usual ?? 0) : undefined);
+    this.#transport?.show(at, this.#zoom?.span ? "zoomed in" : "whole run");
+    this.element.classList.toggle("locked", isLocked);
+    this.stage.offersChoices = !isLocked;
+    this.#invitation.hidden = isLocked || this.clock.at !== undefined || !this.#addition;
+  }
+
+  /** A plot over time has no use for a playhead at its end. */
+  get #playhead(): number | undefined {
+    const { at, end } = this.clock;
+    const isPast = this.kind !== PICTURE && end > 0 && (at ?? 0) >= end;
+    return this.#transport && !isPast ? at : undefined;
   }
 
   /** One request is out at a time, and the next asks for whatever is wanted by then. */
@@ -110,11 +190,14 @@ export class RunFigure extends Figure {
 
   #wanted(feed: Feed): Viewport {
     const held = this.#handles.heldAxis;
+    const { motion } = this.clock;
     return {
       width: this.width,
-      rows: MOST_ROWS + 1,
+      rows: motion === undefined || this.showsTable ? MOST_ROWS + 1 : 0,
       to: feed.end,
-      ...this.#transport?.viewport(),
+      playhead: this.#playhead,
+      motion,
+      ...this.#zoom?.span,
       ...(held && { from: held.from, to: held.to }),
       worker: feed.worker && clamp(feed.worker, 0, Math.max(0, feed.workers - 1)),
     };

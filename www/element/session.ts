@@ -3,6 +3,7 @@
 // This is also how the site reads, sets and observes an element: see `sessionOf`.
 
 import type { Overview, Patch, Problem } from "../worker/protocol.ts";
+import { Clock } from "./clock.ts";
 import { Editing } from "./editing.ts";
 import { sift } from "./edits.ts";
 import { problemOf } from "./failure.ts";
@@ -18,6 +19,8 @@ export type Change = "state" | "result" | "status";
 
 export class Session {
   readonly editing = new Editing();
+  /** The simulated run's. */
+  readonly clock = new Clock();
   readonly reading = new Reading({
     state: () => this.state,
     open: (source, log) => this.#begin(source, { log }),
@@ -64,6 +67,7 @@ export class Session {
     signal.addEventListener("abort", () => {
       this.#active = false;
       this.#running?.abort();
+      this.clock.pause();
       this.reading.cancel();
       this.result?.state.log?.reader.close();
     });
@@ -169,6 +173,7 @@ export class Session {
 
   #begin(source: Blob, rest: Partial<State>, opening = rest): void {
     this.editing.begin(source, rest, opening);
+    this.clock.seek(rest.options?.at);
     this.#follow();
   }
 

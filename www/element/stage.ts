@@ -1,7 +1,7 @@
 // A figure's canvas, and reading exact values off it by pointer or keyboard.
 
 import type { Plot } from "#wasm";
-import type { Layout, Patch, PlacedSpot as Spot } from "../worker/protocol.ts";
+import type { Choice, Layout, Patch, PlacedSpot as Spot } from "../worker/protocol.ts";
 import { button, clamp, handleKey, make } from "./dom.ts";
 import type { Theme } from "./theme.ts";
 
@@ -20,31 +20,47 @@ export class Stage {
   #bookmark: string | undefined;
   /** The plot is of an earlier scenario, which its patches may no longer fit. */
   isStale = false;
+  offersChoices = true;
+  onChoice: ((choice: Choice) => void) | undefined;
+  /** The visitor is about to pick something. */
+  onAim: (() => void) | undefined;
+  /** A spot's choices are on show, and stay until one is picked or they are dismissed. */
+  #isChoosing = false;
+  /** Where the mouse rests, so that its spot is found again in a picture that moves. */
+  #pointer: [x: number, y: number] | undefined;
 
   constructor(readonly adopt: (patches: Patch[]) => void) {
     const { canvas } = this;
     canvas.addEventListener("pointermove", (event) => {
-      if (event.pointerType === "touch" || event.buttons !== 0) return;
+      if (event.pointerType === "touch" || event.buttons !== 0 || this.#isChoosing) return;
       this.#hand = "mouse";
       this.#point(event);
     });
     canvas.addEventListener("pointerleave", (event) => {
-      if (event.pointerType !== "touch") this.select(undefined);
+      this.#pointer = undefined;
+      if (event.pointerType !== "touch" && !this.#isChoosing) this.select(undefined);
     });
     canvas.addEventListener("pointerdown", (event) => {
       this.#hand = event.pointerType === "touch" ? "touch" : "mouse";
       this.#bookmark = undefined;
+      this.onAim?.();
     });
     canvas.addEventListener("click", (event) => {
       // A finger cannot hover, so its first tap only shows the figures.
       const shown = this.#index;
+      this.#isChoosing = false;
       this.#point(event);
+      if (this.onChoice) return this.#offer();
       const isMeant = this.#hand === "touch" ? shown === this.#index : event.detail < 2;
       if (isMeant) this.#adoptSpot();
     });
-    canvas.addEventListener("blur", () => {
-      this.#bookmark = undefined;
-      this.select(undefined);
+    this.element.addEventListener("focusout", (event) => {
+      if (event.relatedTarget !== canvas && !this.#tooltip.contains(event.relatedTarget as Node)) {
+        this.#dismiss();
+      }
+    });
+    this.#tooltip.addEventListener("keydown", (event) => {
+      handleKey(event, { Escape: () => this.#leaveChoices() });
     });
     canvas.addEventListener("keydown", (event) => this.#onKey(event));
     // The canvas must keep the focus, or the tooltip would go before its button was pressed.
@@ -60,12 +76,15 @@ export class Stage {
     if (canvas.width !== across || canvas.height !== down) {
       Object.assign(canvas, { width: across, height: down });
     }
-    canvas.getContext("2d")?.clearRect(0, 0, across, down);
+    const context = canvas.getContext("2d");
+    context?.resetTransform();
+    context?.clearRect(0, 0, across, down);
     canvas.style.height = `${height}px`;
     this.element.classList.toggle("drawn", true);
     const layout: Layout = plot.draw(this.canvas, JSON.stringify(theme), ratio);
     this.#plot = plot;
-    this.select(this.#bookmarked(plot));
+    const pointer = this.onChoice && this.#pointer;
+    this.select(this.#bookmarked(plot) ?? (pointer && plot.spotAt(...pointer)));
     return layout;
   }
 
@@ -79,9 +98,35 @@ export class Stage {
     this.#index = spot && index;
     this.#spot = spot;
     this.#marker.hidden = !spot;
-    this.canvas.classList.toggle("adoptable", Boolean(spot?.patches.length));
+    this.canvas.classList.toggle(
+      "adoptable",
+      Boolean(spot?.patches.length || this.#choices.length),
+    );
     if (spot) this.#describe(spot);
     else this.#tooltip.replaceChildren();
+  }
+
+  get #choices(): Choice[] {
+    return (this.offersChoices && this.#spot?.choices) || [];
+  }
+
+  #offer(): void {
+    this.#isChoosing = this.#choices.length > 0;
+    this.#bookmark = this.#spot && headingOf(this.#spot);
+    this.select(this.#index);
+    if (this.#hand === "keyboard") this.#tooltip.querySelector("button")?.focus();
+  }
+
+  #dismiss(): void {
+    this.#isChoosing = false;
+    this.#bookmark = undefined;
+    this.#pointer = undefined;
+    this.select(undefined);
+  }
+
+  #leaveChoices(): void {
+    this.canvas.focus({ preventScroll: true });
+    this.#dismiss();
   }
 
   #bookmarked(plot: Plot): number | undefined {
@@ -93,7 +138,8 @@ export class Stage {
   }
 
   #point(event: MouseEvent): void {
-    const index = this.#plot?.spotAt(event.offsetX, event.offsetY);
+    this.#pointer = [event.offsetX, event.offsetY];
+    const index = this.#plot?.spotAt(...this.#pointer);
     if (index !== this.#index) this.select(index);
   }
 
@@ -104,8 +150,11 @@ export class Stage {
   #onKey(event: KeyboardEvent): void {
     const last = (this.#plot?.spotCount() ?? 0) - 1;
     const step = (by: number) => (): void => {
+      this.#isChoosing = false;
       this.select(this.#index === undefined ? 0 : clamp(this.#index + by, 0, last));
     };
+    if (event.key.startsWith("Arrow")) this.onAim?.();
+    if (event.key === " ") this.#isChoosing = false;
     if (event.shiftKey || last < 0) return;
     this.#hand = "keyboard";
     const shown = this.#index;
@@ -116,7 +165,10 @@ export class Stage {
       ArrowUp: step(-10),
       Home: () => this.select(0),
       End: () => this.select(last),
-      ...(this.#spot && { Enter: () => this.#adoptSpot(), Escape: () => this.select(undefined) }),
+      ...(this.#spot && {
+        Enter: () => (this.onChoice ? this.#offer() : this.#adoptSpot()),
+        Escape: () => this.#dismiss(),
+      }),
     });
     if (this.#index !== shown) this.#bookmark = this.#spot && headingOf(this.#spot);
   }
@@ -126,14 +178,28 @@ export class Stage {
     return make("em", {}, this.#hand === "mouse" ? "Click to try this" : "Press Enter to try this");
   }
 
+  #menu(): HTMLElement[] {
+    if (this.#choices.length === 0) return [];
+    const hint =
+      this.#hand === "keyboard" ? "Press Enter to take it away" : "Click to take it away";
+    if (!this.#isChoosing) return [make("em", {}, hint)];
+    return this.#choices.map((choice) =>
+      button(choice.label, () => {
+        this.#leaveChoices();
+        this.onChoice?.(choice);
+      }),
+    );
+  }
+
   #describe(spot: Spot): void {
     const [heading = "", ...lines] = spot.text.split("\n");
     const tooltip = this.#tooltip;
     tooltip.replaceChildren(
       make("strong", {}, heading),
       ...lines.map((line) => make("div", {}, line)),
+      ...this.#menu(),
     );
-    tooltip.classList.toggle("touched", this.#hand === "touch");
+    tooltip.classList.toggle("touched", this.#hand === "touch" || this.#isChoosing);
     if (spot.patches.length > 0) tooltip.append(this.#invitation());
 
     this.#marker.classList.toggle("point", spot.width === 0 && spot.height === 0);

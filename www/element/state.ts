@@ -15,6 +15,8 @@ export interface OpenLog {
 export interface PlotOptions extends SweepOptions {
   /** Whose memory is shown. */
   worker?: number | undefined;
+  /** The moment at which the run opens, in seconds. */
+  at?: number | undefined;
 }
 
 export interface State {

@@ -5,6 +5,7 @@ import controls from "./styles/controls.css";
 import figure from "./styles/figure.css";
 import frame from "./styles/frame.css";
 import layout from "./styles/layout.css";
+import picture from "./styles/picture.css";
 import stages from "./styles/stages.css";
 import status from "./styles/status.css";
 import summary from "./styles/summary.css";
@@ -16,7 +17,7 @@ export function sharedStyles(): CSSStyleSheet {
   if (!sheet) {
     sheet = new CSSStyleSheet();
     sheet.replaceSync(
-      frame + status + table + controls + summary + figure + layout + advice + stages,
+      frame + status + table + controls + summary + figure + layout + picture + advice + stages,
     );
   }
   return sheet;

@@ -32,12 +32,15 @@ export class Summary {
     make("summary", {}, "Why the prediction has a range"),
     this.#reasons,
   );
-  readonly figures = make("dl", { class: "figures key" });
+  readonly #figures = make("dl", { class: "figures key" });
+  readonly #answer = make("p", { class: "answer", "aria-live": "polite" }, this.#headline, " ");
+  /** What waits below the first screen. */
+  readonly more = make("div", { class: "account" }, this.#figures);
   readonly element = make(
     "div",
     { class: "summary" },
     make("p", { class: "eyebrow" }, this.#name, this.#tag),
-    make("p", { class: "answer", "aria-live": "polite" }, this.#headline, " ", this.#detail),
+    this.#answer,
     this.#other,
     this.#gaps,
     this.#likely,
@@ -52,9 +55,11 @@ export class Summary {
     setText(this.#tag, recorded ? "Recorded" : simulationTag(result));
     setSentence(this.#headline, leading.headline);
     setSentence(this.#detail, leading.detail);
-    this.figures.replaceChildren(...keyFigures(leading.figures, before));
+    const home = provenance ? this.#answer : this.more;
+    if (this.#detail.parentNode !== home) home.append(this.#detail);
+    this.#figures.replaceChildren(...keyFigures(leading.figures, before));
     // A log's own figures are in its sentence and above its stages.
-    this.figures.hidden = provenance?.isWhatIf === false;
+    this.more.hidden = provenance?.isWhatIf === false;
     this.element.classList.toggle("doubtful", Boolean(report.recorded?.doubtful));
 
     const tagged = (tag: string, text = ""): (Node | string)[] =>

@@ -98,6 +98,7 @@ export class SweepFigure extends Figure {
       if (!overview.provenance || !this.surroundings.isFull()) fields.push(this.#deadlineField);
     }
     const asked = Object.values(options).some((option) => option !== undefined);
+    this.element.classList.toggle("asked", asked);
     setChildren(this.options, asked || this.surroundings.isFull() ? fields : []);
     return options;
   }

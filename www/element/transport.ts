@@ -1,186 +1,67 @@
-// Moving through a run's time: zoom, pan, play and scrub.
+// The controls of a clock: play, the scrubber and the speed.
 
 import { sayDuration } from "#wasm";
-import type { Layout, Viewport } from "../worker/protocol.ts";
-import { button, clamp, handleKey, make } from "./dom.ts";
+import type { Clock } from "./clock.ts";
+import { button, handleKey, make, setText } from "./dom.ts";
 
-const PLAY_MS = 12_000;
-/** With reduced motion, playing shows this many stills. */
-const STILLS = 12;
 const SCRUB_STEPS = 500;
-const SHORTEST_SPAN = 0.001;
-/** A press that moves less than this many pixels is a click. */
-const DRAG_THRESHOLD = 4;
 
 export class Transport {
-  readonly #playButton = button("Play", () => this.#toggle(), { class: "play" });
+  readonly #play = button("Play", () => this.clock.toggle(), { class: "play" });
   readonly #scrubber = make("input", {
     type: "range",
     max: String(SCRUB_STEPS),
-    value: String(SCRUB_STEPS),
     "aria-label": "Moment shown",
   });
-  readonly #clock = make("span", { class: "clock" });
-  readonly #zoomOut = button("−", () => this.#zoom(2), { "aria-label": "Zoom out" });
+  /** Where something is lost. */
+  readonly #marks = make("span", { class: "marks" });
+  readonly #time = make("span", { class: "clock" });
+  readonly #speed = button("", () => this.clock.nextSpeed(), { class: "speed" });
   readonly element = make(
     "div",
     { class: "transport" },
-    this.#playButton,
-    this.#scrubber,
-    this.#clock,
-    this.#zoomOut,
-    button("+", () => this.#zoom(0.5), {
-      "aria-label": "Zoom in",
-      title: "Zoom in. On the plot, Ctrl+wheel zooms and a drag pans; or use W, A, S and D.",
-    }),
+    this.#play,
+    make("span", { class: "scrubber" }, this.#marks, this.#scrubber),
+    this.#time,
+    this.#speed,
   );
-  #layout: Layout | undefined;
-  /** The end of the axis when all of the run is shown. */
-  #end = 0;
-  #span: { from: number; to: number } | undefined;
-  /** How much of the run is shown, as a share. */
-  #progress = 1;
-  #frame: number | undefined;
+  #marked = "";
 
   constructor(
-    readonly canvas: HTMLCanvasElement,
-    readonly onChange: () => void,
+    canvas: HTMLCanvasElement,
+    readonly clock: Clock,
   ) {
-    this.#scrubber.addEventListener("input", () => {
-      this.pause();
-      this.#seek(this.#scrubber.valueAsNumber / SCRUB_STEPS);
-    });
-    canvas.addEventListener("wheel", (event) => this.#onWheel(event), { passive: false });
-    canvas.addEventListener("keydown", (event) => this.#onKey(event));
-    this.#panByDragging();
-  }
-
-  viewport(): Omit<Viewport, "width"> {
-    return { ...this.#span, playhead: this.#progress < 1 ? this.#progress * this.#end : undefined };
-  }
-
-  show(layout: Layout, viewport: Viewport, end: number | undefined): void {
-    this.#layout = layout;
-    if (viewport.to === end) this.#end = layout.to;
-    this.#zoomOut.ariaDisabled = String(!this.#span);
-    this.canvas.classList.toggle("pannable", Boolean(this.#span));
-    const unplayed = this.#span ? "zoomed in" : "whole run";
-    const moment = viewport.playhead == null ? unplayed : sayDuration(viewport.playhead);
-    this.#clock.textContent = moment;
-    this.#scrubber.ariaValueText = moment;
-  }
-
-  reset(keepsZoom: boolean): void {
-    this.pause();
-    if (!keepsZoom) this.#span = undefined;
-    this.#progress = 1;
-    this.#scrubber.valueAsNumber = SCRUB_STEPS;
-  }
-
-  pause(): void {
-    if (this.#frame !== undefined) cancelAnimationFrame(this.#frame);
-    this.#frame = undefined;
-    this.#playButton.textContent = "Play";
-  }
-
-  #toggle(): void {
-    if (this.#frame === undefined) this.#play();
-    else this.pause();
-  }
-
-  #play(): void {
-    const stills = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    const began = performance.now() - (this.#progress % 1) * PLAY_MS;
-    const advance = (): void => {
-      const share = Math.min(1, (performance.now() - began) / PLAY_MS);
-      this.#seek(stills ? Math.floor(share * STILLS) / STILLS : share);
-      if (share < 1) this.#frame = requestAnimationFrame(advance);
-      else this.pause();
-    };
-    this.#playButton.textContent = "Pause";
-    advance();
-  }
-
-  #seek(progress: number): void {
-    if (progress === this.#progress) return;
-    this.#progress = progress;
-    this.#scrubber.valueAsNumber = progress * SCRUB_STEPS;
-    this.onChange();
-  }
-
-  /** Scales the span about a point, given as a share of the plot's width. */
-  #zoom(factor: number, about = 0.5): void {
-    const { from, to } = this.#span ?? { from: 0, to: this.#end };
-    const length = Math.max((to - from) * factor, SHORTEST_SPAN);
-    this.#setSpan(from + (to - from - length) * about, length);
-  }
-
-  #pan(share: number): void {
-    if (!this.#span) return;
-    const length = this.#span.to - this.#span.from;
-    this.#setSpan(this.#span.from + share * length, length);
-  }
-
-  #setSpan(start: number, length: number): void {
-    const from = clamp(start, 0, this.#end - length);
-    this.#span = length < this.#end * 0.999 ? { from, to: from + length } : undefined;
-    this.onChange();
-  }
-
-  #share(pixels: number): number {
-    return this.#layout ? pixels / (this.#layout.right - this.#layout.left) : 0;
-  }
-
-  /** A plain wheel belongs to the page. A pinch on a trackpad arrives as Ctrl+wheel. */
-  #onWheel(event: WheelEvent): void {
-    if (event.ctrlKey || event.metaKey) {
-      const about = clamp(this.#share(event.offsetX - (this.#layout?.left ?? 0)), 0, 1);
-      this.#zoom(Math.exp(clamp(event.deltaY, -30, 30) / 100), about);
-    } else if (this.#span && Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
-      this.#pan(this.#share(event.deltaX));
-    } else {
-      return;
-    }
-    event.preventDefault();
-  }
-
-  #onKey(event: KeyboardEvent): void {
-    const zoomIn = (): void => this.#zoom(0.5);
-    const zoomOut = (): void => this.#zoom(2);
-    handleKey(event, {
-      w: zoomIn,
-      "+": zoomIn,
-      s: zoomOut,
-      "-": zoomOut,
-      a: () => this.#pan(-0.2),
-      d: () => this.#pan(0.2),
-      0: () => this.#setSpan(0, this.#end),
-      " ": () => this.#toggle(),
+    this.#scrubber.addEventListener("input", () =>
+      clock.seek((this.#scrubber.valueAsNumber / SCRUB_STEPS) * clock.end),
+    );
+    canvas.addEventListener("keydown", (event) => {
+      if (!clock.isLocked) handleKey(event, { " ": () => clock.toggle() });
     });
   }
 
-  #panByDragging(): void {
-    const { canvas } = this;
-    let lastX: number | undefined;
-    let dragged = false;
-    canvas.addEventListener("pointerdown", (event) => {
-      dragged = false;
-      if (!this.#span) return;
-      lastX = event.clientX;
-      canvas.setPointerCapture(event.pointerId);
+  /** `otherwise` is said when no one moment is shown. */
+  show(at: number | undefined, otherwise: string): void {
+    const { end, isPlaying, speed } = this.clock;
+    setText(this.#play, isPlaying ? "Pause" : "Play");
+    this.#play.classList.toggle("playing", isPlaying);
+    setText(this.#speed, `${speed}×`);
+    this.#speed.ariaLabel = `Speed: ${speed}×`;
+    this.#scrubber.valueAsNumber = SCRUB_STEPS * (at === undefined || end === 0 ? 1 : at / end);
+    const moment = at === undefined ? otherwise : sayDuration(Math.min(at, end));
+    setText(this.#time, moment);
+    // A screen reader would read out every frame.
+    if (!isPlaying) this.#scrubber.ariaValueText = moment;
+  }
+
+  mark(moments: number[]): void {
+    const shares = moments.map((at) => at / this.clock.end).filter((share) => share <= 1);
+    if (String(shares) === this.#marked) return;
+    this.#marked = String(shares);
+    const marks = shares.map((share) => {
+      const mark = make("i");
+      mark.style.left = `${share * 100}%`;
+      return mark;
     });
-    canvas.addEventListener("pointermove", (event) => {
-      if (lastX === undefined) return;
-      dragged ||= Math.abs(event.clientX - lastX) > DRAG_THRESHOLD;
-      if (!dragged) return;
-      this.#pan(this.#share(lastX - event.clientX));
-      lastX = event.clientX;
-    });
-    canvas.addEventListener("lostpointercapture", () => {
-      lastX = undefined;
-    });
-    canvas.addEventListener("click", (event) => dragged && event.stopImmediatePropagation(), {
-      capture: true,
-    });
+    this.#marks.replaceChildren(...marks);
   }
 }

@@ -69,7 +69,7 @@ pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
     }
 }
 
-fn backlog_at(flow: &ContinuousRun, moment: f64) -> f64 {
+pub(super) fn backlog_at(flow: &ContinuousRun, moment: f64) -> f64 {
     let passed = passed(&flow.backlog, moment);
     match (flow.backlog[..passed].last(), flow.backlog.get(passed)) {
         (Some(&(from, before)), Some(&(to, after))) => {
@@ -79,11 +79,11 @@ fn backlog_at(flow: &ContinuousRun, moment: f64) -> f64 {
     }
 }
 
-fn input_at(flow: &ContinuousRun, moment: f64) -> f64 {
+pub(super) fn input_at(flow: &ContinuousRun, moment: f64) -> f64 {
     flow.input[..passed(&flow.input, moment)].last().map_or(0.0, |step| step.1)
 }
 
-fn capacity_at(flow: &ContinuousRun, moment: f64) -> f64 {
+pub(super) fn capacity_at(flow: &ContinuousRun, moment: f64) -> f64 {
     let begun = &flow.stints[..flow.stints.partition_point(|stint| stint.from.seconds() <= moment)];
     let is_last = |to: Time| flow.backlog.last().is_some_and(|corner| corner.0 == to);
     begun

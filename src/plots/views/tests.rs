@@ -120,6 +120,7 @@ fn every_view_of_any_run_draws_through_any_viewport() {
         to: Some(f64::NAN),
         worker: Some(99),
         playhead: Some(-1.0),
+        motion: Some(0.0),
     };
     let beyond = Viewport { from: Some(1e6), to: Some(2e6), ..Viewport::default() };
     for scenario in

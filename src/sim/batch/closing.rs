@@ -12,10 +12,12 @@ impl BatchJob<'_> {
         self.abandon_all_attempts();
         self.threads.assert_all_free();
         self.rounds.assert_totals();
+        self.tell_of_queues();
         self.observer.pieces_remain(self.now, self.rounds.remaining());
         let mut run = std::mem::take(&mut self.observer.run);
         if self.observer.manner.keeps_all {
             let rounds = (0..self.graph.rounds.len()).map(RoundId::at);
+            run.output_gone = self.results.gone.take().unwrap_or_default();
             run.rounds = rounds.map(|round| self.round_record(round)).collect();
             (run.pins, run.holdings) = self.results.pins.close(self.now);
             run.memory = self.scenario.cluster.memory.as_ref().map(WorkerMemory::of);
@@ -48,6 +50,7 @@ impl BatchJob<'_> {
                 .cluster
                 .limiting(self.graph.rounds[round].written.demand.as_ref()),
             follows: node.follows.clone(),
+            reads: node.reads.clone(),
             delay: node.written.delay.unwrap_or_default(),
             due: moments.due,
             started: first_hold.or(moments.started),

@@ -104,14 +104,14 @@ impl BatchJob<'_> {
         let mut loss = Loss { running, ..self.results.clear(self.now, worker, &self.threads) };
         // A provider's machine goes at a time of its own, of which the job is told.
         if departure != Departure::Provider && departure.takes_the_machine() {
-            loss.output.extend(self.results.outputs.take_from(worker));
+            loss.output.extend(self.results.lose_output(self.now, worker));
         }
         self.suffer(loss, departure);
     }
 
     pub(super) fn lose_machine(&mut self, workers: &[WorkerId]) {
         let output =
-            workers.iter().flat_map(|&worker| self.results.outputs.take_from(worker)).collect();
+            workers.iter().flat_map(|&worker| self.results.lose_output(self.now, worker)).collect();
         self.suffer(Loss { output, ..Loss::default() }, Departure::Provider);
     }
 
@@ -149,7 +149,7 @@ impl BatchJob<'_> {
             }
             Recovery::Restart => {
                 self.abandon_all_attempts();
-                self.results.outputs.forget_all();
+                self.results.forget_output(self.now);
                 self.rounds.restart(self.scenario.job.output() == Output::Durable);
             }
         }

@@ -68,6 +68,11 @@ impl Outputs {
         std::iter::successors(newest, move |newer| link(newer.older)).map(|link| link.piece)
     }
 
+    /// Every worker that may hold any.
+    pub fn holders(&self) -> impl Iterator<Item = WorkerId> + use<> {
+        (0..self.newest.len()).map(WorkerId::at)
+    }
+
     /// Oldest first.
     pub fn take_from(&mut self, worker: WorkerId) -> Vec<Piece> {
         let mut pieces: Vec<_> = self.held_by(worker).collect();

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
+    Piece,
     locality::Locality,
     moves::{Cargo, Moves},
     outputs::{Loss, Outputs},
@@ -10,7 +11,7 @@ use super::{
     threads::Threads,
 };
 use crate::{
-    run::Ending,
+    run::{Ending, OutputGone},
     scenario::{Output, Scenario, graph::Graph},
     sim::ids::{Id, WorkerId},
     units::Time,
@@ -22,17 +23,20 @@ pub(super) struct Results<'a> {
     pub locality: Locality,
     pub moves: Option<Moves>,
     kept: Output,
+    /// None where only totals are wanted.
+    pub gone: Option<Vec<OutputGone>>,
 }
 
 impl<'a> Results<'a> {
-    pub fn new(scenario: &'a Scenario, graph: &'a Graph, keeps_holdings: bool) -> Self {
+    pub fn new(scenario: &'a Scenario, graph: &'a Graph, keeps_all: bool) -> Self {
         let kept = scenario.job.output();
         Self {
             outputs: Outputs::new(graph, kept),
-            pins: Pins::new(scenario, graph, keeps_holdings),
+            pins: Pins::new(scenario, graph, keeps_all),
             locality: Locality::default(),
             moves: scenario.cluster.move_rate.map(Moves::new),
             kept,
+            gone: keeps_all.then(Vec::new),
         }
     }
 
@@ -55,10 +59,14 @@ impl<'a> Results<'a> {
             match self.receiver(Cargo::Output(piece), &sent, threads) {
                 Some(receiver) => {
                     self.outputs.put(receiver, piece);
+                    self.record(now, piece, worker, Some(receiver));
                     loss.moved.push(piece);
                 }
                 None if self.kept == Output::Server => _ = self.outputs.put(worker, piece),
-                None => loss.output.push(piece),
+                None => {
+                    self.record(now, piece, worker, None);
+                    loss.output.push(piece);
+                }
             }
         }
         for part in self.pins.parts_on(worker) {
@@ -70,6 +78,27 @@ impl<'a> Results<'a> {
             }
         }
         loss
+    }
+
+    /// All the output that the worker made or was sent is lost, wherever it was served from.
+    pub fn lose_output(&mut self, now: Time, worker: WorkerId) -> Vec<Piece> {
+        let pieces = self.outputs.take_from(worker);
+        pieces.iter().for_each(|&piece| self.record(now, piece, worker, None));
+        pieces
+    }
+
+    /// A job that starts over has no use for any of its output.
+    pub fn forget_output(&mut self, now: Time) {
+        if self.gone.is_some() {
+            self.outputs.holders().for_each(|worker| drop(self.lose_output(now, worker)));
+        }
+        self.outputs.forget_all();
+    }
+
+    fn record(&mut self, at: Time, piece: Piece, from: WorkerId, to: Option<WorkerId>) {
+        if let Some(gone) = &mut self.gone {
+            gone.push(OutputGone { at, round: piece.round.0, from: from.0, to: to.map(|it| it.0) });
+        }
     }
 
     fn receiver(

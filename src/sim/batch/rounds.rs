@@ -72,6 +72,8 @@ pub(super) struct Rounds<'a> {
     unfinished: usize,
     remaining: u32,
     backlog: u32,
+    /// What has been added to `remaining` or taken from it, other than by a start, and not yet told.
+    pub queued: Vec<(RoundId, i32)>,
 }
 
 impl<'a> Rounds<'a> {
@@ -87,7 +89,9 @@ impl<'a> Rounds<'a> {
         let all: Vec<Round> = graph.rounds.iter().zip(pieces).map(unstarted).collect();
         let (ready, ready_and_begun, parked, touched) = Default::default();
         let (unfinished, remaining) = (all.len(), all.iter().map(|round| round.waiting).sum());
+        let queued = (0..).map(RoundId).zip(all.iter().map(|it| it.waiting as i32)).collect();
         Self {
+            queued,
             graph,
             all,
             ready,
@@ -223,6 +227,7 @@ impl<'a> Rounds<'a> {
     pub fn make_due(&mut self, now: Time, round: RoundId, pieces: u32) {
         let state = &mut self.all[round];
         self.remaining = self.remaining - state.waiting + pieces;
+        self.queued.push((round, pieces as i32 - state.waiting as i32));
         state.pieces = vec![(Status::Waiting, false); pieces as usize];
         (state.waiting, state.lacking, state.moments.due) = (pieces, pieces, Some(now));
         self.reconsider(round);
@@ -307,6 +312,7 @@ impl<'a> Rounds<'a> {
         assert!(matches!(before, Status::Running | Status::Done));
         state.waiting += 1;
         self.remaining += u32::from(state.in_remaining);
+        self.queued.push((piece.round, state.in_remaining.into()));
         self.backlog += u32::from(state.in_backlog);
         state.lacking += u32::from(before == Status::Done);
         if before == Status::Done && state.lacking == 1 {
@@ -375,6 +381,9 @@ impl<'a> Rounds<'a> {
         let demands = is_wanted && state.moments.due.is_some() && state.waiting > 0;
         let is_ready = demands && state.lacking_inputs == 0;
         state.times_made_ready += u32::from(is_ready && !state.in_backlog);
+        if is_wanted != state.in_remaining {
+            self.queued.push((round, state.waiting as i32 * if is_wanted { 1 } else { -1 }));
+        }
         for (total, counted, counts) in [
             (&mut self.remaining, &mut state.in_remaining, is_wanted),
             (&mut self.backlog, &mut state.in_backlog, is_ready),

@@ -225,6 +225,7 @@ impl BatchJob<'_> {
                 self.observer.next_also_took(self.threads.further_of(&hold));
             }
             self.observer.attempt_ended(&Attempt { end: self.now, fate: Fate::Abandoned, ..hold });
+            self.observer.pieces_queued(self.now, [(RoundId(hold.round), 1)]);
             self.threads.vacate(&hold);
         }
     }

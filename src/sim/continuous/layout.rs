@@ -46,10 +46,8 @@ impl Layout {
         self.workers.binary_search(&worker).is_ok()
     }
 
-    /// Flink gives group g to subtask floor(g × width ÷ groups); this is the inverse.
     fn groups(&self, operator: usize, subtask: u32) -> Range<u32> {
-        let first = |subtask: u32| (subtask * self.key_groups).div_ceil(self.widths[operator]);
-        first(subtask)..first(subtask + 1)
+        crate::run::key_groups_of(subtask, self.widths[operator], self.key_groups)
     }
 
     /// An operator's subtasks, each with its thread.

@@ -154,6 +154,7 @@ impl ContinuousJob<'_> {
             to: Time::NEVER,
             widths: deployment.layout.widths.clone(),
             threads: deployment.layout.threads,
+            workers: deployment.layout.workers.iter().map(|worker| worker.0).collect(),
             capacity: deployment.capacity,
             sustained: deployment.sustained,
             bottleneck: deployment.bottleneck,

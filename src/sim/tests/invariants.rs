@@ -46,12 +46,12 @@ fn the_generator_reaches_every_way_that_things_can_end() {
     assert!(finished.count() > runs.len() / 2);
 }
 
-pub(super) fn generated(seed: u32) -> String {
+pub(crate) fn generated(seed: u32) -> String {
     let draws = Draws::new(seed, "scenario");
     generator::scenario((0..).map(|n| (draws.numbered(n).uniform() * 256.0) as u8)).to_string()
 }
 
-pub(super) fn parsed(text: &str) -> Scenario {
+pub(crate) fn parsed(text: &str) -> Scenario {
     Document::from_text(text).unwrap().scenario().unwrap()
 }
 

@@ -34,7 +34,7 @@ fn picker(seed: u32) -> impl FnMut(&[u32]) -> u32 {
 }
 
 /// Generated jobs of all three engines, each with its own mechanisms, on the first one's cluster.
-fn generated_pool(seed: u32) -> Value {
+pub(crate) fn generated_pool(seed: u32) -> Value {
     let mut pick = picker(seed);
     let single =
         |number: u32| serde_json::from_str::<Value>(&generated(seed * 8 + number)).unwrap();

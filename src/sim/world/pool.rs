@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use shares::{GroupId, Shares};
 
 use crate::{
-    run::Origin,
+    run::{Origin, Seat},
     scenario::{Policy, Scenario},
     sim::{
         ids::{Id, JobId, SeatId, WorkerId, entry},
@@ -64,11 +64,13 @@ pub(super) struct Pool {
     serial: u64,
     most_held: u32,
     size: Vec<(Time, u32)>,
+    seats: Vec<Seat>,
 }
 
 /// What the pool knows of its run beyond the jobs' own.
 pub(in crate::sim) struct Account {
     pub size: Vec<(Time, u32)>,
+    pub seats: Vec<Seat>,
     pub most_held: u32,
     /// The longest that a group was short of its share, and the worker time short in all. None if
     /// a group waits for ever.
@@ -100,11 +102,13 @@ impl Pool {
             serial: 0,
             most_held: 0,
             size: vec![(Time::ZERO, 0)],
+            seats: Vec::new(),
         }
     }
 
-    pub fn add_seat(&mut self, now: Time, seat: SeatId) {
+    pub fn add_seat(&mut self, now: Time, seat: SeatId, machine: u32) {
         *entry(&mut self.tenures, seat) = None;
+        *entry(&mut self.seats, seat) = Seat { machine, from: now, until: Time::NEVER };
         self.set_free(seat);
         self.resize(now, 1);
     }
@@ -115,6 +119,7 @@ impl Pool {
         if is_free {
             self.free.remove(seat);
             self.free_seats -= 1;
+            self.seats[seat].until = now;
             self.resize(now, -1);
         }
         is_free
@@ -298,6 +303,7 @@ impl Pool {
         }
         Account {
             size: self.size,
+            seats: self.seats,
             most_held: self.most_held,
             owed: (!is_endless).then(|| self.shares.owed()),
             was_owed,

@@ -54,7 +54,8 @@ impl World<'_> {
     pub(super) fn supply(&mut self, seats: u32) -> Result<(), Error> {
         for _ in 0..seats {
             let seat = self.add_seat()?;
-            self.pool.iter_mut().for_each(|pool| pool.add_seat(self.now, seat));
+            let machine = self.machines.of(seat).0;
+            self.pool.iter_mut().for_each(|pool| pool.add_seat(self.now, seat, machine));
         }
         self.deal_at(self.now);
         Ok(())
