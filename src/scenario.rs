@@ -56,6 +56,8 @@ mod round;
 #[cfg(test)]
 mod schema;
 mod shared;
+#[cfg(any(test, target_arch = "wasm32"))]
+mod sizes;
 mod syntax;
 #[cfg(test)]
 mod tests;

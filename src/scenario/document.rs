@@ -83,6 +83,13 @@ impl Document {
         Self(json)
     }
 
+    /// With each size that is a whole number of mebibytes as a person would write it.
+    #[cfg(any(test, target_arch = "wasm32"))]
+    pub fn with_sizes_spelt(mut self) -> Self {
+        super::sizes::spell(&mut self.0);
+        self
+    }
+
     #[cfg(any(test, target_arch = "wasm32"))]
     pub fn json(&self) -> &Value {
         &self.0

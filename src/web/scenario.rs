@@ -66,10 +66,13 @@ impl Source {
         Ok(to_js(&serde_json::json!({ "text": text, "round": round, "group": group })))
     }
 
-    /// The text of a pool that has the guest's job too.
-    pub fn joined(&self, patches: &str, guest: &Self, its_patches: &str) -> Result<String, Error> {
-        let pool = api::joined(&self.scenario(patches)?, &guest.scenario(its_patches)?)?;
-        Ok(Document::of(&pool).text())
+    /// The `text` of a pool that has the guest's job too, and how many changes are `dropped`.
+    pub fn joined(&self, patches: &str, guest: &Self, its_patches: &str) -> Result<JsValue, Error> {
+        let (host, guest) = (self.scenario(patches)?, guest.scenario(its_patches)?);
+        let pool = api::joined(&host, &guest)?;
+        let dropped = host.changes.len() + guest.changes.len() - pool.changes.len();
+        let text = Document::of(&pool).with_sizes_spelt().text();
+        Ok(to_js(&serde_json::json!({ "text": text, "dropped": dropped })))
     }
 
     pub fn study(&self, patches: &str) -> Result<Study, Error> {

@@ -7,7 +7,7 @@ import { gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 import { chromiumPath } from "../browser/support/chromium.js";
 import { host, hostPage } from "../browser/support/host.js";
-import { firstPlot, millionPieces, moveControl, zoomAndPan } from "./probes.js";
+import { firstPlot, millionPieces, moveControl, play, zoomAndPan } from "./probes.js";
 import { writeLog } from "./synthetic-log.js";
 
 const SCRATCH = "target/tmp";
@@ -125,6 +125,26 @@ async function timeline() {
   }
 }
 
+async function picture() {
+  const rounds = ["scan", "join"].map((name) => ({ name, pieces: 500_000, time: 10, spread: 0.3 }));
+  const large = {
+    version: 1,
+    cluster: { workers: 1000, threads: 4 },
+    job: { rounds },
+    changes: [{ at: 600, reclaim: 100 }],
+  };
+  site.files["/large.json"] = JSON.stringify(large);
+  for (const [work, attributes] of [
+    ["Playing the opening example", ""],
+    ["Playing 1,000 workers and 1 million pieces", 'src="large.json"'],
+  ]) {
+    const page = await embedded(`view="cluster" ${attributes}`);
+    const { drawn, frames } = await page.evaluate(play, 6);
+    row(work, `${Math.round(frames)} frames a second, ${Math.round(drawn)} with a new figure`);
+    await page.close();
+  }
+}
+
 async function largeLog() {
   const path = `${SCRATCH}/synthetic.jsonl`;
   writeLog(path, 100_000, 2e9);
@@ -159,7 +179,7 @@ async function largeLog() {
   await page.close();
 }
 
-const parts = { firstView, againstNative, lessons, timeline, largeLog };
+const parts = { firstView, againstNative, lessons, timeline, picture, largeLog };
 const chosen = process.argv.slice(2);
 console.log("\n| In Chromium | Figure |\n|---|---|");
 try {

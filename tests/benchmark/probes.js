@@ -73,6 +73,26 @@ export async function zoomAndPan(seconds) {
   return { drawn: counts.drawn / seconds, frames: counts.frames / seconds };
 }
 
+/** Plays the picture. Gives frames a second, and those with a new figure. */
+export async function play(seconds) {
+  const root = document.querySelector("piecework-explorer").shadowRoot;
+  const context = root.querySelector("canvas").getContext("2d");
+  const counts = { drawn: 0, frames: 0 };
+  let isNew = false;
+  context.clearRect = (...parameters) => {
+    CanvasRenderingContext2D.prototype.clearRect.apply(context, parameters);
+    isNew = true;
+  };
+  root.querySelector(".play").click();
+  for (const began = performance.now(); performance.now() - began < seconds * 1000; ) {
+    await new Promise(requestAnimationFrame);
+    counts.frames += 1;
+    counts.drawn += Number(isNew);
+    isNew = false;
+  }
+  return { drawn: counts.drawn / seconds, frames: counts.frames / seconds };
+}
+
 /** The best of nine runs of the scenario at /million.json, as a sweep makes them. */
 export async function millionPieces() {
   const source = `

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { clipping, enter, press, setControl } from "./support/actions.js";
+import { clipping, press, setControl, setDeadline } from "./support/actions.js";
 import { host, hostPage } from "./support/host.js";
 import { linkTo } from "./support/links.js";
 import { chain, reclaimed } from "./support/scenarios.js";
@@ -51,7 +51,7 @@ test("both snippets of 'Embed this' show in another site what was on screen", as
   const page = await visit(t, site.address + linkTo(scenario).slice(1), { origins });
   await setControl(page, "cluster.threads", "2");
   await reportWith(page, { elapsed: 30 });
-  await enter(page.getByLabel("Deadline"), "45s");
+  await setDeadline(page, "45s");
   await press(page, "Embed this");
   docs.files["/element.html"] = hostPage(await clipping(page, "For a web page"));
   docs.files["/frame.html"] = hostPage(await clipping(page, "Where scripts"));
@@ -69,6 +69,39 @@ test("both snippets of 'Embed this' show in another site what was on screen", as
   }
 });
 
+test("the link, the snippet and the iframe hold the same settings, plots and moment", async (t) => {
+  const site = await host(t, { folder: "dist" });
+  const docs = await host(t);
+  const origins = [site.origin, docs.origin];
+  const state = { options: { deadline: 100, at: 30 }, views: ["time"] };
+  const page = await visit(t, site.origin + linkTo(reclaimed, state), { origins });
+  await press(page, "Share");
+  const link = await clipping(page, "Link");
+  await press(page, "Close");
+  await press(page, "Embed this");
+  await page.getByText("only this machine can reach").waitFor();
+  await page.getByRole("dialog").getByLabel("Figure").selectOption("all");
+  await page.getByRole("dialog").getByLabel("Theme").selectOption("dark");
+  docs.files["/element.html"] = hostPage(await clipping(page, "For a web page"));
+  docs.files["/frame.html"] = hostPage(await clipping(page, "Where scripts"));
+
+  for (const address of [`${docs.origin}/element.html`, `${docs.origin}/frame.html`, link]) {
+    await page.goto(address);
+    const inside = address.endsWith("frame.html") ? page.frameLocator("iframe") : page;
+    await inside.getByText("deadline of 1 min 40 s").waitFor();
+    await inside.locator("figure[data-view=time]").waitFor();
+    await inside.locator("[data-view=cluster] .clock", { hasText: "30 s" }).waitFor();
+    assert.equal(await inside.locator(".frame.dark").count(), address === link ? 0 : 1);
+  }
+});
+
+test("a snippet keeps the group whose share is plotted", async (t) => {
+  const pool = JSON.parse(await readFile("www/site/examples/pool.json", "utf8"));
+  const page = await visit(t, linkTo(pool, { options: { group: "batch" } }));
+  await press(page, "Embed this");
+  assert.match(await clipping(page, "For a web page"), /view="share"[^>]* group="batch"/);
+});
+
 test("the iframe is tall enough for each figure, on a phone too", async (t) => {
   const site = await host(t, { folder: "dist" });
   const docs = await host(t);
@@ -76,7 +109,7 @@ test("the iframe is tall enough for each figure, on a phone too", async (t) => {
   const page = await visit(t, site.origin + linkTo(reclaimed), { origins });
   await press(page, "Embed this");
   const frames = [];
-  for (const view of ["policy", "moment", "pieces", "timeline"]) {
+  for (const view of ["cluster", "policy", "moment", "pieces", "timeline"]) {
     await page.getByRole("dialog").getByLabel("Figure").selectOption(view);
     await page.locator(`.preview figure[data-view=${view}][aria-busy=false]`).waitFor();
     frames.push(await clipping(page, "Where scripts"));

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { openFile, press } from "./support/actions.js";
+import { details, openFile, press } from "./support/actions.js";
 import { host } from "./support/host.js";
 import { linkTo } from "./support/links.js";
 import { chain, logOf, reclaimed } from "./support/scenarios.js";
@@ -24,37 +24,29 @@ const focusedView = (page) =>
     return focused?.matches("canvas") && focused.closest("figure").dataset.view;
   });
 
-test("a laptop's first screen has the answer, the three plots, the controls and the invitation", async (t) => {
+test("a laptop's first screen has one sentence, the picture, three plots and four controls", async (t) => {
   const page = await visit(t, "/", LAPTOP);
   await settled(page);
-  for (const against of ["worker count", "pieces remaining", "reclaim policy"]) {
-    await assertInSight(
-      page,
-      page.locator("figure", { hasText: `Elapsed time against ${against}` }),
-    );
+  for (const view of ["cluster", "workers", "remaining", "policy"]) {
+    await assertInSight(page, page.locator(`figure[data-view=${view}] canvas`));
   }
-  for (const part of [
-    "h1",
-    ".answer",
-    '[data-path="cluster.workers"]',
-    "[data-view=timeline] .title",
-  ]) {
-    await assertInSight(page, page.locator(part));
-  }
+  await assertInSight(page, page.locator(".answer"));
   await assertInSight(page, page.getByText("Drop a Spark log"));
-  await press(page, "Show work destroyed");
-  await page.getByText("Wait saved").waitFor();
+  const inSight = (all) => all.filter((it) => it.getBoundingClientRect().top < innerHeight).length;
+  assert.equal(await page.locator(".control:visible").evaluateAll(inSight), 4);
+  assert.equal(await page.locator("figure").evaluateAll(inSight), 4);
+  await (await details(page, "policy")).getByText("Wait saved").waitFor();
 });
 
 test(
-  "a phone's first screen has the first plot, and a finger has its own hints",
+  "a phone's first screen has the picture, and a finger has its own hints",
   ONLY_CHROMIUM,
   async (t) => {
     const page = await visit(t, "/", PHONE);
     await settled(page);
-    await assertInSight(page, page.locator("[data-view=workers] canvas"));
-    assert.ok(await page.getByText("Tap any point").isVisible());
-    assert.ok(!(await page.getByText("Click any point").isVisible()));
+    await assertInSight(page, page.getByRole("button", { name: "Play" }).first());
+    assert.ok(await page.getByText("tap", { exact: true }).isVisible());
+    assert.ok(!(await page.getByText("click", { exact: true }).isVisible()));
   },
 );
 
@@ -83,14 +75,14 @@ test("with a log, its menu and findings come before the plots, in Spark's words"
   assert.ok(await page.getByRole("button", { name: "Try remedies" }).first().isVisible());
 });
 
-test("the first plot is one Tab and Enter away, and a dozen Tabs without that", async (t) => {
+test("the picture is one Tab and Enter away, and a dozen Tabs without that", async (t) => {
   const page = await visit(t, "/", LAPTOP);
   await settled(page);
   let presses = 0;
   for (; presses < 30 && !(await focusedView(page)); presses++) await page.keyboard.press("Tab");
   assert.ok(presses <= 12, `${presses} presses`);
   await page.getByRole("button", { name: "Skip to the plots" }).press("Enter");
-  assert.equal(await focusedView(page), "workers");
+  assert.equal(await focusedView(page), "cluster");
 });
 
 test("the keyboard keeps its place after Enter, Remove and Apply", async (t) => {

@@ -119,7 +119,7 @@ test("a long sweep is marked as a draft, which cannot be saved", async (t) => {
   assert.ok(await page.getByRole("button", { name: "Save as CSV" }).isDisabled());
 });
 
-test("a zoom and a paused playhead end with their run", async (t) => {
+test("a zoom ends with its run, and a playhead past its end shows it all", async (t) => {
   const page = await embed(t, explorer(chain, "view=timeline controls=cluster.workers"));
   await settled(page);
   await page.getByRole("button", { name: "Zoom in" }).click();

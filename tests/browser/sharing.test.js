@@ -3,12 +3,14 @@ import { test } from "node:test";
 import {
   addressAfter,
   clipping,
+  details,
   downloaded,
   enter,
   openFile,
   press,
   savedBy,
   setControl,
+  setDeadline,
 } from "./support/actions.js";
 import { contentOf, linkTo } from "./support/links.js";
 import { asFile, chain, logOf, reclaimed } from "./support/scenarios.js";
@@ -166,6 +168,7 @@ test("Share, Embed, Save and CSV take in a value that is still being typed", asy
   await press(page, "Close");
   await box.fill("22");
   assert.equal(JSON.parse(await saved(page, "Save")).cluster.workers, 22);
+  await details(page, "policy");
   await box.fill("1");
   assert.match(
     await saved(page.locator("[data-view=policy]"), "Save as CSV"),
@@ -178,7 +181,7 @@ test("a link keeps the plots' own settings, and says so", async (t) => {
     t,
     linkTo({ ...chain, cluster: { workers: 4, memory: { size: "8g" } } }),
   );
-  await enter(page.getByLabel("Deadline"), "100");
+  await setDeadline(page, "100");
   await enter(page.locator("[data-view=memory]").getByLabel("Worker", { exact: true }), "2");
   await press(page, "Share");
   const link = await clipping(page, "Link");
@@ -187,6 +190,24 @@ test("a link keeps the plots' own settings, and says so", async (t) => {
   await page.goto(link);
   await page.getByText("It takes 3 workers to meet a deadline of 1 min 40 s").waitFor();
   await page.getByText("At its fullest, worker 2 holds").waitFor();
+});
+
+test("Share says so when the editor's text is broken", async (t) => {
+  const page = await visit(t, linkTo(chain));
+  await press(page, "Edit the job");
+  await press(page, "Text");
+  await page.getByRole("textbox", { name: "Scenario" }).fill("{ broken");
+  await press(page, "Share");
+  await page.getByText("this is the last job that could be run").waitFor();
+});
+
+test("a job that comes to share its workers says that its changes are left out", async (t) => {
+  const cluster = { workers: 4, memory: { size: "8g" } };
+  const page = await visit(t, linkTo({ ...chain, cluster, changes: [{ at: 25, reclaim: 2 }] }));
+  await press(page, "Edit the job");
+  await press(page, "Share its workers with another job");
+  await page.getByText("One grant or reclaim was left out").waitFor();
+  assert.match(await downloaded(page, "Save"), /"size": "8GiB"/);
 });
 
 test("a baseline from another job goes out only when that is asked for", async (t) => {

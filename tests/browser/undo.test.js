@@ -8,6 +8,7 @@ import {
   press,
   savedBy,
   setControl,
+  setDeadline,
 } from "./support/actions.js";
 import { asFile, chain, logOf, reclaimed } from "./support/scenarios.js";
 import { ONLY_CHROMIUM, opened, reportWith, settled } from "./support/site.js";
@@ -91,7 +92,7 @@ test("a deadline of 0 is refused in its box, and Reset clears one that a link br
   assert.equal(await plot.getByLabel("Deadline").inputValue(), "0 s");
   await press(page, "Reset");
   await plot.getByText("Doubling to 8 workers").waitFor();
-  await enter(plot.getByLabel("Deadline"), "0");
+  await setDeadline(page, "0");
   await plot.locator("[aria-invalid=true]").waitFor();
   assert.ok(await plot.locator("canvas").isVisible());
 });

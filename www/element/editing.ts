@@ -9,6 +9,8 @@ export class Editing {
   /** What was last asked for, without the edits that were refused. */
   state: State | undefined;
   step: Step | undefined;
+  /** An editor holds text that could not be opened, and so is no part of the state. */
+  hasRefusedText = false;
   readonly #history = new History();
 
   /** The edits that were refused, oldest first. What was entered is kept until it is mended or undone. */

@@ -10,7 +10,14 @@ import { jobOf } from "./state.ts";
 /** Opens the pool that has both. A refusal is shown, and leaves what is open as it is. */
 export async function join(session: Session, host: Job, guest: Job): Promise<void> {
   try {
-    session.open(await foreground.call("joined", [host, guest]));
+    const { text, dropped } = await foreground.call("joined", [host, guest]);
+    session.open(text);
+    if (dropped === 0) return;
+    const changes =
+      dropped === 1 ? "One grant or reclaim was" : `${dropped} grants or reclaims were`;
+    session.tell(
+      `${changes} left out, since a pool gives and takes its jobs' workers itself. Undo goes back.`,
+    );
   } catch (error) {
     session.fail(error);
   }

@@ -57,6 +57,6 @@ async function fetchSource(address: string, signal: AbortSignal): Promise<Blob> 
     signal.throwIfAborted();
     throw new Error(`Could not load ${address} (${error.message}).`);
   });
-  if (!response.ok) throw new Error(`Could not load ${address} (status ${response.status}).`);
+  if (!response.ok) throw new Error(`Could not load ${response.url} (status ${response.status}).`);
   return response.blob();
 }

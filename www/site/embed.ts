@@ -3,9 +3,10 @@
 import { make } from "../element/dom.ts";
 import { LinkError, unpack } from "./link.ts";
 import { notify, part } from "./shell.ts";
+import { attributesOf } from "./snippet.ts";
 
 /** Not `src`: an address should not be able to make this page fetch anything. */
-const ATTRIBUTES = ["lesson", "view", "controls", "set", "deadline", "round", "worker", "words"];
+const ATTRIBUTES = "lesson view controls set at deadline round group worker plots words".split(" ");
 
 async function show(): Promise<void> {
   const parameters = new URLSearchParams(location.hash.slice(1));
@@ -17,9 +18,10 @@ async function show(): Promise<void> {
   const packed = parameters.get("scenario");
   try {
     if (packed !== null) {
-      const { text, patches, options } = await unpack(packed);
-      for (const [name, value] of Object.entries(options)) {
-        if (value != null && !parameters.has(name)) explorer.setAttribute(name, String(value));
+      const snapshot = await unpack(packed);
+      const { text, patches } = snapshot;
+      for (const [name, value] of Object.entries(attributesOf(snapshot))) {
+        if (!parameters.has(name)) explorer.setAttribute(name, value);
       }
       explorer.append(make("script", { type: "application/json" }, text));
       const overrides = patches.map(([path, value]) => `${path}=${JSON.stringify(value)}`);

@@ -4,17 +4,21 @@ import { button, download, make } from "../element/dom.ts";
 import { sessionOf } from "../element/explorer.ts";
 import type { Result } from "../element/result.ts";
 import type { Session } from "../element/session.ts";
-import type { PlotOptions } from "../element/state.ts";
 import { Clipping, checkbox, showDialog } from "./dialog.ts";
 import { contents, Handout, type Ready } from "./handout.ts";
 import { saveScenario } from "./job-text.ts";
+import type { Snapshot } from "./link.ts";
 import {
   type Attributes,
+  attributesOf,
   elementSnippet,
   frameSnippet,
   inlineScript,
   isHosted,
+  isLoopback,
   MOST_INLINE_CHARACTERS,
+  narrowed,
+  SETTINGS,
 } from "./snippet.ts";
 
 /** A frame cannot grow, so it is made tall enough for a phone, and for a sentence to gain a line. */
@@ -22,17 +26,8 @@ const PHONE_WIDTH = 320;
 const SPARE_HEIGHT = 64;
 const WHOLE_EXPLORER_HEIGHT = 900;
 
-/** The settings that each plot heeds. */
-const SETTINGS: Record<string, (keyof PlotOptions)[] | undefined> = {
-  workers: ["deadline"],
-  remaining: ["round"],
-  pieces: ["round"],
-  memory: ["worker"],
-  all: ["deadline", "round", "worker"],
-};
-
 export function showEmbedding(session: Session, result: Result): void {
-  const handout = new Handout(result);
+  const handout = new Handout(result, session);
   const element = new Clipping("For a web page or Markdown", "Copy the snippet", 6);
   const frame = new Clipping("Where scripts are not allowed", "Copy the iframe", 2);
   const note = make("p", { role: "status" });
@@ -46,6 +41,12 @@ export function showEmbedding(session: Session, result: Result): void {
     button("Save scenario.json", () => saveScenario(text)),
   );
   const view = viewMenu(result);
+  const themes = [
+    new Option("As the page around it", ""),
+    new Option("Light", "light"),
+    new Option("Dark", "dark"),
+  ];
+  const theme = make("select", {}, ...themes);
   const chosen = new Set<string>();
 
   const show = (ready?: Ready): void => {
@@ -56,48 +57,51 @@ export function showEmbedding(session: Session, result: Result): void {
     for (const clipping of [element, frame]) clipping.show(undefined);
     preview.replaceChildren();
     if (!ready) return;
-    const heeded = (SETTINGS[view.value] ?? []).map((name) => [name, ready.snapshot.options[name]]);
-    const options: PlotOptions = Object.fromEntries(heeded.filter(([, value]) => value != null));
+    const shown = narrowed(ready.snapshot, view.value);
     const attributes = {
       view: view.value,
       ...(!whole && chosen.size > 0 && { controls: [...chosen].join(",") }),
+      ...(theme.value && { theme: theme.value }),
+      ...(session.words && { words: session.words }),
     };
-    note.textContent = contents(session, options);
-    element.show(elementSnippet(text, { ...attributes, ...asAttributes(options) }));
+    const added = shown.views.length > 0 ? ["the plots that you added"] : [];
+    note.textContent = contents(session, shown.options, ...added);
+    element.show(elementSnippet(text, { ...attributes, ...attributesOf(shown) }));
     const showFrame = (height: number): void =>
       frame.show(
         ready.packed && isHosted() ? frameSnippet(ready.packed, attributes, height) : undefined,
       );
     if (whole) showFrame(WHOLE_EXPLORER_HEIGHT);
-    else showPreview(preview, text, options, attributes, showFrame);
+    else showPreview(preview, shown, attributes, showFrame);
   };
   const refresh = (): void => void handout.prepare(show);
   const controls = controlChoices(result, chosen, refresh);
-  view.addEventListener("change", refresh);
-  const menu = make("label", { class: "menu" }, make("span", {}, "Figure"), view);
+  const menus = Object.entries({ Figure: view, Theme: theme }).map(([label, menu]) => {
+    menu.addEventListener("change", refresh);
+    return make("label", { class: "menu" }, make("span", {}, label), menu);
+  });
   const snippets = [file, ...scriptOffer(), element.element, frame.element];
-  showDialog("Embed this", menu, controls, preview, note, handout.choice(refresh), ...snippets);
+  showDialog("Embed this", ...menus, controls, preview, note, handout.choice(refresh), ...snippets);
   refresh();
 }
 
 /** Away from a hosted site, there is no address from which a page could load the element. */
 function scriptOffer(): HTMLElement[] {
   const script = inlineScript;
+  if (isLoopback()) {
+    const words = `These load Piecework from ${location.host}, which only this machine can reach. Before you publish them, put a copy of it on your site and write that address instead.`;
+    return [make("p", { class: "hint" }, words)];
+  }
   if (!script) return [];
   const save = (): void => download("piecework.js", script, "text/javascript");
   const words = "The snippet needs the element's script beside your page. ";
   return [make("p", {}, words, button("Save piecework.js", save))];
 }
 
-function asAttributes(options: PlotOptions): Attributes {
-  return Object.fromEntries(Object.entries(options).map(([name, value]) => [name, String(value)]));
-}
-
 /** Shows the figure as readers will see it, and tells how tall a frame it needs once it is drawn. */
 function showPreview(
   place: HTMLElement,
-  text: string,
-  options: PlotOptions,
+  { text, options }: Snapshot,
   attributes: Attributes,
   onHeight: (height: number) => void,
 ): void {
@@ -129,9 +133,9 @@ function viewMenu({ overview, state }: Result): HTMLSelectElement {
   const set = Object.entries(state.options).filter(([, value]) => value != null);
   const tuned = set.map(
     ([name]) =>
-      Object.keys(SETTINGS).find((kind) => SETTINGS[kind]?.some((it) => it === name)) ?? "",
+      Object.keys(SETTINGS).findLast((kind) => SETTINGS[kind]?.some((it) => it === name)) ?? "",
   );
-  menu.value = ["all", "backlog", "timeline", ...tuned, ...state.views].findLast(offered) ?? "all";
+  menu.value = ["all", "cluster", ...tuned, ...state.views].findLast(offered) ?? "all";
   return menu;
 }
 

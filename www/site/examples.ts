@@ -8,7 +8,7 @@ import spark from "./examples/spark.json";
 
 /** The site opens on the first. */
 export const EXAMPLES = [
-  { label: "Losing workers", scenario: nightlyJoin },
+  { label: "A nightly job", scenario: nightlyJoin },
   { label: "Three jobs share a pool", scenario: pool },
   { label: "Spark: a hot key", scenario: spark },
   { label: "Flink: a stream rescales", scenario: flink },

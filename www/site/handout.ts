@@ -23,7 +23,16 @@ export class Handout {
   baseline: JobState | undefined;
   #requests = 0;
 
-  constructor(readonly result: Result) {}
+  /** Where the picture stood when it was asked for. */
+  readonly #at: number | undefined;
+
+  constructor(
+    readonly result: Result,
+    { clock }: Session,
+  ) {
+    clock.pause();
+    this.#at = clock.at && Math.ceil(clock.at * 1000) / 1000;
+  }
 
   /** Takes away what is shown while it prepares, so that stale names are never copied. */
   async prepare(show: (ready?: Ready) => void): Promise<void> {
@@ -35,7 +44,7 @@ export class Handout {
       text: (await this.#outgoing(this.baseline)).text,
       patches: [],
     };
-    const options = { ...state.options, ...chosen };
+    const options = { ...state.options, ...chosen, at: this.#at };
     const snapshot = { text, patches: [], options, views: state.views, baseline };
     const packed = await pack(snapshot);
     if (request === this.#requests) show({ snapshot, packed });
@@ -68,18 +77,22 @@ export class Handout {
 
 /** Says that the job as it is on screen goes out, with these settings and anything `more`. */
 export function contents(session: Session, options: PlotOptions, ...more: string[]): string {
-  const { deadline, round, group, worker } = options;
+  const { deadline, round, group, worker, at } = options;
   const parts = [
     "the job as it is on screen",
     ...(deadline == null ? [] : [`the deadline of ${sayDuration(deadline)}`]),
     ...(round == null ? [] : [`the choice of the round “${round}”`]),
     ...(group == null ? [] : [`the choice of the group “${group}”`]),
     ...(worker == null ? [] : [`the choice of worker ${worker} for the memory plot`]),
+    ...(at == null ? [] : [`the picture's moment, ${sayDuration(at)}`]),
     ...more,
   ];
   const refused = session.editing.refusals.map(({ field }) => field);
   const list = new Intl.ListFormat("en-GB");
   const without =
     refused.length > 0 ? ` The refused value of ${list.format(refused)} is left out.` : "";
-  return `It holds ${list.format(parts)}.${without}`;
+  const text = session.editing.hasRefusedText
+    ? " The editor's text has a fault, so this is the last job that could be run."
+    : "";
+  return `It holds ${list.format(parts)}.${without}${text}`;
 }

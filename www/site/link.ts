@@ -82,8 +82,9 @@ async function inflate(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
 
 function snapshotOf(json: Record<string, unknown>): Snapshot {
   const { options = {}, views = [], baseline } = json;
-  const { deadline, round, group, worker } = options as Record<string, unknown>;
+  const { deadline, round, group, worker, at } = options as Record<string, unknown>;
   expect(deadline === undefined || (typeof deadline === "number" && Number.isFinite(deadline)));
+  expect(at === undefined || (typeof at === "number" && at >= 0 && Number.isFinite(at)));
   expect(round === undefined || typeof round === "string");
   expect(group === undefined || typeof group === "string");
   expect(worker === undefined || (typeof worker === "number" && worker >>> 0 === worker));
@@ -95,6 +96,7 @@ function snapshotOf(json: Record<string, unknown>): Snapshot {
       round,
       ...(group !== undefined && { group }),
       ...(worker !== undefined && { worker }),
+      ...(at !== undefined && { at }),
     },
     views,
     baseline: baseline === undefined ? undefined : savedJobOf(baseline),

@@ -21,7 +21,7 @@ export async function save(
 }
 
 export function showSharing(session: Session, result: Result, baseline?: JobState): void {
-  const handout = new Handout(result);
+  const handout = new Handout(result, session);
   const link = new Clipping("Link", "Copy the link", 4);
   const note = make("p", { role: "status" });
   let text = "";

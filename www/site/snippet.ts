@@ -1,5 +1,8 @@
 // The markup that puts a scenario in someone else's page.
 
+import type { PlotOptions } from "../element/state.ts";
+import type { Snapshot } from "./link.ts";
+
 /** Larger scenarios go in a file beside the host page. */
 export const MOST_INLINE_CHARACTERS = 50_000;
 
@@ -11,6 +14,44 @@ export function isHosted(): boolean {
 }
 
 export type Attributes = Record<string, string>;
+
+/** Whether this site's address would lead anyone else to their own machine. */
+export function isLoopback(): boolean {
+  return isHosted() && /^(127\.[\d.]+|\[::1\]|(.+\.)?localhost)$/.test(location.hostname);
+}
+
+/** The settings that each plot heeds. The whole explorer heeds them all. */
+export const SETTINGS: Record<string, (keyof PlotOptions)[] | undefined> = {
+  cluster: ["at"],
+  risk: ["deadline"],
+  workers: ["deadline"],
+  pieces: ["round"],
+  remaining: ["round"],
+  share: ["group"],
+  memory: ["worker"],
+};
+
+/** What one view of it shows. */
+export function narrowed(snapshot: Snapshot, view: string): Snapshot {
+  const heeds = (name: string): boolean =>
+    view === "all" || Boolean(SETTINGS[view]?.some((it) => it === name));
+  const options = Object.entries(snapshot.options).filter(
+    ([name, value]) => value != null && heeds(name),
+  );
+  return {
+    ...snapshot,
+    options: Object.fromEntries(options),
+    views: view === "all" ? snapshot.views : [],
+  };
+}
+
+/** All that a link holds besides its job, as the element takes it. */
+export function attributesOf({ options, views }: Snapshot): Attributes {
+  const all = Object.entries({ ...options, plots: views.join() || undefined });
+  return Object.fromEntries(
+    all.flatMap(([name, value]) => (value == null ? [] : [[name, String(value)]])),
+  );
+}
 
 /** Where this site's file is, or only its name where there is no such file on the web. */
 function addressOf(name: string): string {

@@ -82,10 +82,10 @@ const operations = {
     return sourceOf(job).withoutNames(JSON.stringify(job.patches), round, group);
   },
 
-  /** The text of a pool that has the guest's job too. */
-  joined(host: Job, guest: Job): Blob {
+  /** The text of a pool that has the guest's job too, and how many changes it has no place for. */
+  joined(host: Job, guest: Job): { text: string; dropped: number } {
     const [own, its] = [JSON.stringify(host.patches), JSON.stringify(guest.patches)];
-    return new Blob([sourceOf(host).joined(own, sourceOf(guest), its)]);
+    return sourceOf(host).joined(own, sourceOf(guest), its);
   },
 
   /** `controls` names the only fields to give controls for. */

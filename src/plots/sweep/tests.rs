@@ -16,6 +16,19 @@ fn reclaimed(policy: &str) -> Scenario {
 }
 
 #[test]
+fn the_opening_example_shows_the_plain_truth() {
+    let text = include_str!("../../../www/element/example.json");
+    let example = Document::from_text(text).unwrap().scenario().unwrap();
+    let values = |kind, name, filter| -> Vec<f64> {
+        serde_json::from_value(column(&figure(&example, kind), name, filter)).unwrap()
+    };
+    assert!(values("workers", "elapsed", json!({})).is_sorted_by(|fewer, more| fewer >= more));
+    assert!(values("remaining", "elapsed", json!({ "grant": 8 })).is_sorted());
+    assert!(values("policy", "elapsed", json!({})).is_sorted_by(|gentle, harsh| gentle < harsh));
+    assert!(values("policy", "owed_wait", json!({})).is_sorted_by(|gentle, harsh| gentle > harsh));
+}
+
+#[test]
 fn even_pieces_make_a_staircase_that_ends_at_the_longest_chain() {
     let figure = figure(&chain(json!([])), "workers");
     // Three rounds of ceil(8 ÷ workers) waves.

@@ -237,6 +237,8 @@ impl Subject for Workers {
         if results.is_continuous() {
             let behind = ("Time spent behind".into(), Unit::Seconds);
             panels.push(self.lesser_panel(results, behind, Measure::time_spent));
+            let width = ("Width at the end, in subtasks".into(), Unit::Count);
+            panels.push(self.lesser_panel(results, width, |run| run.width.map(f64::from)));
             list.add("behind", Unit::Seconds, |it| it.own.behind);
             list.add("last_width", Unit::Count, |it| it.own.width);
         }

@@ -75,11 +75,7 @@ impl Account {
             headline,
             detail,
             fate: knows_its_fate.then(|| recorded.join(" ")),
-            figures: key_figures(
-                scenario,
-                run,
-                Dialect::of(scenario).worker.time(run.summary.worker_seconds()),
-            ),
+            figures: key_figures(scenario, run, false),
             views: Kind::offered(scenario, run)
                 .into_iter()
                 .map(|kind| View::of(kind, Dialect::of(scenario)))
@@ -104,8 +100,8 @@ impl Account {
     }
 }
 
-/// `cost` is what was paid for, in words.
-pub(super) fn key_figures(scenario: &Scenario, run: &Run, cost: String) -> Vec<KeyFigure> {
+/// Summed time is said by the worker, or else `by_thread`.
+pub(super) fn key_figures(scenario: &Scenario, run: &Run, by_thread: bool) -> Vec<KeyFigure> {
     let (summary, measure) = (&run.summary, Measure::from(run));
     let mut figures = Vec::new();
     let mut add = |label: &str, amount: Option<f64>, value: String| {
@@ -140,7 +136,12 @@ pub(super) fn key_figures(scenario: &Scenario, run: &Run, cost: String) -> Vec<K
         add("Time spent behind", Some(behind), duration(behind));
     }
     // Thread time, so that a change is true of workers of any size.
-    add("Cost", Some(summary.paid.seconds()), cost);
+    let Dialect { worker, thread, .. } = Dialect::of(scenario);
+    let summed = |seconds: f64| match by_thread {
+        true => thread.time(seconds),
+        false => worker.time(seconds / f64::from(summary.threads.max(1))),
+    };
+    add("Cost", Some(summary.paid.seconds()), summed(summary.paid.seconds()));
     if let Some(price) = Bill::price(scenario, run) {
         add("Price", Some(price), money(scenario, price));
     }
@@ -150,13 +151,9 @@ pub(super) fn key_figures(scenario: &Scenario, run: &Run, cost: String) -> Vec<K
     }
     let reclaims =
         scenario.changes.iter().any(|change| change.is_share_reclaim()) || scenario.has_shares();
-    let lost = measure.lost_worker_seconds();
+    let lost = summary.ledger.lost.total().seconds();
     if reclaims || lost > 0.0 {
-        add(
-            "Work lost",
-            Some(lost),
-            if lost > 0.0 { Dialect::of(scenario).worker.time(lost) } else { "none".into() },
-        );
+        add("Work lost", Some(lost), if lost > 0.0 { summed(lost) } else { "none".into() });
     }
     if reclaims {
         let wait = measure.owed_wait;

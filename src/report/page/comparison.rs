@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::account::{KeyFigure, key_figures};
-use crate::{controls::differences, dialect::Dialect, run::Run, scenario::Scenario, wording};
+use crate::{controls::differences, run::Run, scenario::Scenario, wording};
 
 const MOST_DIFFERENCES: usize = 6;
 
@@ -29,16 +29,10 @@ struct ComparedFigure {
 
 impl Comparison {
     pub fn of(baseline: (&Scenario, &Run), now: (&Scenario, &Run)) -> Self {
+        // Minutes of workers of different sizes cannot be compared.
         let is_resized = baseline.1.summary.threads != now.1.summary.threads;
-        let [before, after] = [baseline, now].map(|(scenario, run)| {
-            let (dialect, summary) = (Dialect::of(scenario), &run.summary);
-            // Minutes of workers of different sizes cannot be compared.
-            let cost = match is_resized {
-                true => dialect.thread.time(summary.paid.seconds()),
-                false => dialect.worker.time(summary.worker_seconds()),
-            };
-            key_figures(scenario, run, cost)
-        });
+        let [before, after] =
+            [baseline, now].map(|(scenario, run)| key_figures(scenario, run, is_resized));
         let only_before = before.iter().filter(|it| after.iter().all(|now| now.label != it.label));
 
         let compare = |KeyFigure { label, .. }: &KeyFigure| {
@@ -103,6 +97,14 @@ mod tests {
     fn the_same_threads_in_fewer_workers_cost_the_same() {
         let comparison = compared(SCAN, &["cluster.workers=1", "cluster.threads=4"]);
         assert_eq!(change_in(&comparison, "Cost"), "none");
+    }
+
+    #[test]
+    fn work_lost_is_compared_in_threads_where_workers_differ() {
+        // A worker goes with one thread's 30 s, or with 20 s on each of two.
+        let text = SCAN.replace("5m", "30s");
+        let comparison = compared(&text, &["cluster.threads=2", "changes[0].at=20"]);
+        assert_eq!(change_in(&comparison, "Work lost"), "+33%");
     }
 
     #[test]

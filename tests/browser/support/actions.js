@@ -21,6 +21,17 @@ export async function unfold(page, path) {
 export const setControl = async (page, path, text) =>
   enter((await unfold(page, path)).getByRole("textbox"), text);
 
+/** Opens the rest of one of the first screen's plots, and gives the plot. */
+export async function details(page, view) {
+  const plot = page.locator(`figure[data-view=${view}]`);
+  const more = plot.getByRole("button", { name: "Details" });
+  if ((await more.getAttribute("aria-expanded")) === "false") await more.click();
+  return plot;
+}
+
+export const setDeadline = async (page, text) =>
+  enter((await details(page, "workers")).getByLabel("Deadline"), text);
+
 /** Does something, and waits for the address to follow. */
 export async function addressAfter(page, action) {
   const before = page.url();

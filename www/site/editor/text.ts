@@ -67,6 +67,7 @@ export class TextEditor {
 
   #showProblem(problem: Problem | undefined): void {
     this.#area.ariaInvalid = String(Boolean(problem));
+    this.session.editing.hasRefusedText = Boolean(problem);
     this.#remedies.hidden = !problem;
     this.#message.textContent = "";
     if (!problem) return;

@@ -159,11 +159,9 @@ fn of_workers(run: &Run, output: Output, add: Add) {
     }
 
     let [granted, ready, marked, left] = groups;
-    let kinds: [(_, fn(Workers) -> What); 3] =
-        [(granted, What::Granted), (ready, What::Ready), (marked, What::Marked)];
-    for (group, what) in kinds {
-        group.into_iter().for_each(|(at, workers)| add(at, what(workers)));
-    }
+    granted.into_iter().for_each(|(at, workers)| add(at, What::Granted(workers)));
+    ready.into_iter().for_each(|(at, workers)| add(at, What::Ready(workers)));
+    marked.into_iter().for_each(|(at, workers)| add(at, What::Marked(workers)));
     for (at, workers) in left {
         let departure = run.workers[workers.first as usize].departure;
         add(at, What::Leave(workers, departure, losses.remove(&at).unwrap_or_default()));
