@@ -243,7 +243,7 @@ export class Explorer extends HTMLElement {
   #arrange(full: boolean, hasLog: boolean): void {
     const { picture, leading, guide, runs, sweeps, chooser, extras } = this.#gallery;
     const { choices, caveats } = this.#log;
-    const { element: summary, more } = this.#summary;
+    const { element: summary, figures } = this.#summary;
     this.#frame.classList.remove("waiting");
     this.#frame.classList.toggle("has-log", hasLog);
     if (full) {
@@ -255,7 +255,7 @@ export class Explorer extends HTMLElement {
         ? [
             summary,
             choices,
-            more,
+            figures,
             this.#counsel,
             this.#stages.element,
             leading,
@@ -270,7 +270,7 @@ export class Explorer extends HTMLElement {
       setChildren(this.#body, [
         ...first,
         this.#tools,
-        ...(hasLog ? [] : [more, guide]),
+        ...(hasLog ? [] : [figures, guide]),
         this.#rest,
       ]);
     } else {

@@ -209,6 +209,13 @@ export class Stage {
 
     const { clientWidth, clientHeight } = this.element;
     const { offsetWidth: width, offsetHeight: height } = tooltip;
+    const [before, after] = [spot.left - width - TOOLTIP_GAP, spot.left + spot.width + TOOLTIP_GAP];
+    // What is being chosen stays in sight, where there is room beside it.
+    const beside = this.onChoice && [after, before].find((x) => x >= 0 && x + width <= clientWidth);
+    if (beside) {
+      place(tooltip, beside, clamp(spot.y - height / 2, 0, Math.max(0, clientHeight - height)));
+      return;
+    }
     const above = spot.top - TOOLTIP_GAP - height;
     const below = Math.min(spot.top + spot.height + TOOLTIP_GAP, clientHeight - height / 2);
     const left = clamp(spot.x - width / 2, 0, Math.max(0, clientWidth - width));

@@ -32,15 +32,12 @@ export class Summary {
     make("summary", {}, "Why the prediction has a range"),
     this.#reasons,
   );
-  readonly #figures = make("dl", { class: "figures key" });
-  readonly #answer = make("p", { class: "answer", "aria-live": "polite" }, this.#headline, " ");
-  /** What waits below the first screen. */
-  readonly more = make("div", { class: "account" }, this.#figures);
+  readonly figures = make("dl", { class: "figures key" });
   readonly element = make(
     "div",
     { class: "summary" },
     make("p", { class: "eyebrow" }, this.#name, this.#tag),
-    this.#answer,
+    make("p", { class: "answer", "aria-live": "polite" }, this.#headline, " ", this.#detail),
     this.#other,
     this.#gaps,
     this.#likely,
@@ -55,11 +52,11 @@ export class Summary {
     setText(this.#tag, recorded ? "Recorded" : simulationTag(result));
     setSentence(this.#headline, leading.headline);
     setSentence(this.#detail, leading.detail);
-    const home = provenance ? this.#answer : this.more;
-    if (this.#detail.parentNode !== home) home.append(this.#detail);
-    this.#figures.replaceChildren(...keyFigures(leading.figures, before));
+    // Where all went well, the picture and the key figures say the rest.
+    this.#detail.classList.toggle("unseen", !provenance && report.outcome === "finished");
+    this.figures.replaceChildren(...keyFigures(leading.figures, before));
     // A log's own figures are in its sentence and above its stages.
-    this.more.hidden = provenance?.isWhatIf === false;
+    this.figures.hidden = provenance?.isWhatIf === false;
     this.element.classList.toggle("doubtful", Boolean(report.recorded?.doubtful));
 
     const tagged = (tag: string, text = ""): (Node | string)[] =>
