@@ -18,6 +18,7 @@ mod pool;
 mod range;
 mod remedies;
 mod spark;
+pub(crate) mod stream;
 mod template;
 mod what_if;
 

@@ -8,6 +8,7 @@ mod jobs;
 pub(crate) mod page;
 mod recorded;
 mod stages;
+mod stream;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -20,6 +21,7 @@ use recorded::RecordedReport;
 use serde::Serialize;
 pub use stages::Stages;
 pub(crate) use stages::require_one_finite_job;
+use stream::StreamReport;
 
 use crate::{
     dialect::{Dialect, Range},
@@ -64,6 +66,9 @@ pub struct Report {
     spill_bytes: Bytes,
     rounds: Vec<RoundReport>,
     pins: Vec<PinReport>,
+    /// Only for a continuous job.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stream: Option<StreamReport>,
     /// Only for a pool, as is the worker time for which no job held its workers.
     #[serde(skip_serializing_if = "Option::is_none")]
     jobs: Option<Vec<JobReport>>,
@@ -157,6 +162,7 @@ impl Report {
             spill_bytes: summary.spill,
             rounds: rounds.collect(),
             pins: pins.collect(),
+            stream: StreamReport::of(scenario, run),
             jobs: JobReport::all(run),
             unheld_worker_seconds: run.pool.as_ref().map(|pool| pool.unheld),
             recorded: RecordedReport::of(scenario, log, is_what_if),

@@ -6,6 +6,7 @@ pub(crate) mod likely;
 pub(crate) mod measure;
 pub(crate) mod odds;
 mod pool;
+pub(crate) mod stream;
 mod trust;
 pub(crate) mod tuned;
 pub(crate) mod twin;

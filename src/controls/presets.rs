@@ -11,13 +11,16 @@ use crate::{
 pub(crate) fn offered(scenario: &Scenario) -> Vec<Action> {
     if scenario.job.engine == Engine::Continuous {
         return vec![
-            Action { label: "Flink", patches: flink(Scheduler::FLINK_DEFAULT) },
-            Action { label: "Flink, adaptive", patches: flink(Scheduler::FLINK_ADAPTIVE) },
+            Action { label: "Flink", patches: flink(scenario, Scheduler::FLINK_DEFAULT) },
+            Action {
+                label: "Flink, adaptive",
+                patches: flink(scenario, Scheduler::FLINK_ADAPTIVE),
+            },
         ];
     }
     let mut instead = vec![("job".into(), continuous_job(scenario))];
     instead.extend(unsimulated(&scenario.cluster).map(|(path, _)| (path.into(), Value::Null)));
-    instead.extend(flink(Scheduler::FLINK_DEFAULT));
+    instead.extend(flink(scenario, Scheduler::FLINK_DEFAULT));
     vec![
         Action { label: "Spark", patches: spark(scenario) },
         Action { label: "MapReduce", patches: mapreduce() },
@@ -78,14 +81,24 @@ fn mapreduce() -> Vec<Patch> {
 }
 
 /// The times are those of the recorded run in which a TaskManager falls silent.
-fn flink(scheduler: Scheduler) -> Vec<Patch> {
+fn flink(scenario: &Scenario, scheduler: Scheduler) -> Vec<Patch> {
+    let (cluster, operators) = (&scenario.cluster, scenario.job.operators.iter());
+    let threads = cluster.threads_of_first(cluster.workers);
+    let widest = operators.map(|it| it.width.unwrap_or(threads)).max().unwrap_or(threads);
     patches([
-        ("job.key_groups", json!(128)),
+        ("job.key_groups", json!(flinks_key_groups(widest))),
+        ("job.shares_slots", json!(true)),
+        ("job.heeds_warnings", json!(false)),
+        ("job.needs_recovery_points", json!(true)),
         ("job.reload", json!("all")),
         ("job.scheduler", json!(scheduler)),
         ("job.restart", json!("1.5s")),
         ("cluster.detection", json!("47s")),
     ])
+}
+
+fn flinks_key_groups(width: u32) -> u32 {
+    (width + width / 2).next_power_of_two().clamp(128, 32_768)
 }
 
 /// A job whose input keeps half of the cluster busy.
@@ -99,4 +112,13 @@ fn continuous_job(scenario: &Scenario) -> Value {
         "recovery_interval": "60s",
         "operators": [{ "name": "count", "rate": RATE }],
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn flinks_key_groups_are_half_as_many_again_as_the_width_up_to_a_power_of_two() {
+        let groups = [1, 85, 86, 200, 30_000].map(super::flinks_key_groups);
+        assert_eq!(groups, [128, 128, 256, 512, 32_768]);
+    }
 }

@@ -9,7 +9,7 @@ use crate::{
     error::quoted,
     run::Run,
     scenario::{Engine, Scenario},
-    trial::{Measure, Status, verdict::Verdict},
+    trial::{Measure, Status, stream::Headroom, verdict::Verdict},
     wording::{count, duration, percent, plural},
 };
 
@@ -169,6 +169,7 @@ impl Teller<'_> {
         let idle = summary.ledger.idle.seconds() / summary.paid.seconds();
         let waste = (self.now.status == Status::Finished && idle >= 0.005)
             .then(|| format!("Of the time paid for, {} is idle.", percent(idle)));
-        [format!("On {up_to}{fleet} the job {does}.")].into_iter().chain(waste).collect()
+        let room = Headroom::of(run).map(|it| super::stream::headroom(self.scenario, &it) + ".");
+        [format!("On {up_to}{fleet} the job {does}.")].into_iter().chain(room.or(waste)).collect()
     }
 }

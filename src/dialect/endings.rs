@@ -50,8 +50,8 @@ impl JobMeasure {
             (Some(time), false, _) => format!("takes {}", duration(time)),
             (None, _, Status::Late) => "is still behind at its end".into(),
             (None, _, Status::CutOff) => "gets past its failure, with no known end".into(),
+            (None, _, Status::Failed) => "fails".into(),
             (None, true, _) => "never catches up".into(),
-            (None, false, Status::Failed) => "fails".into(),
             (None, false, _) => "stalls".into(),
         }
     }
@@ -149,6 +149,9 @@ impl Dialect {
             Reason::NoWorker => format!("no {worker} is left that may take the {piece}s that wait"),
             Reason::ProviderOutpaces => {
                 format!("the provider takes {worker}s faster than the job can recover")
+            }
+            Reason::NoRecoveryPoint => {
+                format!("it lost {}, and has no recovery point to restart from", worker.a())
             }
             Reason::Behind { records, after, lag } => {
                 let (records, after) = (number(*records), duration(after.seconds()));

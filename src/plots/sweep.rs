@@ -71,6 +71,11 @@ struct Point {
 trait Subject: Sync {
     fn figure(&self, results: &Results) -> Figure;
 
+    /// Whether its figure has bands, where points are run under further seeds.
+    fn shows_seeds(&self) -> bool {
+        true
+    }
+
     /// Makes a few of the runs that depend on one another. False once there are no more.
     fn advance(&mut self, _: &Runner) -> bool {
         false
@@ -186,7 +191,7 @@ impl Sweep {
         if !results.is_complete {
             figure.preface("From a few runs so far.");
         }
-        if results.has_bands {
+        if results.has_bands && self.plan.subject.shows_seeds() {
             figure.legend.push(Key::area("Other seeds", Paint::faint(Tone::Primary)));
             figure.add_note(&format!(
                 "Lines and figures are for the scenario's own seed, {}. The shaded range holds \

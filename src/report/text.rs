@@ -25,10 +25,18 @@ impl fmt::Display for Report {
         let reason = self.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
         let (outcome, endless) = match self.outcome {
             Outcome::CutOff => ("Cut off".into(), "not known"),
+            Outcome::Finished if self.stream.is_some() => ("Keeping up".into(), "never"),
             outcome => (format!("{outcome:?}"), "never"),
         };
         writeln!(out, "Outcome    {outcome}{}", printable(&reason))?;
-        writeln!(out, "Elapsed    {}", time(self.elapsed, endless))?;
+        match (
+            &self.stream,
+            self.elapsed.filter(|it| it.0 > 0 && self.outcome == Outcome::Finished),
+        ) {
+            (None, _) => writeln!(out, "Elapsed    {}", time(self.elapsed, endless))?,
+            (Some(stream), None) => stream.fmt(out)?,
+            (Some(stream), at) => write!(out, "Caught up  At {}\n{stream}", time(at, endless))?,
+        }
         if self.verdict.is_some() {
             writeln!(out, "Owed wait  {}", time(self.owed_wait, "endless"))?;
         }

@@ -28,6 +28,8 @@ pub(crate) enum Reason {
     NoWorker,
     /// This and the next are a continuous job's.
     ProviderOutpaces,
+    /// A continuous job lost a worker, and takes none.
+    NoRecoveryPoint,
     Behind {
         records: f64,
         after: Time,

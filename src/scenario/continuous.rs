@@ -17,7 +17,7 @@ use crate::{
 };
 
 section! {
-    /// One step of a continuous job. It reads what the one before it puts out.
+    /// One step of a continuous job.
     pub(crate) struct Operator {
         pub name: Name,
         /// Records a second that one thread gets through, doing nothing else.
@@ -27,6 +27,9 @@ section! {
         /// New declared widths, each of which takes a restart.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub width_changes: Vec<WidthChange>,
+        /// Records that it reads for each one of the job's input, which lets it join or branch.
+        /// Default: what the operator before it puts out.
+        pub volume: Option<f64>,
         /// Records put out for each one read. Default: 1.
         pub output_ratio: Option<f64>,
         /// Its keyed state, spread evenly over the key groups.
@@ -177,6 +180,40 @@ impl Job {
 
     pub fn scheduler(&self) -> Scheduler {
         self.scheduler.unwrap_or_default()
+    }
+
+    /// The thread-seconds that each operator spends on one record of the job's input.
+    pub fn work_of_operators(&self) -> Vec<f64> {
+        let mut put_out = 1.0;
+        let work = self.operators.iter().map(|operator| {
+            let volume = operator.volume.unwrap_or(put_out);
+            put_out = volume * operator.output_ratio.unwrap_or(1.0);
+            volume / operator.rate
+        });
+        work.collect()
+    }
+
+    /// The same for all of them. A slot is as busy as the busiest subtask in it.
+    pub fn work_per_record(&self) -> f64 {
+        let work = self.work_of_operators().into_iter();
+        if self.shares_slots() { work.fold(0.0, f64::max) } else { work.sum() }
+    }
+
+    pub fn peak_input(&self) -> f64 {
+        let steps = self.input_rate.iter().flat_map(InputRate::steps);
+        steps.map(|step| step.rate).fold(0.0, f64::max)
+    }
+
+    pub fn heeds_warnings(&self) -> bool {
+        self.heeds_warnings.unwrap_or(true)
+    }
+
+    pub fn shares_slots(&self) -> bool {
+        self.shares_slots == Some(true)
+    }
+
+    pub fn survives_a_loss(&self) -> bool {
+        self.recovery_interval.is_some() || self.needs_recovery_points != Some(true)
     }
 
     pub fn has_tooling(&self) -> bool {

@@ -60,6 +60,13 @@ section! {
         pub reload: Option<Reload>,
         /// Whether a change of width takes a recovery point before it stops. Default: true.
         pub tooling: Option<bool>,
+        /// Whether a warning makes it take a recovery point. Flink's does not. Default: true.
+        pub heeds_warnings: Option<bool>,
+        /// Whether a loss fails it if it takes no recovery points, as in Flink. Default: false.
+        pub needs_recovery_points: Option<bool>,
+        /// Whether a thread is a slot, in which subtask i of every operator runs at its own rate,
+        /// as in Flink. Default: false.
+        pub shares_slots: Option<bool>,
         /// Without tooling, how long the job stays down before someone restarts it.
         pub outage: Option<Time>,
         pub scheduler: Option<Scheduler>,

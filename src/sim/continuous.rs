@@ -71,7 +71,7 @@ struct Deployment {
 pub(super) struct ContinuousJob<'a> {
     scenario: &'a Scenario,
     job: &'a Job,
-    work_per_record: Vec<f64>,
+    work_of_operators: Vec<f64>,
     now: Time,
     phase: Phase,
     /// None while down.
@@ -101,6 +101,8 @@ pub(super) struct ContinuousJob<'a> {
     subtasks_started: u64,
     /// Workers that the provider has taken since the job last got further than it had been.
     taken_in_vain: u64,
+    /// It lost a worker, and has nothing to restart from.
+    has_failed: bool,
     /// None where only totals are wanted.
     record: Option<ContinuousRun>,
 
@@ -114,7 +116,7 @@ pub(super) struct ContinuousJob<'a> {
 impl<'a> job::Job<'a> for ContinuousJob<'a> {
     fn next_time(&self) -> Time {
         let phase_end = match self.phase {
-            _ if self.is_hopeless() => self.now,
+            _ if self.is_over() => self.now,
             Phase::Running => self.flow.clears_at(self.now, self.pace()),
             Phase::Down { until } if until <= self.now => Time::NEVER,
             Phase::Saving { until } | Phase::Down { until } | Phase::Restarting { until } => until,
@@ -135,7 +137,7 @@ impl<'a> job::Job<'a> for ContinuousJob<'a> {
 
     fn hear(&mut self, news: News) {
         match news {
-            _ if self.is_hopeless() => {}
+            _ if self.is_over() => {}
             News::Ready(worker) => {
                 self.ready.insert(worker);
                 self.ready_threads += self.fleet.life(worker).threads;
@@ -160,7 +162,7 @@ impl<'a> job::Job<'a> for ContinuousJob<'a> {
             // Again, since a stop or a start changes what the job is short of or can spare.
             self.autoscale();
             let next = self.next_time();
-            let needs_the_world = self.fleet.has_messages() || self.is_hopeless();
+            let needs_the_world = self.fleet.has_messages() || self.is_over();
             if needs_the_world || next >= undisturbed_until.min(self.until()) {
                 return Ok(self.now);
             }
@@ -169,7 +171,7 @@ impl<'a> job::Job<'a> for ContinuousJob<'a> {
     }
 
     fn has_ended(&self) -> bool {
-        self.now >= self.until() || self.is_hopeless()
+        self.now >= self.until() || self.is_over()
     }
 
     fn fleet(&mut self) -> &mut Fleet<'a> {
@@ -186,13 +188,12 @@ impl<'a> ContinuousJob<'a> {
         let job = &scenario.job;
         let origin = || vec![(Time::ZERO, 0.0)];
         let record = || ContinuousRun { backlog: origin(), input: origin(), ..Default::default() };
-        let work_per_record = layout::work_per_record(job);
-        let work = work_per_record.iter().sum();
+
         let autoscale = scenario.cluster.autoscale.as_ref();
         Self {
             scenario,
             job,
-            work_per_record,
+            work_of_operators: job.work_of_operators(),
             now: Time::ZERO,
             phase: Phase::Down { until: Time::ZERO },
             deployment: None,
@@ -211,17 +212,23 @@ impl<'a> ContinuousJob<'a> {
             restarts: 0,
             subtasks_started: 0,
             taken_in_vain: 0,
+            has_failed: false,
             record: keeps_all.then(record),
             fleet: Fleet::new(&scenario.cluster),
             script: Script::new(job),
             flow: Flow::default(),
             scheduling: Scheduling::new(job.scheduler()),
-            scaler: autoscale.map(|written| Scaler::new(written, scenario, work)),
+            scaler: autoscale.map(|written| Scaler::new(written, scenario, job.work_per_record())),
         }
     }
 
     fn until(&self) -> Time {
         self.job.until.unwrap_or_default()
+    }
+
+    /// Whether it ends before its time.
+    fn is_over(&self) -> bool {
+        self.has_failed || self.is_hopeless()
     }
 
     fn is_hopeless(&self) -> bool {

@@ -1,190 +1,135 @@
-//! A continuous job's total cost against the interval between its recovery points.
+//! A continuous job's expected loss against the interval between its recovery points.
 
-use super::{
-    Basis, Plan, Point, Results, Sample, Subject,
-    curve::{self, Curve, Spread},
-    reclaim::Reclaim,
-};
+use super::{Basis, Plan, Point, Results, Sample, Subject, curve};
 use crate::{
+    dialect,
     error::Error,
-    figure::{Axis, Brief, Figure, Listing, Mark, Panel, Tone, Unit},
+    figure::{Axis, Brief, Figure, Listing, Mark, Panel, Stroke, Tone, Unit},
     order,
-    scenario::{Change, Policy, set},
-    trial::{Measure, Status},
+    scenario::set,
+    trial::stream::Insurance,
     units::Time,
     wording::{capitalized, duration},
 };
 
-const SECONDS: [u64; 16] =
-    [1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 21_600, 86_400];
-const MOST_RECOVERY_POINTS: u64 = 2000;
-/// What one reclaim replays depends on where in an interval it falls, so each interval is run
-/// with the reclaims at this many places in it. They are the series after [`AS_WRITTEN`].
-const PHASES: u64 = 4;
-const AS_WRITTEN: usize = 0;
+const SECONDS: [u64; 21] = [
+    1, 2, 3, 5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 300, 600, 900, 1200, 1800, 3600, 7200, 21_600,
+];
+/// The intervals tried reach this many times the best one, either way.
+const REACH: f64 = 30.0;
+/// Past this many in a run, a short interval takes long to simulate and is left out.
+const MOST_RECOVERY_POINTS: f64 = 20_000.0;
 
-/// A part of the cost: its column, its line, and the thread-seconds of it in a run.
-type Part = (&'static str, Curve, fn(&Measure) -> f64);
+/// A part of the cost: its column, its line, and the threads that it takes on average.
+type Part = (&'static str, (Tone, Stroke, &'static str), fn(&Insurance, f64) -> f64);
 
 const PARTS: [Part; 3] = [
-    ("overhead", Curve::dashed(Tone::Overhead, "pauses and restarts"), |run| run.overhead),
-    ("replayed", Curve::dashed(Tone::Redone, "replay"), |run| run.lost.iter().sum()),
-    ("total", Curve { label: "total", ..Curve::solid(Tone::Primary) }, |run| {
-        run.overhead + run.lost.iter().sum::<f64>()
-    }),
+    ("overhead", (Tone::Overhead, Stroke::Dashed, "pauses and restarts"), Insurance::overhead),
+    ("replayed", (Tone::Redone, Stroke::Dashed, "replay"), Insurance::replay),
+    ("total", (Tone::Primary, Stroke::Solid, "total"), |it, at| it.overhead(at) + it.replay(at)),
 ];
 const TOTAL: usize = 2;
 
+/// The costs are reckoned. The runs say only what becomes of the job as it is written.
 struct Intervals {
     x: Axis,
-    /// 0 where there is no reclaim to move.
-    phases: u64,
-    tried: Option<Reclaim>,
+    insurance: Insurance,
+    /// In seconds, rising.
+    all: Vec<f64>,
 }
 
-pub(in crate::plots) fn plan(basis: &Basis) -> Result<Plan, Error> {
-    let (scenario, job, until) = (basis.scenario, &basis.scenario.job, basis.run.summary.end);
-    let is_sensible = |interval: &Time| {
-        interval.0 * 2 >= job.recovery_cost.unwrap_or_default().0 * 3
-            && (3..=MOST_RECOVERY_POINTS).contains(&(until.0 / interval.0))
+pub(in crate::plots) fn plan(Basis { scenario, .. }: &Basis) -> Result<Plan, Error> {
+    let (insurance, until) = (Insurance::of(scenario), scenario.job.until.unwrap_or_default());
+    let best = insurance.best();
+    let least = (best / REACH).max((until.seconds() / MOST_RECOVERY_POINTS).min(best / 4.0));
+    let sensible = least.max(insurance.shortest())..=(best * REACH).max(600.0);
+    let round = SECONDS.into_iter().filter(|&it| sensible.contains(&(it as f64)));
+    let round = round.map(Time::from_whole_seconds).chain([Time::from_seconds(best)]);
+    let all = order::set_of(round.chain(scenario.job.recovery_interval));
+    let all = Vec::from_iter(all.into_iter().map(Time::seconds));
+    let point = |(step, &x): (usize, &f64)| Point {
+        series: 0,
+        x,
+        coarse: step % 4 == 0,
+        patches: vec![set("job.recovery_interval", x)],
     };
-    let round = SECONDS.into_iter().map(Time::from_whole_seconds).filter(is_sensible);
-    let mut intervals = Vec::from_iter(order::set_of(round.chain(job.recovery_interval)));
-    if intervals.is_empty() {
-        intervals.push(until);
-    }
-    let is_reclaim = |(_, change): &(_, &Change)| change.reclaim.is_some() && change.at < until;
-    let reclaims: Vec<_> = scenario.changes.iter().enumerate().filter(is_reclaim).collect();
-    let tried = (reclaims.is_empty() && !scenario.has_chance()).then(|| Reclaim::tried(basis));
-    let phases = if tried.is_some() || !reclaims.is_empty() { PHASES } else { 0 };
-    let mut points = Vec::new();
-    for series in 0..=phases {
-        for (step, &interval) in intervals.iter().enumerate() {
-            // Each reclaim moves to the same phase of the interval in which it falls.
-            let moved = |at: Time| {
-                let turn = (at.0 / interval.0).min((until.0 / interval.0).saturating_sub(2));
-                Time(turn * interval.0 + interval.0 * (2 * series - 1) / (2 * PHASES))
-            };
-            let mut patches = vec![set("job.recovery_interval", interval)];
-            if series > 0 {
-                patches.extend(
-                    tried.iter().flat_map(|it| it.patches(Policy::Immediate, moved(it.first.at))),
-                );
-                patches.extend(
-                    reclaims
-                        .iter()
-                        .map(|(place, it)| set(format!("changes[{place}].at"), moved(it.at))),
-                );
-            }
-            let (series, x) = (series as usize, interval.seconds());
-            points.push(Point { series, x, coarse: step % 4 == 0, patches });
-        }
-    }
-    let ends = [intervals[0].seconds() / 1.15, intervals[intervals.len() - 1].seconds() * 1.15];
+    let ends = [all[0] / 1.15, all[all.len() - 1] * 1.15];
     let x = Axis::logarithmic("Interval between recovery points", Unit::Seconds, ends);
-    Ok(Plan::new(points, Intervals { x, phases, tried }))
+    Ok(Plan::new(all.iter().enumerate().map(point).collect(), Intervals { x, insurance, all }))
 }
 
 impl Intervals {
-    /// Worker-seconds of one of the [`PARTS`], averaged over the interval's phases. None until all
-    /// are measured, and where the job as written does not catch up.
-    fn cost(&self, results: &Results, written: &Sample, part: usize) -> Option<Spread> {
-        let is_phase =
-            |it: &&Sample| it.x == written.x && (it.series != AS_WRITTEN) == (self.phases > 0);
-        let phases: Vec<_> = results.samples.iter().filter(is_phase).collect();
-        let seeds = phases.iter().map(|sample| sample.runs.len()).min()?;
-        written.own.elapsed.filter(|_| phases.len() as u64 >= self.phases)?;
-        let cost = |run: &Measure| run.per_worker(PARTS[part].2(run));
-        let sum = |seed: usize| phases.iter().map(|it| cost(&it.runs[seed])).sum::<f64>();
-        Some(Spread::of((0..seeds).map(|seed| Some(sum(seed) / phases.len() as f64))))
+    /// Worker-seconds of one of the [`PARTS`], for as long as the job is followed.
+    fn cost(&self, results: &Results, interval: f64, part: usize) -> f64 {
+        let (job, cluster) = (&results.scenario.job, &results.scenario.cluster);
+        let threads = PARTS[part].2(&self.insurance, interval);
+        threads * job.until.unwrap_or_default().seconds() / f64::from(cluster.threads)
     }
 
-    fn note(&self, results: &Results) -> String {
-        let tried = self.tried.iter().map(|it| {
-            let workers = it.workers(results.dialect);
-            format!("This scenario has no reclaim, so this tries taking {workers} at once. ")
-        });
-        let averaged =
-            format!("Costs are averaged over {PHASES} moments of the reclaim within an interval.");
-        tried.chain((self.phases > 0).then_some(averaged)).collect()
+    fn finding(&self, results: &Results, now: Option<f64>) -> String {
+        let (best, worker) = (self.insurance.best(), results.dialect.worker);
+        let total = |interval| worker.time(self.cost(results, interval, TOTAL));
+        let against = match now {
+            Some(now) if now == best => ", and is what the job has".into(),
+            Some(now) => format!(", against {} at {}", total(now), duration(now)),
+            None => String::new(),
+        };
+        let short = match self.insurance.keeps_up(best) {
+            true => String::new(),
+            false => format!(" Even so it cannot keep up with its peak input on these {worker}s."),
+        };
+        let (interval, least) = (duration(best), total(best));
+        format!("A recovery point every {interval} costs least, {least} in all{against}.{short}")
     }
-}
-
-/// `best` and `now` are intervals with their total costs.
-fn finding(
-    results: &Results,
-    line: &[Sample],
-    best: Option<[f64; 2]>,
-    now: Option<[f64; 2]>,
-) -> String {
-    if !line.is_empty() && line.iter().all(|sample| sample.own.elapsed.is_none()) {
-        let is_late = line.iter().any(|sample| sample.own.status == Status::Late);
-        let status = if is_late { Status::Late } else { Status::Stalled };
-        return format!("At every interval tried, the job {}.", status.fate(results.scenario));
-    }
-    let (Some([interval, least]), worker) = (best, results.dialect.worker) else {
-        return String::new();
-    };
-    let against = match now {
-        Some(_) if now == best => ", and is what the job has".into(),
-        Some([now, total]) => format!(", against {} at {}", worker.time(total), duration(now)),
-        None => String::new(),
-    };
-    let (interval, least) = (duration(interval), worker.time(least));
-    format!("A recovery point every {interval} costs least, {least} in all{against}.")
 }
 
 impl Subject for Intervals {
-    fn figure(&self, results: &Results) -> Figure {
-        let Results { scenario, dialect, .. } = *results;
-        let line = results.series(AS_WRITTEN);
-        let cost = |sample: &Sample, part| self.cost(results, sample, part)?.own;
-        let totals: Vec<_> = line.iter().filter_map(|it| Some([it.x, cost(it, TOTAL)?])).collect();
-        let best = totals.iter().copied().rev().min_by(|a, b| a[1].total_cmp(&b[1]));
-        let current = scenario.job.recovery_interval.map(Time::seconds);
-        let now = totals.iter().copied().find(|total| Some(total[0]) == current);
-        // The arms of the U may leave the panel, so that its floor can be read.
-        let highest = curve::most(totals.iter().map(|total| total[1]));
-        let cap = best.map(|best| best[1] * 5.0).filter(|&cap| cap > 0.0).unwrap_or(highest);
-        let most = curve::most([Some(highest.min(cap)), now.map(|now| now[1])]);
-        let y = Axis::up_to(results.work_title("Pauses and replay"), Unit::WorkerSeconds, most);
+    fn shows_seeds(&self) -> bool {
+        false
+    }
 
-        let (mut marks, mut list) =
-            (results.unfinished(&line, &self.x, ""), Listing::of(&line, dialect));
+    fn figure(&self, results: &Results) -> Figure {
+        let Results { scenario, dialect, samples, .. } = *results;
+        let at = |interval: f64, part| [interval, self.cost(results, interval, part)];
+        let (best, now) =
+            (self.insurance.best(), scenario.job.recovery_interval.map(Time::seconds));
+        // The arms of the U may leave the panel, so that its floor can be read.
+        let highest = curve::most(self.all.iter().map(|&it| at(it, TOTAL)[1]));
+        let is_a_u = best > self.insurance.shortest();
+        let cap = if is_a_u { highest.min(at(best, TOTAL)[1] * 4.0) } else { highest };
+        let most = curve::most([Some(cap), now.map(|now| at(now, TOTAL)[1])]);
+        let y = Axis::up_to(results.work_title("Expected loss"), Unit::WorkerSeconds, most);
+
+        let keeping_up = self.all.iter().map(|&it| (it, self.insurance.keeps_up(it)));
+        let behind = curve::stretches(keeping_up, &self.x).into_iter().filter(|it| !it.2);
+        let mut marks =
+            Vec::from_iter(behind.map(|it| Mark::region(it.0, it.1, Tone::Failed, "falls behind")));
+        let (mut list, threads) = (Listing::of(samples, dialect), scenario.cluster.threads);
         results.add_outcomes(list.add("interval", Unit::Seconds, |it| it.x));
-        for (part, (name, curve, _)) in PARTS.into_iter().enumerate() {
-            marks.extend(
-                curve.marks(
-                    line.iter().filter_map(|it| Some((it.x, self.cost(results, it, part)?))),
-                ),
-            );
-            let threads = scenario.cluster.threads;
-            list.add_thread_time(name, threads, |it| Some(cost(it, part)? * f64::from(threads)));
+        for (part, (name, (tone, stroke, label), _)) in PARTS.into_iter().enumerate() {
+            marks.push(Mark::line(self.all.iter().map(|&it| at(it, part)), tone, stroke, label));
+            list.add_thread_time(name, threads, |it| Some(at(it.x, part)[1] * f64::from(threads)));
         }
-        let ring = |best: [f64; 2]| {
-            Mark::ring(best, Tone::Primary, format!("best: {}", duration(best[0])))
-        };
-        marks.extend(best.filter(|_| best != now).map(ring));
-        marks.extend(now.map(|now| Mark::point(now, Tone::Primary, "now")));
+        let ring =
+            || Mark::ring(at(best, TOTAL), Tone::Primary, format!("best: {}", duration(best)));
+        marks.extend((now != Some(best)).then(ring));
+        marks.extend(now.map(|now| Mark::point(at(now, TOTAL), Tone::Primary, "now")));
+
         let spot = |sample: &Sample| {
             let say = |part: usize| {
-                let time = dialect.worker.time(cost(sample, part)?);
-                Some(format!("{}: {time}", capitalized(PARTS[part].0)))
+                let time = dialect.worker.time(at(sample.x, part)[1]);
+                format!("{}, on average: {time}", capitalized(PARTS[part].1.2))
             };
-            let lines: Vec<_> = (0..PARTS.len()).filter_map(say).collect();
-            results.spot(
-                sample,
-                y.place(cost(sample, TOTAL)),
-                format!("Every {}", duration(sample.x)),
-                &lines,
-            )
+            let lines: Vec<_> = (0..PARTS.len()).map(say).collect();
+            let heading = format!("Every {}", duration(sample.x));
+            results.spot(sample, y.place(Some(at(sample.x, TOTAL)[1])), heading, &lines)
         };
         let figure = Figure {
             title: "Pauses and replay against recovery-point interval".into(),
-            finding: finding(results, &line, best, now),
-            note: self.note(results),
+            finding: self.finding(results, now),
+            note: dialect::stream::premises(scenario, &self.insurance).join(" "),
             x: self.x.clone(),
-            spots: line.iter().map(spot).collect(),
+            spots: samples.iter().map(spot).collect(),
             panels: vec![Panel { y, height: 240.0, marks }],
             table: list.table,
             ..Figure::default()

@@ -304,6 +304,26 @@ fn a_reclaim_replays_half_an_interval_on_average_so_there_is_a_best_interval() {
 }
 
 #[test]
+fn the_best_interval_counts_on_no_warning_and_moves_with_neither_the_seed_nor_the_end() {
+    for (seed, until, notice) in [(0, "3h", 0), (7, "3h", 120), (1, "5m", 120), (2, "20h", 0)] {
+        let provider = json!({ "rate": 0.75, "notice": notice, "replace": true });
+        let job = json!({
+            "engine": "continuous", "until": until, "input_rate": 1000, "key_groups": 120,
+            "recovery_cost": 3, "operators": [{ "name": "count", "rate": 500 }],
+        });
+        let mut scenario = scenario(json!({ "workers": 4, "provider": provider }), job, json!([]));
+        scenario.seed = seed;
+        let figure = figure(&scenario, "interval");
+        assert!(figure.finding.starts_with("A recovery point every 2 min"), "{}", figure.finding);
+        // Both arms of the U are there, whatever became of the runs.
+        let total = |interval: u32| {
+            column(&figure, "total", json!({ "interval": interval }))[0].as_f64().unwrap()
+        };
+        assert!(total(10) > 3.0 * total(120) && total(1200) > 3.0 * total(120));
+    }
+}
+
+#[test]
 fn a_policy_is_not_judged_when_the_job_ends_before_the_reclaim() {
     assert_eq!(
         figure(&chain(json!([{ "at": 90, "reclaim": 2 }])), "policy").finding,

@@ -12,7 +12,7 @@ use crate::{
     plots::Kind,
     run::{Outcome, Run},
     scenario::{Engine, Scenario},
-    trial::{Measure, Measures, Status, bill::Bill},
+    trial::{Measure, Measures, Status, bill::Bill, stream::Headroom},
     wording::{self, duration},
 };
 
@@ -135,6 +135,9 @@ pub(super) fn key_figures(scenario: &Scenario, run: &Run, by_thread: bool) -> Ve
     if let Some(behind) = measure.behind.filter(|&behind| behind > 0.0) {
         add("Time spent behind", Some(behind), duration(behind));
     }
+    if let Some(room) = Headroom::of(run) {
+        add("Headroom", None, wording::percent(room.spare()));
+    }
     // Thread time, so that a change is true of workers of any size.
     let Dialect { worker, thread, .. } = Dialect::of(scenario);
     let summed = |seconds: f64| match by_thread {
@@ -157,7 +160,8 @@ pub(super) fn key_figures(scenario: &Scenario, run: &Run, by_thread: bool) -> Ve
     }
     if reclaims {
         let wait = measure.owed_wait;
-        add("Time to reclaim", wait, wait.map_or("for ever".into(), duration));
+        let label = if scenario.is_pool() { "Longest wait for a share" } else { "Time to reclaim" };
+        add(label, wait, wait.map_or("for ever".into(), duration));
     }
     if summary.spill.0 > 0 {
         add("Spill", Some(summary.spill.0 as f64), wording::bytes(summary.spill.0 as f64));

@@ -29,6 +29,9 @@ pub(crate) fn absent_from(job: &Job) -> Result<(), Error> {
         ("job.state_rate", job.state_rate.is_some()),
         ("job.reload", job.reload.is_some()),
         ("job.tooling", job.tooling.is_some()),
+        ("job.heeds_warnings", job.heeds_warnings.is_some()),
+        ("job.needs_recovery_points", job.needs_recovery_points.is_some()),
+        ("job.shares_slots", job.shares_slots.is_some()),
         ("job.outage", job.outage.is_some()),
         ("job.scheduler", job.scheduler.is_some()),
         ("job.utilization", job.utilization.is_some()),
@@ -98,7 +101,7 @@ fn continuous_job(job: &Job) -> Result<(), Error> {
         changes += written.width_changes.len() as u64;
         limits::CHANGES.check(changes, "width_changes")?;
         operator(written, job.key_groups())?;
-        volume *= written.output_ratio.unwrap_or(1.0);
+        volume = written.volume.unwrap_or(volume) * written.output_ratio.unwrap_or(1.0);
         require(volume <= 1e9, "output_ratio", "makes over a billion records of each one put in")
     })
 }
@@ -125,6 +128,7 @@ fn rate(rate: f64, path: &str) -> Result<(), Error> {
 
 fn operator(operator: &Operator, key_groups: u32) -> Result<(), Error> {
     rate(operator.rate, "rate")?;
+    between(operator.volume, 1e-9, 1e9, "volume")?;
     between(operator.output_ratio, 0.0, 1000.0, "output_ratio")?;
     operator.width.map_or(Ok(()), |declared| width(declared, key_groups))?;
     let mut moments = BTreeSet::new();

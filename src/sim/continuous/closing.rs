@@ -12,13 +12,14 @@ impl ContinuousJob<'_> {
         let mut run = Run::default();
         self.end_stint();
         let summary = &mut run.summary;
-        summary.reason = self.why_stalled();
+        summary.reason = self.why_unfinished();
         (summary.outcome, summary.elapsed) = match summary.reason {
+            Some(Reason::NoRecoveryPoint) => (Outcome::Failed, Some(self.now)),
             Some(_) => (Outcome::Stalled, None),
             None => (Outcome::Finished, Some(self.flow.last_caught_up)),
         };
         // Rounding must not let the work exceed the time that there was for it.
-        let work = self.work_per_record.iter().sum::<f64>();
+        let work = self.job.work_per_record();
         let ledger = &mut summary.ledger;
         ledger.lost.replayed = thread_time(self.flow.replayed * work).min(self.running);
         ledger.useful =
@@ -37,7 +38,10 @@ impl ContinuousJob<'_> {
         run
     }
 
-    fn why_stalled(&self) -> Option<Reason> {
+    fn why_unfinished(&self) -> Option<Reason> {
+        if self.has_failed {
+            return Some(Reason::NoRecoveryPoint);
+        }
         if self.is_hopeless() {
             return Some(Reason::ProviderOutpaces);
         }
@@ -76,7 +80,7 @@ impl ContinuousJob<'_> {
     /// Each operator as a round whose pieces are the subtasks that it first ran with.
     fn operator_records(&self, record: &ContinuousRun) -> Vec<RoundRecord> {
         let first = record.stints.first();
-        let operators = self.job.operators.iter().zip(&self.work_per_record).enumerate();
+        let operators = self.job.operators.iter().zip(&self.work_of_operators).enumerate();
         let records = operators.map(|(place, (operator, work))| RoundRecord {
             name: operator.name.to_string(),
             pieces: first.map_or(0, |stint| stint.widths[place]),

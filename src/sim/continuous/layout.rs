@@ -4,19 +4,10 @@ use std::ops::Range;
 
 use crate::{scenario::Job, sim::ids::WorkerId};
 
-/// The thread-seconds that each operator spends on one record of the job's input.
-pub(super) fn work_per_record(job: &Job) -> Vec<f64> {
-    let mut volume = 1.0;
-    let work = job.operators.iter().map(|operator| {
-        let work = volume / operator.rate;
-        volume *= operator.output_ratio.unwrap_or(1.0);
-        work
-    });
-    work.collect()
-}
-
-/// Subtasks are dealt to threads in turn, each operator going on where the last left off.
+/// Subtasks are dealt to threads in turn, each operator going on where the last left off. Where
+/// they share slots, each operator begins again at the first.
 pub(super) struct Layout {
+    shares_slots: bool,
     key_groups: u32,
     pub widths: Vec<u32>,
     /// Threads that have a subtask.
@@ -27,19 +18,21 @@ pub(super) struct Layout {
     owners: Vec<WorkerId>,
 }
 
+/// The most threads that operators of these widths have a use for.
+pub(super) fn threads_used(shares_slots: bool, widths: impl Iterator<Item = u32>) -> u32 {
+    if shares_slots { widths.max().unwrap_or_default() } else { widths.sum() }
+}
+
 impl Layout {
     /// `ready` lists workers with their threads, and must hold one for each subtask of the widest operator.
-    pub fn new(
-        key_groups: u32,
-        widths: Vec<u32>,
-        ready: impl Iterator<Item = (WorkerId, u32)>,
-    ) -> Self {
-        let subtasks = widths.iter().sum::<u32>() as usize;
+    pub fn new(job: &Job, widths: Vec<u32>, ready: impl Iterator<Item = (WorkerId, u32)>) -> Self {
+        let (key_groups, shares_slots) = (job.key_groups(), job.shares_slots());
+        let subtasks = threads_used(shares_slots, widths.iter().copied()) as usize;
         let threads = ready.flat_map(|(worker, threads)| (0..threads).map(move |_| worker));
         let owners: Vec<_> = threads.take(subtasks).collect();
         let mut workers = owners.clone();
         workers.dedup();
-        Self { key_groups, widths, threads: owners.len() as u32, workers, owners }
+        Self { shares_slots, key_groups, widths, threads: owners.len() as u32, workers, owners }
     }
 
     pub fn uses(&self, worker: WorkerId) -> bool {
@@ -52,7 +45,8 @@ impl Layout {
 
     /// An operator's subtasks, each with its thread.
     fn subtasks(&self, operator: usize) -> impl Iterator<Item = (u32, u32)> {
-        let (before, threads) = (self.widths[..operator].iter().sum::<u32>(), self.threads);
+        let earlier = if self.shares_slots { &[] } else { &self.widths[..operator] };
+        let (before, threads) = (earlier.iter().sum::<u32>(), self.threads);
         (0..self.widths[operator]).map(move |subtask| (subtask, (before + subtask) % threads))
     }
 
@@ -69,7 +63,8 @@ impl Layout {
             for (subtask, thread) in self.subtasks(operator) {
                 let part = work * self.groups(operator, subtask).len() as f64;
                 let load = &mut loads[thread as usize];
-                load.total += part;
+                load.total =
+                    if self.shares_slots { load.total.max(part) } else { load.total + part };
                 if part > load.heaviest {
                     (load.heaviest, load.operator) = (part, operator);
                 }

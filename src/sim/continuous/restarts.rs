@@ -87,7 +87,7 @@ impl ContinuousJob<'_> {
 
     pub(super) fn restart_if_possible(&mut self) -> Result<(), Error> {
         // A replacement that comes at this very instant should not cost a second restart.
-        let is_settled = !self.fleet.expects_an_answer() && !self.is_hopeless();
+        let is_settled = !self.fleet.expects_an_answer() && !self.is_over();
         if !is_settled || !matches!(self.phase, Phase::Down { until } if until <= self.now) {
             return Ok(());
         }
@@ -120,8 +120,8 @@ impl ContinuousJob<'_> {
     fn deploy(&self) -> Deployment {
         let job = self.job;
         let ready = self.ready.iter().map(|&worker| (worker, self.fleet.life(worker).threads));
-        let layout = Layout::new(job.key_groups(), self.widths(), ready);
-        let (capacity, bottleneck) = layout.capacity(&self.work_per_record);
+        let layout = Layout::new(job, self.widths(), ready);
+        let (capacity, bottleneck) = layout.capacity(&self.work_of_operators);
         let sustained = capacity * job.working_share();
         let (mut moved_share, mut loaded) = (0.0, Bytes::ZERO);
         if let Some(last) = &self.last_ran {

@@ -62,8 +62,8 @@ impl Script {
         self.declared.iter().map(|declared| declared.unwrap_or(self.key_groups))
     }
 
-    pub fn subtasks(&self) -> u32 {
-        self.most().sum()
+    pub fn most_threads(&self, shares_slots: bool) -> u32 {
+        super::layout::threads_used(shares_slots, self.most())
     }
 
     pub fn widest(&self) -> u32 {

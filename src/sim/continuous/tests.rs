@@ -152,3 +152,23 @@ fn but_on_threads_of_their_own_the_slowest_decides() {
     assert_eq!((run.first_capacity(), run.story().stints[0].bottleneck), (900.0, 0));
     assert_eq!(run.rounds.iter().map(|round| round.pieces).collect::<Vec<_>>(), [1, 3]);
 }
+
+#[test]
+fn operators_that_share_slots_need_as_many_as_the_widest_and_the_slowest_sets_the_pace() {
+    let operators =
+        r#"job.operators=[{"name":"a","rate":500,"width":4},{"name":"b","rate":900,"width":2}]"#;
+    for workers in ["cluster.workers=4", "cluster.workers=6"] {
+        let run = run(&[operators, workers, "job.shares_slots=true"]);
+        let first = &run.story().stints[0];
+        assert_eq!((first.threads, run.first_capacity(), first.bottleneck), (4, 1800.0, 1));
+    }
+}
+
+#[test]
+fn a_volume_lets_two_sources_meet_in_a_join() {
+    let operators = r#"job.operators=[{"name":"clicks","rate":1000,"volume":0.75},
+        {"name":"users","rate":1000,"volume":0.25},{"name":"join","rate":500,"volume":1,"output_ratio":0.5},
+        {"name":"sink","rate":500}]"#;
+    // 0.75 + 0.25 + 2 + 1 ms for each record, on four threads.
+    assert_eq!(run(&[operators]).first_capacity(), 1000.0);
+}

@@ -17,6 +17,7 @@ impl ContinuousJob<'_> {
         match policy {
             Policy::Never | Policy::Immediate => {}
             _ if !self.uses(worker) => self.depart(worker),
+            Policy::Warn if !self.job.heeds_warnings() => {}
             Policy::Boundary | Policy::Warn => {
                 self.leaving.push(worker);
                 self.is_warned |= policy == Policy::Warn;
@@ -27,7 +28,9 @@ impl ContinuousJob<'_> {
     /// A worker's time is up, whether or not the job has saved itself.
     pub(super) fn lose(&mut self, worker: WorkerId) {
         if self.uses(worker) {
-            let is_unannounced = self.fleet.is_unannounced(self.fleet.life(worker).departure);
+            let is_unannounced = self.fleet.is_unannounced(self.fleet.life(worker).departure)
+                || !self.job.heeds_warnings();
+            self.has_failed |= !self.job.survives_a_loss();
             let detection = self.scenario.cluster.detection.filter(|_| is_unannounced);
             self.stop(self.cause(worker), detection.unwrap_or_default());
         }
@@ -66,7 +69,9 @@ impl ContinuousJob<'_> {
             self.fleet.request(shortfall, Origin::Autoscale);
         }
         // Operators side by side can use more threads than would widen any of them.
-        let kept = scaler.workers_wanted(input, needed, self.script.subtasks()) as usize;
+        let kept =
+            scaler.workers_wanted(input, needed, self.script.most_threads(self.job.shares_slots()))
+                as usize;
         self.reconsider_release(kept);
         let Some(scaler) = &mut self.scaler else { return };
         let is_calm = matches!(self.phase, Phase::Running | Phase::Saving { .. })

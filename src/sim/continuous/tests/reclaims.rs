@@ -149,3 +149,18 @@ fn a_provider_that_outpaces_every_restart_ends_the_run_early() {
         assert!(run.workers.len() < 5000);
     }
 }
+
+#[test]
+fn a_job_that_heeds_no_warning_runs_to_the_end_of_it_and_then_has_to_notice_the_loss() {
+    let run = reclaim("warn", &["job.heeds_warnings=false", "cluster.detection=5"]);
+    // Taken at 130 s, which is 10 s after a routine recovery point.
+    assert_eq!((run.stopped(), run.replayed()), (vec![(130.0, 155.0)], 20.0));
+}
+
+#[test]
+fn a_job_that_needs_recovery_points_fails_at_its_first_loss_without_them() {
+    let needs = "job.needs_recovery_points=true";
+    assert_eq!(reclaim("immediate", &[needs]).caught_up(), Some(240.0));
+    let failed = reclaim("immediate", &[needs, "job.recovery_interval=null"]).summary;
+    assert_eq!((failed.outcome, failed.end.seconds()), (Outcome::Failed, 100.0));
+}
