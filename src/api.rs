@@ -4,6 +4,7 @@ mod joining;
 mod log;
 mod many;
 mod plot;
+mod pooling;
 mod study;
 
 use std::{fmt, sync::Arc};
@@ -12,6 +13,7 @@ pub(crate) use joining::joined;
 pub use log::{Log, LogFile};
 pub use many::{RankedRun, Ranking};
 pub use plot::{Plot, SvgOptions, SweepOptions};
+pub use pooling::PoolEntry;
 pub(crate) use study::Study;
 
 use crate::{
@@ -86,6 +88,9 @@ impl Scenario {
         on_progress: impl Fn(f64),
     ) -> Result<Advice, Error> {
         let (study, deadline) = (self.study()?, deadline.map(Options::read_deadline).transpose()?);
+        if let Some((advice, _)) = study.own_advice(deadline)? {
+            return Ok(advice);
+        }
         let mut search = study.search()?;
         search.complete(&on_progress);
         study.advice(&search, deadline)

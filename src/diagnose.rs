@@ -38,7 +38,7 @@ use survey::Survey;
 
 use crate::{
     order,
-    run::{PoolRun, Run},
+    run::{Origin, PoolRun, Run},
 };
 
 /// Short of a failure, the least share of the time, cost or memory that makes a finding.
@@ -216,7 +216,13 @@ fn of_each_job(pool: &PoolRun) -> Vec<Finding> {
     const MOST: usize = 50;
     let mut found = Vec::new();
     for (place, job) in pool.jobs.iter().enumerate() {
-        for mut finding in findings(&job.run) {
+        // Workers that came late were of little use because it queued, and not for their number.
+        let has_queued =
+            job.run.workers.iter().any(|it| it.origin == Origin::Initial && it.granted.0 > 0);
+        let is_a_symptom = |it: &Finding| {
+            has_queued && matches!(it.facts, Facts::UnusedWorkers(_) | Facts::IdleGrant(_))
+        };
+        for mut finding in findings(&job.run).into_iter().filter(|it| !is_a_symptom(it)) {
             finding.subject.job = Some(place);
             found.push(finding);
         }

@@ -5,6 +5,7 @@ pub(crate) mod decision;
 mod goal;
 pub(crate) mod levers;
 mod plan;
+pub(crate) mod pool;
 pub(crate) mod remedies;
 mod search;
 #[cfg(test)]

@@ -30,7 +30,9 @@ mod web;
 
 mod wording;
 
-pub use api::{Log, LogFile, Plot, RankedRun, Ranking, Scenario, SvgOptions, SweepOptions};
+pub use api::{
+    Log, LogFile, Plot, PoolEntry, RankedRun, Ranking, Scenario, SvgOptions, SweepOptions,
+};
 pub use error::Error;
 
 pub use logs::Scope;

@@ -14,6 +14,7 @@ mod measurements;
 pub(crate) mod notes;
 mod observed;
 mod pair;
+pub(crate) mod queues;
 mod read;
 pub(crate) mod recording;
 mod scope;
@@ -52,4 +53,19 @@ pub(crate) fn import(
         message: measured.failure().map(|failure| failure.message.clone()),
         notes: fit.notes,
     })
+}
+
+/// What an application is called on a pool. Its id stands in for a name that holds a path or SQL.
+pub(crate) fn job_name(log: &Recording) -> String {
+    const LONGEST: usize = 80;
+    let application = &log.application;
+    let is_safe = |name: &&str| {
+        let is_sql = |word: &str| {
+            ["select", "insert", "create"].iter().any(|it| it.eq_ignore_ascii_case(word))
+        };
+        let has_sql = name.split_whitespace().count() > 3 && name.split_whitespace().any(is_sql);
+        (1..=LONGEST).contains(&name.len()) && !name.contains(['/', '\\', '@']) && !has_sql
+    };
+    let mut names = [&application.name, &application.id].into_iter().flatten().map(|it| it.trim());
+    crate::wording::printable(names.find(is_safe).unwrap_or("job"))
 }

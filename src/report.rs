@@ -27,7 +27,7 @@ use crate::{
     dialect::{Dialect, Range},
     logs::import::Import,
     run::{Ledger, Outcome, Run},
-    scenario::{FixedBy, Scenario},
+    scenario::{FixedBy, Replay, Scenario},
     trial::{
         Likely, Measure, Measures, Risk, Runner, Twin, bill::Bill, is_what_if, verdict::Verdict,
     },
@@ -74,6 +74,12 @@ pub struct Report {
     jobs: Option<Vec<JobReport>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unheld_worker_seconds: Option<TimeSum>,
+    /// For a pool of logs: how many of its jobs matched them, on the pool as it was made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replay: Option<Replay>,
+    /// What an import left out or does not simulate, each in a sentence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    caveats: Option<Vec<String>>,
     findings: Vec<FindingReport>,
     /// Only for a log that was changed, whose `findings` are still the recorded run's.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -163,7 +169,9 @@ impl Report {
             rounds: rounds.collect(),
             pins: pins.collect(),
             stream: StreamReport::of(scenario, run),
-            jobs: JobReport::all(run),
+            jobs: JobReport::all(scenario, run),
+            replay: scenario.imported.as_ref().and_then(|it| it.replay.clone()),
+            caveats: scenario.imported.as_ref().map(|_| crate::dialect::caveats(scenario)),
             unheld_worker_seconds: run.pool.as_ref().map(|pool| pool.unheld),
             recorded: RecordedReport::of(scenario, log, is_what_if),
             findings: match log {

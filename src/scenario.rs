@@ -41,6 +41,7 @@ mod document;
 mod failure;
 mod fingerprint;
 pub(crate) mod graph;
+mod imported;
 mod job;
 mod kinds;
 pub(crate) mod limits;
@@ -58,6 +59,7 @@ mod schema;
 mod shared;
 #[cfg(any(test, target_arch = "wasm32"))]
 mod sizes;
+pub(crate) mod shares;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -73,6 +75,7 @@ pub(crate) use column::Column;
 pub(crate) use continuous::*;
 pub(crate) use document::{Document, Patch};
 pub(crate) use failure::*;
+pub(crate) use imported::*;
 pub(crate) use job::*;
 pub(crate) use kinds::{Mix, WorkerKind};
 pub(crate) use operators::*;
@@ -117,6 +120,8 @@ section! {
         pub changes: Vec<Change>,
         /// Set by an import, to say how far to trust a what-if. The simulator never reads it.
         pub recorded: Option<Recorded>,
+        /// Likewise for a pool made from logs or from a scheduler's queues.
+        pub imported: Option<Imported>,
     }
 }
 

@@ -19,7 +19,7 @@ pub(crate) use likely::Likely;
 pub(crate) use measure::{Measure, Status};
 pub(crate) use odds::Risk;
 pub(crate) use pool::{JobMeasure, Measures};
-pub(crate) use trust::{Threat, is_doubtful, is_what_if, mismatch, miss, threat};
+pub(crate) use trust::{Threat, is_doubtful, is_what_if, mismatch, miss, miss_of, threat};
 pub(crate) use twin::Twin;
 pub(crate) use workers::WorkerCounts;
 

@@ -102,6 +102,7 @@ pub(crate) fn effort(seconds: f64, of: &str) -> String {
 }
 
 /// Time summed over workers: `31 worker-minutes`.
+#[cfg(any(test, target_arch = "wasm32"))]
 pub(crate) fn worker_time(seconds: f64) -> String {
     effort(seconds, "worker")
 }

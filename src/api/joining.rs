@@ -30,7 +30,7 @@ pub(crate) fn joined(host: &Scenario, guest: &Scenario) -> Result<Scenario, Erro
     groups.push(Group {
         name: newcomer.name.clone(),
         workers: unpromised.min(wanted),
-        lends: None,
+        ..Group::default()
     });
     pool.jobs.push(newcomer);
     pool.validate().map(|()| pool)
@@ -64,7 +64,7 @@ fn pool_for(host: &Scenario) -> Result<Scenario, Error> {
 }
 
 /// The job on as many threads as it had, with as much memory for each.
-fn pooled(alone: &Scenario, pool: &Scenario) -> Result<PooledJob, Error> {
+pub(super) fn pooled(alone: &Scenario, pool: &Scenario) -> Result<PooledJob, Error> {
     let workers = match alone.cluster.autoscale {
         Some(_) => {
             alone.cluster.workers + alone.changes.iter().filter_map(|it| it.add).sum::<u32>()

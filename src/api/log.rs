@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// A log, a part of one, or an archive of them.
-pub struct LogFile(Source);
+pub struct LogFile(pub(super) Source);
 
 impl LogFile {
     /// How much of a file's start [`Self::is_log`] needs.

@@ -93,6 +93,19 @@ impl Study {
         Stages::of(self.scenario(), self.described()?, self.log.as_deref().map(|log| &log.run))
     }
 
+    /// The advice for a pool, with its remarks. None for a job, which has a [`Self::search`].
+    pub fn own_advice(
+        &self,
+        deadline: Option<f64>,
+    ) -> Result<Option<(Advice, Vec<String>)>, Error> {
+        match self.scenario() {
+            pool if pool.is_pool() => {
+                Advice::of_pool(&self.runner, self.simulated()?, deadline).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
     pub fn search(&self) -> Result<Search, Error> {
         require_one_finite_job(self.scenario(), "advice")?;
         Ok(Search::new(self.scenario(), self.simulated()?, self.described()?))

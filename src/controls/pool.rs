@@ -24,8 +24,13 @@ const SHARE: &[Field] = &[
     field("share.patience", "patience before a reclaim", WAIT).or(zero),
 ];
 
-const GROUP: &[Field] =
-    &[field("workers", "share", Count(0.0, 16.0)), field("lends", "lends its share", Flag).or(yes)];
+const GROUP: &[Field] = &[
+    field("workers", "share", Count(0.0, 16.0)),
+    field("max", "the most that it may hold", Count(1.0, 16.0))
+        .or(|it| json!(it.scenario.cluster.workers)),
+    field("lends", "lends its share", Flag).or(yes),
+    field("yields", "gives back what it borrows", Flag).or(yes),
+];
 
 const JOB: &[Field] = &[
     field("at", "arrives at", Moment).or(zero),

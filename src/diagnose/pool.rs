@@ -1,10 +1,22 @@
 //! What the share policy costs one job of a pool and saves another. Jobs are known by their places.
 
-use crate::trial::{Measures, Status, verdict::Verdict};
+use std::collections::BTreeMap;
+
+use crate::{
+    run::{PoolRun, Run},
+    scenario::{LogOutcome, Scenario},
+    trial::{Measures, Status, verdict::Verdict},
+    units::Time,
+};
 
 pub(crate) struct PoolAnswer {
     pub now: Measures,
+    /// Other than those that did not finish in their logs either.
     pub unfinished: Vec<usize>,
+    /// Those that miss their deadlines.
+    pub late: Vec<usize>,
+    /// By job.
+    pub waited_for: Vec<Option<usize>>,
     pub story: Story,
 }
 
@@ -25,7 +37,8 @@ pub(crate) enum Story {
 }
 
 /// `never` is the same pool with nothing reclaimed.
-pub(crate) fn answer(now: Measures, never: Option<&Measures>) -> PoolAnswer {
+pub(crate) fn answer(scenario: &Scenario, run: &Run, never: Option<&Measures>) -> PoolAnswer {
+    let now = Measures::from(run);
     let jobs = 0..now.jobs.len();
     // The job for which an amount is greatest, if that is more than 0.
     let greatest = |amount: &dyn Fn(usize) -> f64| {
@@ -49,6 +62,41 @@ pub(crate) fn answer(now: Measures, never: Option<&Measures>) -> PoolAnswer {
     let wait = || greatest(&|job| now.jobs[job].waited).map(|(job, _)| Story::Wait(job));
     let slowest = greatest(&|job| now.jobs[job].own.time_spent().unwrap_or(0.0)).map(|it| it.0);
     let story = trade.or_else(wait).unwrap_or(Story::Calm { slowest });
-    let unfinished = jobs.filter(|&job| now.jobs[job].own.status != Status::Finished).collect();
-    PoolAnswer { now, unfinished, story }
+    let could_finish = |&job: &usize| {
+        scenario.jobs[job].recorded.as_ref().is_none_or(|it| it.log.outcome == LogOutcome::Finished)
+    };
+    let unfinished = jobs.clone().filter(|&job| now.jobs[job].own.status != Status::Finished);
+    let unfinished =
+        unfinished.filter(|job| scenario.imported.is_none() || could_finish(job)).collect();
+    let is_late = |&job: &usize| {
+        let written = &scenario.jobs[job];
+        written.deadline.is_some_and(|it| !now.jobs[job].meets(written, it.seconds()))
+    };
+    let (late, waited_for) =
+        (jobs.filter(is_late).collect(), run.pool.as_ref().map(waited_for).unwrap_or_default());
+    PoolAnswer { now, unfinished, late, waited_for, story }
+}
+
+/// By job: the other job that handed on most of the workers for which it had to wait. A worker that
+/// changes hands in an instant was being waited for.
+pub(crate) fn waited_for(pool: &PoolRun) -> Vec<Option<usize>> {
+    let mut left = BTreeMap::new();
+    for (place, job) in pool.jobs.iter().enumerate() {
+        let stays = job.seats.iter().zip(&job.run.workers).filter(|it| it.1.granted < it.1.left);
+        left.extend(stays.map(|(seat, life)| ((*seat, job.arrived + life.left), place)));
+    }
+    let holders = pool.jobs.iter().enumerate().map(|(place, job)| {
+        let mut counts = BTreeMap::<usize, u32>::new();
+        for (seat, life) in
+            job.seats.iter().zip(&job.run.workers).filter(|it| it.1.granted > Time::ZERO)
+        {
+            if let Some(&holder) =
+                left.get(&(*seat, job.arrived + life.granted)).filter(|it| **it != place)
+            {
+                *counts.entry(holder).or_default() += 1;
+            }
+        }
+        counts.into_iter().rev().max_by_key(|it| it.1).map(|it| it.0)
+    });
+    holders.collect()
 }

@@ -11,6 +11,9 @@ const MOST_TOLD: usize = 3;
 
 /// A sentence for each such job, the least trustworthy first.
 pub(crate) fn origins(scenario: &Scenario) -> Vec<String> {
+    if let Some(replay) = scenario.imported.as_ref().and_then(|it| it.replay.as_ref()) {
+        return vec![super::imported::replay(replay)];
+    }
     let origin = |place: usize| {
         let (name, recorded) =
             (quoted(&scenario.jobs[place].name), scenario.jobs[place].recorded.as_ref()?);

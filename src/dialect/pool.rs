@@ -1,12 +1,12 @@
 //! A pool's answer.
 
-use super::origins;
+use super::{Dialect, Noun, origins};
 use crate::{
     diagnose::pool::{PoolAnswer, Story},
     error::quoted,
     scenario::{Policy, Scenario},
     trial::{Measures, Status, verdict::Verdict},
-    wording::{duration, percent, plural, worker_time},
+    wording::{duration, percent, plural},
 };
 
 /// `never` is the same pool with nothing reclaimed.
@@ -16,6 +16,7 @@ pub(crate) fn pool_answer(
     never: Option<&Measures>,
 ) -> Vec<String> {
     let (jobs, mut sentences) = (&answer.now.jobs, Vec::new());
+    let worker = Dialect::of(scenario).worker;
     let name = |job: usize| quoted(&scenario.jobs[job].name);
     let policy = scenario.share.as_ref().map(|share| (share.policy(), share.grace()));
     if let Some(&first) = answer.unfinished.first() {
@@ -31,6 +32,22 @@ pub(crate) fn pool_answer(
         let all = answer.unfinished.len() as u64;
         sentences
             .extend((all > 1).then(|| format!("In all, {} do not finish.", plural(all, "job"))));
+    }
+    if let Some(&first) = answer.late.first() {
+        let deadline = duration(scenario.jobs[first].deadline.unwrap_or_default().seconds());
+        let holder = answer.waited_for[first].map(|it| format!(", after waiting for {}", name(it)));
+        let how = format!(
+            "{} {} against a deadline of {deadline}{}",
+            name(first),
+            jobs[first].ending(),
+            holder.unwrap_or_default()
+        );
+        sentences.push(match answer.late.len() as u64 {
+            1 => format!("Job {how}."),
+            all => format!("{} miss their deadlines: {how}.", plural(all, "job")),
+        });
+    } else if scenario.jobs.iter().any(|job| job.deadline.is_some()) {
+        sentences.push("Every deadline is met.".into());
     }
     match answer.story {
         Story::Trade { verdict, rescued, gains_most, loses_most } => {
@@ -55,13 +72,13 @@ pub(crate) fn pool_answer(
             };
             sentences.extend([
                 format!("Reclaiming {how} {gain}{}.", price.unwrap_or_default()),
-                balance(verdict),
+                balance(worker, verdict),
             ]);
         }
         Story::Wait(job)
             if jobs[job].own.worker_seconds == 0.0 && jobs[job].own.elapsed.is_none() =>
         {
-            sentences.push(format!("Job {} is never given a worker.", name(job)));
+            sentences.push(format!("Job {} is never given {}.", name(job), worker.a()));
         }
         Story::Wait(job) => {
             let why = match (jobs[job].owed_workers, policy) {
@@ -72,23 +89,27 @@ pub(crate) fn pool_answer(
                 _ => "Its group is under its share, but reclaiming gets it none sooner.",
             };
             let wait = duration(jobs[job].waited);
+            let holder = answer.waited_for[job]
+                .map(|it| format!(", behind {}", name(it)))
+                .unwrap_or_default();
             sentences.extend([
-                format!("Job {} waits {wait} for its first worker.", name(job)),
+                format!("Job {} waits {wait} for its first {worker}{holder}.", name(job)),
                 why.into(),
             ]);
         }
         Story::Calm { slowest } => {
-            let fleet = plural(scenario.cluster.workers.into(), "worker");
+            let fleet = worker.count(scenario.cluster.workers);
             let sharing = match jobs.len() as u64 {
                 1 => format!("The one job has the pool of {fleet} to itself"),
                 all => format!(
-                    "On a pool of {fleet}, each of the {} gets a worker as it arrives",
-                    plural(all, "job")
+                    "On a pool of {fleet}, each of the {} gets {} as it arrives",
+                    plural(all, "job"),
+                    worker.a()
                 ),
             };
             let slowest = slowest.map(|job| format!(", and {} {}", name(job), jobs[job].ending()));
             sentences.push(format!("{sharing}{}.", slowest.unwrap_or_default()));
-            let unheld = answer.now.unheld / (answer.now.unheld + answer.now.whole.worker_seconds);
+            let unheld = answer.now.unheld / answer.now.pool_seconds;
             sentences.extend(
                 (unheld >= 0.005)
                     .then(|| format!("{} of the pool's time goes to no job.", percent(unheld))),
@@ -98,14 +119,14 @@ pub(crate) fn pool_answer(
     [sentences, origins(scenario)].concat()
 }
 
-fn balance(Verdict { wait_saved, work_destroyed, .. }: Verdict) -> String {
+fn balance(worker: Noun, Verdict { wait_saved, work_destroyed, .. }: Verdict) -> String {
     let destroyed = match work_destroyed > 0.0 {
-        true => format!("destroys {} of work", worker_time(work_destroyed)),
+        true => format!("destroys {} of work", worker.time(work_destroyed)),
         false => "destroys no work".into(),
     };
     let saved = match wait_saved {
         Some(0.0) => "spares no wait".into(),
-        Some(saved) => format!("spares {} of waiting", worker_time(saved)),
+        Some(saved) => format!("spares {} of waiting", worker.time(saved)),
         None => "spares a wait that would not have ended in time".into(),
     };
     format!("It {destroyed} and {saved}.")

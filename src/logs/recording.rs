@@ -101,6 +101,8 @@ pub(crate) struct Application {
     pub name: Option<String>,
     pub id: Option<String>,
     pub attempt: Option<String>,
+    /// The scheduler's queue that it was submitted to, by its name or its path.
+    pub queue: Option<String>,
     /// The engine's.
     pub version: Option<String>,
     pub language: Option<Language>,

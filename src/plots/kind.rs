@@ -37,6 +37,7 @@ const ROWS: &[Row] = &[
     view("cluster", "the cluster", views::cluster::figure).when(|_| true).taking("at"),
     view("timeline", "the run", views::timeline::figure),
     view("timeline", "the run", views::holders::figure).when(Scenario::is_pool),
+    view("jobs", "each job", views::jobs::figure).when(Scenario::is_pool),
     view("backlog", "backlog", views::backlog::figure).when(is_continuous),
     view("memory", "memory", views::memory::figure).with_data(views::memory::has_data),
     view("spill", "spill", views::spill::figure).with_data(views::spill::has_data),

@@ -7,6 +7,7 @@ pub(super) mod cluster;
 mod coverage;
 pub(super) mod failure;
 pub(super) mod holders;
+pub(super) mod jobs;
 mod lanes;
 pub(super) mod memory;
 pub(super) mod pins;

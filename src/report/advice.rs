@@ -1,5 +1,7 @@
 //! A decision, as it is published.
 
+mod pool;
+
 use std::fmt;
 
 use serde::Serialize;

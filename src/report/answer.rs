@@ -46,7 +46,7 @@ impl Answer {
                 other = never.map(|it| (refusing_reclaims(scenario), it.whole));
                 return dialect::pool_answer(
                     scenario,
-                    &diagnose::pool::answer(run.into(), never),
+                    &diagnose::pool::answer(scenario, run, never),
                     never,
                 );
             }

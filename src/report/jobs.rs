@@ -1,14 +1,19 @@
 //! Each job's figures, in the published form.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use serde::Serialize;
 
 use crate::{
-    figure::{Table, Unit},
+    diagnose::pool::waited_for,
+    dialect::PLAIN,
+    figure::{Listing, Unit},
+    order,
     run::{Ledger, Outcome, Run},
+    scenario::Scenario,
     trial::Measures,
     units::Time,
+    wording::{count, duration},
 };
 
 #[derive(Clone, Debug, Serialize)]
@@ -23,6 +28,13 @@ pub(super) struct JobReport {
     elapsed: Option<Time>,
     /// For its first worker.
     waited: Time,
+    /// The job that handed on most of the workers for which it had to wait.
+    waited_for: Option<String>,
+    /// From its arrival. Both are null for a job that has none.
+    deadline: Option<Time>,
+    meets_deadline: Option<bool>,
+    /// What its log says that it took.
+    recorded_elapsed: Option<Time>,
     /// For a continuous job, how long it was behind in all.
     behind: Option<f64>,
     worker_seconds: f64,
@@ -36,19 +48,24 @@ pub(super) struct JobReport {
 
 impl JobReport {
     /// None unless the run is a pool's.
-    pub fn all(run: &Run) -> Option<Vec<Self>> {
+    pub fn all(scenario: &Scenario, run: &Run) -> Option<Vec<Self>> {
         let pool = run.pool.as_ref()?;
         let jobs = pool.jobs.iter().zip(&run.summary.jobs).zip(Measures::from(run).jobs);
-        let reports = jobs.map(|((job, totals), measure)| {
+        let jobs = jobs.zip(&scenario.jobs).zip(waited_for(pool));
+        let reports = jobs.map(|((((job, totals), measure), written), holder)| {
             let summary = &totals.summary;
             Self {
                 name: job.name.clone(),
                 group: job.group.map(|group| pool.groups[group].name.clone()),
                 outcome: summary.outcome,
-                reason: summary.reason.as_ref().map(|it| crate::dialect::PLAIN.reason(it)),
+                reason: summary.reason.as_ref().map(|it| PLAIN.reason(it)),
                 arrived: job.arrived,
                 elapsed: summary.elapsed,
                 waited: totals.waited,
+                waited_for: holder.map(|holder| pool.jobs[holder].name.clone()),
+                deadline: written.deadline,
+                meets_deadline: written.deadline.map(|it| measure.meets(written, it.seconds())),
+                recorded_elapsed: written.recorded.as_ref().map(|it| it.elapsed),
                 behind: measure.own.behind,
                 worker_seconds: summary.worker_seconds(),
                 peak_workers: summary.peak_workers,
@@ -61,31 +78,79 @@ impl JobReport {
     }
 }
 
-/// `threads` are those of a worker.
+/// More rows than this fill more than a screen.
+const MOST_ROWS: usize = 24;
+
+impl JobReport {
+    fn lost(&self, threads: u32) -> f64 {
+        self.ledger.lost.total().seconds() / f64::from(threads)
+    }
+
+    fn is_late(&self) -> bool {
+        self.meets_deadline == Some(false)
+    }
+}
+
+/// Many jobs are told by group, and then only those that fared worst. `threads` are a worker's.
 pub(super) fn write_jobs(
     jobs: &[JobReport],
     threads: u32,
     out: &mut fmt::Formatter,
 ) -> fmt::Result {
-    let mut table = Table::new(&[
-        ("job", Unit::Number),
-        ("group", Unit::Number),
-        ("arrives", Unit::Seconds),
-        ("waits", Unit::Seconds),
-        ("result", Unit::Number),
-        ("cost", Unit::WorkerSeconds),
-        ("lost", Unit::WorkerSeconds),
-    ]);
-    table.rows.extend(jobs.iter().map(|job| {
-        vec![
-            job.name.as_str().into(),
-            job.group.as_deref().unwrap_or_default().into(),
-            job.arrived.seconds().into(),
-            job.waited.seconds().into(),
-            job.ending.as_str().into(),
-            job.worker_seconds.into(),
-            (job.ledger.lost.total().seconds() / f64::from(threads)).into(),
-        ]
-    }));
-    write!(out, "\n{}", table.text())
+    let trouble = |job: &&JobReport| {
+        let time = job.elapsed.unwrap_or_default().seconds();
+        f64::from(u8::from(job.is_late())) * 1e12 + job.waited.seconds() * 1e3 + time / 1e3
+    };
+    let most = if jobs.len() > MOST_ROWS { MOST_ROWS / 2 } else { MOST_ROWS };
+    let shown = order::greatest(jobs, most, trouble);
+    if shown.len() < jobs.len() {
+        write_groups(jobs, threads, out)?;
+        write!(
+            out,
+            "\nThose that are late or wait longest; the JSON has all {}:",
+            count(jobs.len() as u64)
+        )?;
+    }
+    let mut list = Listing::of(&shown, PLAIN);
+    list.add("job", Unit::Number, |job| &job.name);
+    list.add("group", Unit::Number, |job| job.group.as_deref().unwrap_or_default());
+    list.add("arrives", Unit::Seconds, |job| job.arrived);
+    list.add("waits", Unit::Seconds, |job| job.waited);
+    if shown.iter().any(|job| job.waited_for.is_some()) {
+        list.add("for", Unit::Number, |job| job.waited_for.as_deref().unwrap_or_default());
+    }
+    list.add("result", Unit::Number, |job| &job.ending);
+    if shown.iter().any(|job| job.deadline.is_some()) {
+        list.add("deadline", Unit::Number, |job| {
+            let verdict = if job.is_late() { "misses" } else { "meets" };
+            job.deadline
+                .map(|it| format!("{verdict} {}", duration(it.seconds())))
+                .unwrap_or_default()
+        });
+    }
+    list.add("cost", Unit::WorkerSeconds, |job| job.worker_seconds);
+    list.add("lost", Unit::WorkerSeconds, |job| job.lost(threads));
+    write!(out, "\n{}", list.table.text())
+}
+
+fn write_groups(jobs: &[JobReport], threads: u32, out: &mut fmt::Formatter) -> fmt::Result {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    jobs.iter().for_each(|job| groups.entry(job.group.as_deref()).or_default().push(job));
+    let groups = Vec::from_iter(groups);
+    let mut list = Listing::of(&groups, PLAIN);
+    list.add("group", Unit::Number, |(name, _)| name.unwrap_or_default());
+    list.add("jobs", Unit::Count, |(_, jobs)| jobs.len() as u64);
+    list.add("longest_wait", Unit::Seconds, |(_, jobs)| jobs.iter().map(|it| it.waited).max());
+    if jobs.iter().any(|job| job.deadline.is_some()) {
+        list.add("late", Unit::Count, |(_, jobs)| {
+            jobs.iter().filter(|it| it.is_late()).count() as u64
+        });
+    }
+    list.add("cost", Unit::WorkerSeconds, |(_, jobs)| {
+        jobs.iter().map(|it| it.worker_seconds).sum::<f64>()
+    });
+    list.add("lost", Unit::WorkerSeconds, |(_, jobs)| {
+        jobs.iter().map(|it| it.lost(threads)).sum::<f64>()
+    });
+    write!(out, "\n{}", list.table.text())
 }

@@ -48,8 +48,12 @@ impl fmt::Display for Report {
             self.write_ledger(out)?;
         }
         self.jobs.iter().try_for_each(|jobs| write_jobs(jobs, self.threads, out))?;
+        write_list("Bear in mind", self.caveats.as_deref().unwrap_or_default(), out)?;
         self.write_stages(out)?;
         let Some(recorded) = &self.recorded else {
+            if self.replay.is_some() && !self.findings.is_empty() {
+                return FindingReport::write_briefly(&self.findings, out);
+            }
             return self.findings.iter().try_for_each(|finding| write!(out, "\n{finding}"));
         };
         let reasons = self.likely.as_ref().map(|it| &it.reasons[..]);

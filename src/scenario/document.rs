@@ -123,7 +123,8 @@ impl Document {
         Ok(scenario)
     }
 
-    pub(super) fn unchecked(&self) -> Result<Scenario, Error> {
+    /// Its fields are read, and not yet held to each other.
+    pub fn unchecked(&self) -> Result<Scenario, Error> {
         self.check_version()?;
         self.check_jobs()?;
         let scenario = Scenario::deserialize(Reader(&self.0))?;

@@ -43,13 +43,19 @@ impl Scenario {
         let mut aliases = Aliases { given: HashMap::new(), alias };
         (self.name, self.schema) = (None, None);
         self.cluster.kinds.iter_mut().for_each(|kind| kind.name = None);
-        let groups = self.share.iter_mut().flat_map(|share| &mut share.groups);
-        aliases.replace(Named::Group, groups.map(|group| &mut group.name));
+        for group in self.share.iter_mut().flat_map(|share| &mut share.groups) {
+            aliases.replace(Named::Group, [&mut group.name]);
+            group.queue = None;
+        }
         aliases.in_job(&mut self.job, &mut self.recorded);
         for pooled in &mut self.jobs {
             aliases.replace(Named::Job, [&mut pooled.name]);
             aliases.replace(Named::Group, &mut pooled.group);
             aliases.in_job(&mut pooled.job, &mut pooled.recorded);
+        }
+        if let Some(imported) = &mut self.imported {
+            imported.unread.fill_with(Default::default);
+            aliases.replace(Named::Job, imported.replay.iter_mut().map(|it| &mut it.furthest));
         }
         aliases
     }

@@ -41,6 +41,8 @@ section! {
         pub at: Time,
         /// How many it wants until it ends, or under autoscaling the most. Default: the pool.
         pub workers: Option<u32>,
+        /// When it must have finished, counted from its arrival.
+        pub deadline: Option<Time>,
         /// Fields of `cluster` that differ for this job, such as `autoscale` or `memory`. Each
         /// replaces the pool's whole.
         #[serde(default, skip_serializing_if = "Map::is_empty")]
@@ -70,6 +72,12 @@ section! {
         pub workers: u32,
         /// Whether others may use its share while it does not. Default: true.
         pub lends: Option<bool>,
+        /// The most workers that it may hold, loans included. Default: the pool.
+        pub max: Option<u32>,
+        /// Whether what it has borrowed may be reclaimed. Default: true.
+        pub yields: Option<bool>,
+        /// Its path in the scheduler, such as `root.etl.nightly`. Advice names it so.
+        pub queue: Option<Name>,
     }
 }
 
@@ -149,6 +157,7 @@ impl Scenario {
             share: None,
             changes: Vec::new(),
             recorded: written.recorded.clone(),
+            imported: None,
         })
     }
 
@@ -201,6 +210,7 @@ pub(super) fn validate(scenario: &Scenario, most_workers: u64) -> Result<(), Err
     each(&scenario.jobs, "jobs", |job| {
         new_name(&job.name, &mut names)?;
         at_least_one(job.workers, "workers")?;
+        require(job.deadline != Some(Time::ZERO), "deadline", "must be more than 0")?;
         if let Some(field) = POOLS_OWN.iter().find(|&&field| job.cluster.contains_key(field)) {
             let advice = "describes the pool, so it belongs in the scenario's own cluster";
             return Err(Error::at(format!("cluster.{field}"), advice));
@@ -228,6 +238,13 @@ fn groups(groups: &[Group], pool: u32) -> Result<u64, Error> {
     let (mut names, mut promised, mut never_lent) = (BTreeSet::new(), 0, 0);
     each(groups, "share.groups", |group| {
         new_name(&group.name, &mut names)?;
+        at_least_one(group.max, "max")?;
+        require(
+            group.max.is_none_or(|max| max >= group.workers),
+            "max",
+            "must be at least the group's share",
+        )?;
+        limits::NAME.check(group.queue.as_deref().map_or(0, str::len) as u64, "queue")?;
         promised += u64::from(group.workers);
         never_lent += if group.lends() { 0 } else { u64::from(group.workers) };
         let advice = format!(

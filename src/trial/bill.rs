@@ -83,6 +83,24 @@ impl Bill {
     }
 }
 
+/// The cores and the bytes that a worker of this pool takes from its scheduler: those of its
+/// middle job, if jobs differ.
+pub(crate) fn worker_size(pool: &Scenario) -> (f64, Option<f64>) {
+    let alone: Vec<_> = (0..pool.jobs.len()).filter_map(|place| pool.alone(place).ok()).collect();
+    let middle = |size: fn(&Scenario) -> Option<f64>| {
+        let mut sizes: Vec<_> = alone.iter().filter_map(size).collect();
+        order::sort_by_key(&mut sizes, |&size| order::rising(size));
+        sizes.get(sizes.len() / 2).copied()
+    };
+    let bytes = middle(|job| {
+        job.cluster
+            .memory
+            .as_ref()
+            .map(|it| (it.ceiling() + it.off_heap.unwrap_or_default()).0 as f64)
+    });
+    (middle(|job| Some(cores_a_thread(job))).unwrap_or(1.0) * pool.cluster.mean_threads(), bytes)
+}
+
 /// More than 1 for a log whose tasks each took several cores.
 fn cores_a_thread(scenario: &Scenario) -> f64 {
     let sizes = scenario.setup().zip(scenario.provenance());

@@ -6,7 +6,7 @@ use super::{Measure, verdict::Verdict};
 use crate::{
     error::Error,
     run::Run,
-    scenario::{Engine, Scenario},
+    scenario::{Engine, LogOutcome, PooledJob, Scenario},
     sim,
 };
 
@@ -17,6 +17,8 @@ pub(crate) struct Measures {
     pub jobs: Vec<JobMeasure>,
     /// Worker-seconds of the pool that no job held.
     pub unheld: f64,
+    /// Worker-seconds of the whole pool, until its last job ended.
+    pub pool_seconds: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,6 +27,16 @@ pub(crate) struct JobMeasure {
     pub waited: f64,
     /// 0 unless it ever waited for its group's share.
     pub owed_workers: u32,
+}
+
+impl JobMeasure {
+    /// A part of a job never meets a deadline for the whole. A continuous job meets one by being
+    /// behind for no longer.
+    pub fn meets(&self, written: &PooledJob, deadline: f64) -> bool {
+        let is_whole =
+            written.recorded.as_ref().is_none_or(|it| it.log.outcome != LogOutcome::CutOff);
+        is_whole && self.own.time_spent().is_some_and(|time| time <= deadline)
+    }
 }
 
 impl Measures {
@@ -76,6 +88,12 @@ impl From<&Run> for Measures {
             owed_workers: totals.owed_workers,
         });
         let unheld = run.pool.as_ref().map_or(0.0, |pool| pool.unheld.seconds());
-        Self { whole: Measure::from(run), jobs: jobs.collect(), unheld }
+        let sizes = run.pool.as_ref().map_or(&[][..], |pool| &pool.size);
+        let ends = sizes.iter().skip(1).map(|step| step.0).chain([run.summary.end]);
+        let there = sizes
+            .iter()
+            .zip(ends)
+            .map(|(&(from, size), to)| (to - from).seconds() * f64::from(size));
+        Self { whole: Measure::from(run), jobs: jobs.collect(), unheld, pool_seconds: there.sum() }
     }
 }

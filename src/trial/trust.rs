@@ -34,10 +34,13 @@ pub(crate) fn is_what_if(scenario: &Scenario) -> bool {
 
 /// The simulated time as recorded over the real one, less 1.
 pub(crate) fn miss(scenario: &Scenario) -> f64 {
-    let real = scenario.recorded_time();
     let check = scenario.provenance().and_then(|log| log.check.as_ref());
-    let end = check.map(|it| it.end).filter(|&end| end.max(real) - end.min(real) > CLOCK_ERROR);
-    end.map_or(0.0, |end| end.seconds() / real.max(CLOCK_ERROR).seconds() - 1.0)
+    check.map_or(0.0, |check| miss_of(check.end, scenario.recorded_time()))
+}
+
+pub(crate) fn miss_of(simulated: Time, real: Time) -> f64 {
+    let differs = simulated.max(real) - simulated.min(real) > CLOCK_ERROR;
+    if differs { simulated.seconds() / real.max(CLOCK_ERROR).seconds() - 1.0 } else { 0.0 }
 }
 
 pub(crate) fn mismatch(scenario: &Scenario) -> Option<Mismatch<'_>> {

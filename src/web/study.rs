@@ -78,7 +78,7 @@ impl Study {
     }
 
     pub fn adviser(&self) -> Result<Adviser, Error> {
-        Ok(Adviser { search: self.study.search()?, study: self.study.clone() })
+        Ok(Adviser { search: None, study: self.study.clone() })
     }
 }
 
@@ -86,18 +86,26 @@ impl Study {
 #[wasm_bindgen]
 pub struct Adviser {
     study: Rc<api::Study>,
-    search: Search,
+    /// Begun at the first step.
+    search: Option<Search>,
 }
 
 #[wasm_bindgen]
 impl Adviser {
     /// `measures` lists those of every run asked for so far, so a new search catches up from them.
     pub fn step(&mut self, deadline: Option<f64>, measures: &str) -> Result<JsValue, Error> {
+        if let Some((advice, remarks)) = self.study.own_advice(deadline)? {
+            return Ok(to_js(&AdviceStep::done(advice, remarks)));
+        }
+        let search = match &mut self.search {
+            Some(search) => search,
+            none => none.insert(self.study.search()?),
+        };
         let measures: Vec<Measures> = from_json(measures)?;
-        self.search.catch_up(&Vec::from_iter(measures.into_iter().map(|it| it.whole)));
-        let is_done = self.search.asked().next().is_none();
-        let advice = is_done.then(|| self.study.advice(&self.search, deadline)).transpose()?;
-        Ok(to_js(&AdviceStep::of(&self.search, advice, deadline)))
+        search.catch_up(&Vec::from_iter(measures.into_iter().map(|it| it.whole)));
+        let is_done = search.asked().next().is_none();
+        let advice = is_done.then(|| self.study.advice(search, deadline)).transpose()?;
+        Ok(to_js(&AdviceStep::of(search, advice, deadline)))
     }
 }
 

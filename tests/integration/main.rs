@@ -6,6 +6,7 @@ mod hard_logs;
 mod layers;
 mod lessons;
 mod many_logs;
+mod pool;
 mod released;
 mod risk;
 mod sweep;

@@ -7,10 +7,10 @@ use std::{
     sync::Arc,
 };
 
-use piecework::{Log, LogFile, Scenario, Scope};
+use piecework::{Log, LogFile, PoolEntry, Scenario, Scope};
 use walkdir::WalkDir;
 
-use crate::{Refusal, progress::Progress};
+use crate::{Refusal, many::read_each, progress::Progress};
 
 /// Just past what a scenario may be, so that an endless input is refused and not swallowed.
 const MOST_HELD_BYTES: u64 = (256 << 20) + 1;
@@ -20,6 +20,12 @@ pub struct Input {
     /// A scenario, or a Spark event log or MapReduce history as files, folders or archives; - for standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
+    /// Replay all the logs on one pool, each from its recorded start and in its queue
+    #[arg(long, conflicts_with_all = ["learn", "application", "query", "job"])]
+    pool: bool,
+    /// Take a pool's groups and policy from capacity-scheduler.xml, fair-scheduler.xml or queues.yaml; repeat it to add yarn-site.xml
+    #[arg(long, value_name = "FILE")]
+    queues: Vec<PathBuf>,
     /// Put this scenario's or log's job on the same pool; may be repeated
     #[arg(long, value_name = "FILE")]
     add_job: Vec<PathBuf>,
@@ -47,6 +53,9 @@ enum Content {
 
 impl Input {
     pub fn scenario(&self) -> Result<Scenario, Refusal> {
+        if self.pool {
+            return self.patched(Scenario::pool(read_each(&self.files, PoolEntry::read)?)?);
+        }
         match self.content()? {
             Content::Scenario(_)
                 if self.application.is_some()
@@ -62,6 +71,9 @@ impl Input {
     }
 
     pub fn import(&self) -> Result<Scenario, Refusal> {
+        if self.pool || !self.queues.is_empty() {
+            return self.scenario();
+        }
         match self.content()? {
             Content::Scenario(text) if !self.add_job.is_empty() => {
                 self.patched(Scenario::from_bytes(&text)?)
@@ -88,9 +100,11 @@ impl Input {
         let Some(log) = number.and_then(|number| logs.get(number.checked_sub(1)?)) else {
             let choices: Vec<_> =
                 (1..).zip(&logs).map(|(n, log)| format!("\n  {n}  {log}")).collect();
-            return Err(
-                format!("choose one of these with --application N:{}", choices.concat()).into()
-            );
+            return Err(format!(
+                "replay them all with --pool, or choose one of these with --application N:{}",
+                choices.concat()
+            )
+            .into());
         };
         let mut others = Vec::new();
         for path in &self.learn {
@@ -106,8 +120,26 @@ impl Input {
             let added = other.and_then(|other| Ok(scenario.add_job(&other)?));
             added.map_err(|error| format!("--add-job {}: {error}", path.display()))?;
         }
-        self.set.iter().try_for_each(|assignment| scenario.set(assignment))?;
+        // Shares are of the size that is set, and what is set of them has the last word.
+        let is_late =
+            |it: &&String| !self.queues.is_empty() && it.trim_start().starts_with("share");
+        let (late, early): (Vec<_>, Vec<_>) = self.set.iter().partition(is_late);
+        early.iter().try_for_each(|assignment| scenario.set(assignment))?;
+        if !self.queues.is_empty() {
+            self.set_queues(&mut scenario).map_err(|error| format!("--queues: {error}"))?;
+        }
+        late.iter().try_for_each(|assignment| scenario.set(assignment))?;
         Ok(scenario)
+    }
+
+    fn set_queues(&self, scenario: &mut Scenario) -> Result<(), Refusal> {
+        let mut files = vec![Vec::new(); self.queues.len()];
+        for (path, bytes) in self.queues.iter().zip(&mut files) {
+            let read =
+                File::open(path).and_then(|file| file.take(MOST_HELD_BYTES).read_to_end(bytes));
+            read.map_err(|error| format!("{}: {error}", path.display()))?;
+        }
+        Ok(scenario.set_queues(&Vec::from_iter(files.iter().map(Vec::as_slice)))?)
     }
 
     fn content(&self) -> Result<Content, Refusal> {

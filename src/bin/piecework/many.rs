@@ -58,44 +58,52 @@ pub struct Rank {
 
 impl Rank {
     pub fn output(self) -> Result<String, Refusal> {
-        let (ranking, logs) = (Ranking::new(&self.set)?, self.logs()?);
-        let (progress, done) = (Progress::bar("Reading"), AtomicUsize::new(0));
-        let runs = logs.par_iter().flat_map_iter(|(name, paths)| {
-            let runs = ranking.read(name, all_files(paths).map_err(|error| error.to_string()));
-            progress.show((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / logs.len() as f64);
-            runs
-        });
-        let plot = ranking.plot(runs.collect());
-        drop(progress);
+        let ranking = Ranking::new(&self.set)?;
+        let runs = read_each(&self.paths, |name, files| ranking.read(name, files))?;
+        let plot = ranking.plot(runs.concat());
         self.format.output(&plot)
     }
+}
 
-    /// Each log's name and files. One that cannot be opened is kept, so that it is listed.
-    fn logs(&self) -> Result<Vec<(String, Vec<PathBuf>)>, Refusal> {
-        let mut families = BTreeMap::<String, Vec<PathBuf>>::new();
-        for root in &self.paths {
-            root.metadata().map_err(|error| format!("{}: {error}", root.display()))?;
-            for entry in WalkDir::new(root).follow_links(true).sort_by_file_name() {
-                let path = match entry {
-                    Ok(entry) if !entry.file_type().is_file() => continue,
-                    Ok(entry) => entry.into_path(),
-                    Err(error) => error.path().unwrap_or(root).into(),
-                };
-                let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-                if !LogFile::is_litter(&name) {
-                    families.entry(LogFile::family(&name)).or_default().push(path);
-                }
+/// Reads the logs one by one on all cores, so that only what is made of them is held.
+pub fn read_each<T: Send>(
+    roots: &[PathBuf],
+    read: impl Fn(&str, Result<Vec<LogFile>, String>) -> T + Sync,
+) -> Result<Vec<T>, Refusal> {
+    let (logs, progress, done) = (logs_in(roots)?, Progress::bar("Reading"), AtomicUsize::new(0));
+    let made = logs.par_iter().map(|(name, paths)| {
+        let made = read(name, all_files(paths).map_err(|error| error.to_string()));
+        progress.show((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / logs.len() as f64);
+        made
+    });
+    Ok(made.collect())
+}
+
+/// Each log's name and files. One that cannot be opened is kept, so that it is listed.
+fn logs_in(roots: &[PathBuf]) -> Result<Vec<(String, Vec<PathBuf>)>, Refusal> {
+    let mut families = BTreeMap::<String, Vec<PathBuf>>::new();
+    for root in roots {
+        root.metadata().map_err(|error| format!("{}: {error}", root.display()))?;
+        for entry in WalkDir::new(root).follow_links(true).sort_by_file_name() {
+            let path = match entry {
+                Ok(entry) if !entry.file_type().is_file() => continue,
+                Ok(entry) => entry.into_path(),
+                Err(error) => error.path().unwrap_or(root).into(),
+            };
+            let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+            if !LogFile::is_litter(&name) {
+                families.entry(LogFile::family(&name)).or_default().push(path);
             }
         }
-        if families.is_empty() {
-            return Err("there is no event log here".into());
-        }
-        let named = |paths: Vec<PathBuf>| {
-            let whole = paths[0].parent().filter(|_| paths.len() > 1).unwrap_or(&paths[0]);
-            let within = whole.strip_prefix(&self.paths[0]).ok();
-            let within = within.filter(|it| self.paths.len() == 1 && *it != Path::new(""));
-            (within.unwrap_or(whole).display().to_string(), paths)
-        };
-        Ok(families.into_values().map(named).collect())
     }
+    if families.is_empty() {
+        return Err("there is no event log here".into());
+    }
+    let named = |paths: Vec<PathBuf>| {
+        let whole = paths[0].parent().filter(|_| paths.len() > 1).unwrap_or(&paths[0]);
+        let within = whole.strip_prefix(&roots[0]).ok();
+        let within = within.filter(|it| roots.len() == 1 && *it != Path::new(""));
+        (within.unwrap_or(whole).display().to_string(), paths)
+    };
+    Ok(families.into_values().map(named).collect())
 }

@@ -60,6 +60,9 @@ impl<'m> Builder<'m> {
         let application = &mut self.recording.application;
         let (started, finished) = (moment(event.started), moment(event.finished));
         application.last_seen = application.last_seen.max(started.max(finished).unwrap_or(0));
+        if !event.queue.is_empty() {
+            application.queue = Some(short(&event.queue));
+        }
         match event.kind.as_str() {
             "JOB_SUBMITTED" => {
                 let named = |text| Some(short(text)).filter(|it| !it.is_empty());

@@ -171,6 +171,9 @@ impl<'m> Builder<'m> {
             Kind::Environment => {
                 for (key, value) in &event.settings {
                     self.recording.settings.offer(&key.whole(), &value.whole());
+                    if names_the_queue(&key.whole()) {
+                        application.queue = value.short();
+                    }
                 }
                 if let Some(size) = event.hadoop.largest_container.short() {
                     self.recording
@@ -224,4 +227,14 @@ fn keep_earliest(kept: &mut Option<Millis>, time: Option<Millis>) {
 
 fn required<T>(field: Option<T>) -> Taken<T> {
     field.ok_or(Rejection::Unreadable)
+}
+
+/// On YARN, or by the label or annotation of a pod from which YuniKorn takes it.
+fn names_the_queue(key: &str) -> bool {
+    let of_a_pod = ["spark.kubernetes.driver.", "spark.kubernetes.executor."];
+    let mark = of_a_pod.iter().find_map(|prefix| key.strip_prefix(prefix));
+    key == "spark.yarn.queue"
+        || mark.is_some_and(|mark| {
+            mark == "label.queue" || mark.ends_with(".yunikorn.apache.org/queue")
+        })
 }

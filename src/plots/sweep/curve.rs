@@ -62,10 +62,6 @@ pub(super) struct Curve {
 }
 
 impl Curve {
-    pub const fn dashed(tone: Tone, label: &'static str) -> Self {
-        Self { tone, stroke: Stroke::Dashed, label, banded: false }
-    }
-
     pub const fn solid(tone: Tone) -> Self {
         Self { tone, stroke: Stroke::Solid, label: "", banded: true }
     }

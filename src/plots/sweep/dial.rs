@@ -156,8 +156,7 @@ pub(in crate::plots) fn shares(basis: &Basis) -> Result<Plan, Error> {
     let neediest = owed.filter(|it| it.0 > 0).max_by_key(|it| it.0).and_then(|it| it.1);
     let named = place_of(&options.group, Noun("group"), groups.iter().map(|it| it.name.as_str()))?;
     let place = named.or(neediest).unwrap_or(groups.len() - 1);
-    let (name, shares): (_, Vec<_>) =
-        (quoted(&groups[place].name), groups.iter().map(|it| it.workers).collect());
+    let (name, shares): (_, Vec<_>) = (quoted(&groups[place].name), scenario.shares());
     let values = counts(0, pool, shares[place]);
     let title = format!("{:#}s guaranteed to {name}", Dialect::of(scenario).worker);
     let note = "The other shares shrink in proportion where they would not fit.";
@@ -173,14 +172,20 @@ pub(in crate::plots) fn shares(basis: &Basis) -> Result<Plan, Error> {
     dial.turned(&values, |share| {
         let made = making_room(&shares, place, share as u32, pool).into_iter().enumerate();
         let changed = made.filter(|&(at, it)| at == place || it != shares[at]);
-        changed.map(|(at, it)| set(format!("share.groups[{at}].workers"), it)).collect()
+        let raised = groups[place].max.filter(|&max| max < share as u32);
+        let raised = raised.map(|_| set(format!("share.groups[{place}].max"), share as u32));
+        changed
+            .map(|(at, it)| set(format!("share.groups[{at}].workers"), it))
+            .chain(raised)
+            .collect()
     })
 }
 
-/// From the least that honours the shares.
+/// From the least that honours the shares, unless those came from a scheduler and follow the size.
 pub(in crate::plots) fn sizes(Basis { scenario, .. }: &Basis) -> Result<Plan, Error> {
     let (current, worker) = (scenario.cluster.workers, Dialect::of(scenario).worker);
-    let least = scenario.groups().iter().map(|group| group.workers).sum::<u32>();
+    let is_scaled = scenario.pool_scheduler().is_some();
+    let least = if is_scaled { current / 4 } else { scenario.shares().iter().sum() };
     let values = counts(least.min(current).max(1), (current * 2).max(8), current.max(1));
     let dial = Dial {
         column: "workers",
@@ -189,9 +194,15 @@ pub(in crate::plots) fn sizes(Basis { scenario, .. }: &Basis) -> Result<Plan, Er
         current: Some(current.into()),
         lead: "a pool of",
         counts: Some(worker),
+        note: if is_scaled { "The shares follow the size in proportion." } else { "" }.into(),
         ..Dial::default()
     };
-    dial.turned(&values, |workers| vec![set("cluster.workers", workers as u32)])
+    dial.turned(&values, |workers| match workers as u32 {
+        workers if is_scaled && workers != current => {
+            scenario.divided(workers, &scenario.scaled_groups(workers))
+        }
+        workers => vec![set("cluster.workers", workers)],
+    })
 }
 
 /// The shares with the one at `place` set, and the others cut in proportion to what is left.

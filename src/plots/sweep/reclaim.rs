@@ -144,7 +144,7 @@ pub(super) fn add_columns(results: &Results, list: &mut Listing<Sample>) {
 }
 
 pub(super) fn lines(dialect: Dialect, run: &Measure, verdict: Option<Verdict>) -> Vec<String> {
-    let mut lines = vec![format!("Time to reclaim: {}", wait_words(run.owed_wait))];
+    let mut lines = vec![format!("Longest wait of whoever is owed: {}", wait_words(run.owed_wait))];
     if let Some(verdict) = verdict {
         let saved = verdict.wait_saved.map_or("endless".into(), |it| dialect.worker.time(it));
         lines.push(format!("Work destroyed: {}", dialect.worker.time(verdict.work_destroyed)));

@@ -13,13 +13,10 @@ use crate::{
         Unit,
     },
     order,
-    scenario::Patch,
+    scenario::{Patch, Scenario, shares::Series},
     trial::{Measures, Status, verdict::Verdict},
-    wording::{self, capitalized},
+    wording::{self, capitalized, duration},
 };
-
-/// As many as there are colours.
-const MOST_SERIES: usize = 5;
 
 /// One point of the axis, measured.
 struct Reading<'a> {
@@ -30,8 +27,27 @@ struct Reading<'a> {
 }
 
 impl Reading<'_> {
-    fn time(&self, job: usize) -> Option<f64> {
-        self.run.jobs.get(job)?.own.time_spent()
+    /// The mean of its jobs' times. None if one of them does not finish.
+    fn time(&self, series: &Series) -> Option<f64> {
+        let times = series.jobs.iter().map(|&job| self.run.jobs.get(job)?.own.time_spent());
+        Some(times.sum::<Option<f64>>()? / series.jobs.len().max(1) as f64)
+    }
+
+    /// What becomes of them, to follow their name.
+    fn ending(&self, series: &Series) -> String {
+        match (&series.jobs[..], self.time(series)) {
+            ([job], _) => self.run.jobs[*job].ending(),
+            (_, Some(time)) => format!("takes {} a job", duration(time)),
+            (_, None) => "has a job that does not finish".into(),
+        }
+    }
+
+    fn late(&self, scenario: &Scenario) -> u64 {
+        let jobs = scenario.jobs.iter().zip(&self.run.jobs);
+        jobs.filter(|(written, job)| {
+            written.deadline.is_some_and(|it| !job.meets(written, it.seconds()))
+        })
+        .count() as u64
     }
 }
 
@@ -39,8 +55,7 @@ struct Drawing<'a> {
     dial: &'a Dial,
     results: &'a Results<'a>,
     readings: Vec<Reading<'a>>,
-    /// Every job in its own colour, or of many those whose time varies most.
-    jobs: Vec<(usize, Tone)>,
+    series: Vec<(Series<'a>, Tone)>,
 }
 
 impl<'a> Drawing<'a> {
@@ -54,46 +69,44 @@ impl<'a> Drawing<'a> {
             Reading { x: it.x, patches: it.patches, run: it.all, verdict }
         };
         let readings: Vec<_> = ran.filter(|it| it.series != YARDSTICK).map(reading).collect();
-        let range = |&job: &usize| {
-            let times = readings.iter().map(|reading| reading.time(job).unwrap_or(ENDLESS));
-            curve::most(times.clone()) - times.fold(ENDLESS, f64::min)
-        };
-        let shown = order::greatest(0..results.scenario.jobs.len(), MOST_SERIES, range);
-        Self {
-            dial,
-            results,
-            jobs: shown.into_iter().zip((0..).map(Tone::series)).collect(),
-            readings,
+        let (scenario, mut series) = (results.scenario, Vec::new());
+        for (mut one, tone) in scenario.series().into_iter().zip((0..).map(Tone::series)) {
+            // A job that failed in its log would hide all the others of its group.
+            let finishes =
+                |job: usize| readings.iter().any(|it| it.run.jobs[job].own.elapsed.is_some());
+            one.jobs.retain(|&job| !scenario.is_crowded() || finishes(job));
+            series.extend((!one.jobs.is_empty()).then_some((one, tone)));
         }
-    }
-
-    fn name(&self, job: usize) -> &str {
-        &self.results.scenario.jobs[job].name
+        Self { dial, results, readings, series }
     }
 
     fn time_panel(&self) -> Panel {
-        let Self { dial, readings, jobs, .. } = self;
-        let times = jobs.iter().flat_map(|&(job, _)| readings.iter().map(move |it| it.time(job)));
-        let y =
-            Axis::up_to("Time from each job's arrival", Unit::Seconds, curve::most(times) * 1.08);
-        let (mut marks, width) = (Vec::new(), 0.8 / jobs.len() as f64);
-        for (place, &(job, tone)) in jobs.iter().enumerate() {
+        let Self { dial, readings, series, results } = self;
+        let times = series.iter().flat_map(|(one, _)| readings.iter().map(move |it| it.time(one)));
+        let title = if results.scenario.is_crowded() {
+            "Mean time from a job's arrival"
+        } else {
+            "Time from each job's arrival"
+        };
+        let y = Axis::up_to(title, Unit::Seconds, curve::most(times) * 1.08);
+        let (mut marks, width) = (Vec::new(), 0.8 / series.len() as f64);
+        for (place, &(ref one, tone)) in series.iter().enumerate() {
             if dial.is_of_policies {
                 marks.extend(readings.iter().flat_map(|it| {
                     let left = it.x - 0.4 + width * place as f64;
-                    curve::bar_or_endless([left, left + width * 0.92], it.time(job), y.to, tone)
+                    curve::bar_or_endless([left, left + width * 0.92], it.time(one), y.to, tone)
                 }));
                 continue;
             }
-            for stretch in readings.split(|reading| reading.time(job).is_none()) {
+            for stretch in readings.split(|reading| reading.time(one).is_none()) {
                 let points: Vec<_> =
-                    stretch.iter().filter_map(|it| Some([it.x, it.time(job)?])).collect();
+                    stretch.iter().filter_map(|it| Some([it.x, it.time(one)?])).collect();
                 marks.push(Mark::line(points.clone(), tone, Stroke::Solid, ""));
                 marks.push(Mark::Dots { points, tone });
             }
             let ends =
-                curve::stretches(readings.iter().map(|it| (it.x, it.time(job).is_some())), &dial.x);
-            let label = format!("{} does not finish", self.name(job));
+                curve::stretches(readings.iter().map(|it| (it.x, it.time(one).is_some())), &dial.x);
+            let label = format!("{} does not finish", one.label());
             marks.extend(
                 ends.iter().filter(|it| !it.2).map(|it| Mark::region(it.0, it.1, tone, &label)),
             );
@@ -145,16 +158,19 @@ impl<'a> Drawing<'a> {
     }
 
     fn spot(&self, (from, to, place): (f64, f64, usize)) -> Spot {
-        let (Reading { x, patches, run, verdict }, dialect) =
+        let (reading @ Reading { x, patches, run, verdict }, dialect) =
             (&self.readings[place], self.results.dialect);
         let mut lines = vec![capitalized(&self.dial.words(*x))];
-        for &(job, _) in &self.jobs {
-            let lost = Some(run.jobs[job].own.lost_worker_seconds()).filter(|&lost| lost > 0.0);
+        for (one, _) in &self.series {
+            let lost = one.jobs.iter().map(|&job| run.jobs[job].own.lost_worker_seconds());
+            let lost = Some(lost.sum::<f64>()).filter(|&lost| lost > 0.0);
             let lost = lost
                 .map(|it| format!(" and loses {}", dialect.worker.time(it)))
                 .unwrap_or_default();
-            lines.push(format!("{} {}{lost}", self.name(job), run.jobs[job].ending()));
+            lines.push(format!("{} {}{lost}", one.label(), reading.ending(one)));
         }
+        let late = reading.late(self.results.scenario);
+        lines.extend((late > 0).then(|| format!("Deadlines missed: {}", wording::count(late))));
         lines.extend(reclaim::lines(dialect, &run.whole, *verdict));
         Spot::over(0, [from, to, 0.0, 0.0], lines.join("\n")).adopting(patches)
     }
@@ -171,7 +187,7 @@ impl<'a> Drawing<'a> {
             true => Cell::from(dial.value(at.x)),
             false => at.x.into(),
         });
-        list.add("job", Unit::Number, |&(_, place, _)| self.name(place));
+        list.add("job", Unit::Number, |&(_, place, _)| results.scenario.jobs[place].name.as_str());
         list.add("outcome", Unit::Number, |(.., job)| job.own.outcome());
         list.add("elapsed", Unit::Seconds, |(.., job)| job.own.elapsed);
         list.add("behind", Unit::Seconds, |(.., job)| job.own.behind);
@@ -191,44 +207,73 @@ impl<'a> Drawing<'a> {
         list.table
     }
 
-    /// Who gains and who pays from one end of the axis to the other.
+    /// The two points worth setting side by side: today's and the one at which reclaiming gains
+    /// most, or else the ends of the axis.
+    fn telling_points(&self) -> Option<[&Reading<'a>; 2]> {
+        let [first, .., last] = &self.readings[..] else { return None };
+        let gain = |it: &Reading| {
+            it.verdict.map_or(0.0, |it| it.wait_saved.unwrap_or(ENDLESS) - it.work_destroyed)
+        };
+        let best = self.readings.iter().rev().max_by(|a, b| gain(a).total_cmp(&gain(b)))?;
+        let gentlest = self.readings.iter().min_by(|a, b| {
+            a.run.whole.lost_worker_seconds().total_cmp(&b.run.whole.lost_worker_seconds())
+        })?;
+        let now = self.readings.iter().find(|it| Some(it.x) == self.dial.current).unwrap_or(first);
+        let other = [best, gentlest].into_iter().find(|it| it.x != now.x);
+        let is_a_delay = self.dial.is_judged && !self.dial.is_of_policies;
+        Some(other.filter(|_| is_a_delay).map_or([first, last], |other| [now, other]))
+    }
+
+    /// Who gains and who pays from one of those to the other.
     fn effect(&self) -> String {
-        let [first, .., last] = &self.readings[..] else { return String::new() };
+        let Some([first, last]) = self.telling_points() else { return String::new() };
         let change =
-            |job: usize| last.time(job).unwrap_or(ENDLESS) - first.time(job).unwrap_or(ENDLESS);
-        let mut jobs: Vec<_> =
-            (0..first.run.jobs.len()).filter(|&job| change(job) != 0.0).collect();
-        order::sort_by_key(&mut jobs, |&job| order::rising(change(job)));
-        if jobs.len() > 2 {
-            jobs.drain(1..jobs.len() - 1);
+            |one: &Series| last.time(one).unwrap_or(ENDLESS) - first.time(one).unwrap_or(ENDLESS);
+        let mut moved: Vec<_> =
+            self.series.iter().map(|it| &it.0).filter(|it| change(it) != 0.0).collect();
+        order::sort_by_key(&mut moved, |one| order::rising(change(one)));
+        if moved.len() > 2 {
+            moved.drain(1..moved.len() - 1);
         }
         let (from, to) = (self.dial.words(first.x), self.dial.words(last.x));
         let told = |at: &Reading| {
-            let of_job =
-                |&job: &usize| format!("{} {}", quoted(self.name(job)), at.run.jobs[job].ending());
-            wording::list(&jobs.iter().map(of_job).collect::<Vec<_>>())
+            let name = |one: &Series| one.name.map_or("the rest".into(), quoted);
+            wording::list(&Vec::from_iter(
+                moved.iter().map(|it| format!("{} {}", name(it), at.ending(it))),
+            ))
         };
-        match jobs.is_empty() {
+        match moved.is_empty() {
             true => format!("Every job takes as long with {to} as with {from}."),
             false => format!("With {from}, {}. With {to}, {}.", told(first), told(last)),
         }
     }
 
+    /// The stretches of the axis over which something holds, in words.
+    fn wherever(&self, holds: impl Fn(&Reading) -> bool) -> Vec<String> {
+        let dial = self.dial;
+        let stretches = self.readings.chunk_by(|a, b| !dial.is_of_policies && holds(a) == holds(b));
+        let words = stretches.filter(|stretch| holds(&stretch[0])).map(|stretch| match stretch {
+            [first, .., last] => format!("{} to {}", dial.words(first.x), dial.value(last.x)),
+            _ if dial.is_of_policies => dial.value(stretch[0].x),
+            _ => dial.words(stretch[0].x),
+        });
+        words.collect()
+    }
+
+    fn deadlines(&self) -> String {
+        let scenario = self.results.scenario;
+        match &self.wherever(|it| it.late(scenario) == 0)[..] {
+            _ if scenario.jobs.iter().all(|job| job.deadline.is_none()) => String::new(),
+            [] => " Nothing here meets every deadline.".into(),
+            met => format!(" Every deadline is met with {}.", wording::list(met)),
+        }
+    }
+
     fn soundness(&self) -> String {
-        let Self { dial, readings, .. } = self;
-        if readings.iter().all(|it| it.verdict.is_none_or(|verdict| verdict.sound.is_none())) {
+        if self.readings.iter().all(|it| it.verdict.is_none_or(|verdict| verdict.sound.is_none())) {
             return String::new();
         }
-        let is_sound = |reading: &Reading| reading.verdict.is_some_and(|it| it.is_sound());
-        let stretches =
-            readings.chunk_by(|a, b| !dial.is_of_policies && is_sound(a) == is_sound(b));
-        let words =
-            stretches.filter(|stretch| is_sound(&stretch[0])).map(|stretch| match stretch {
-                [first, .., last] => format!("{} to {}", dial.words(first.x), dial.value(last.x)),
-                _ if dial.is_of_policies => dial.value(stretch[0].x),
-                _ => dial.words(stretch[0].x),
-            });
-        match &words.collect::<Vec<_>>()[..] {
+        match &self.wherever(|reading| reading.verdict.is_some_and(|it| it.is_sound()))[..] {
             [] => " No reclaim here spares more waiting than the work that it destroys.".into(),
             sound => format!(" Reclaiming is sound with {}.", wording::list(sound)),
         }
@@ -238,12 +283,13 @@ impl<'a> Drawing<'a> {
 impl Subject for Dial {
     fn figure(&self, results: &Results) -> Figure {
         let (scenario, drawing) = (results.scenario, Drawing::of(self, results));
-        let key = |&(job, tone): &(usize, Tone)| Key::area(drawing.name(job), Paint::solid(tone));
+        let key = |(one, tone): &(Series, Tone)| Key::area(one.label(), Paint::solid(*tone));
+        let whose = if scenario.is_crowded() { "group" } else { "job" };
         let mut figure = Figure {
-            title: format!("Each job's time against {}", self.subject),
-            finding: drawing.effect() + &drawing.soundness(),
+            title: format!("Each {whose}'s time against {}", self.subject),
+            finding: drawing.effect() + &drawing.soundness() + &drawing.deadlines(),
             note: self.note.clone(),
-            legend: drawing.jobs.iter().map(key).collect(),
+            legend: drawing.series.iter().map(key).collect(),
             x: self.x.clone(),
             table: drawing.table(),
             ..Figure::default()
@@ -252,8 +298,8 @@ impl Subject for Dial {
         if jobs.clone().any(|job| job.own.behind.is_some()) {
             figure.add_note("A continuous job's time is its time spent behind.");
         }
-        if scenario.jobs.len() > MOST_SERIES {
-            figure.add_note("These are the five jobs whose time varies most; the table has all.");
+        if scenario.is_crowded() {
+            figure.add_note("The table has each job.");
         }
         if scenario.has_chance() {
             figure.add_note("All runs are with the scenario's own seed.");

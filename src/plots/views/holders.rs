@@ -13,10 +13,8 @@ use crate::{
     wording::{self, duration, number, plural},
 };
 
-/// With more groups than this, one panel holds them all.
+/// With more groups than this, only those with most jobs have panels of their own.
 const MOST_PANELS: usize = 6;
-/// With more jobs than this, colours repeat, and so make no legend.
-const MOST_KEYS: usize = 5;
 const MOST_HANDLES: usize = 12;
 
 pub(super) struct Holder {
@@ -61,22 +59,30 @@ struct Strip {
     jobs: Vec<usize>,
 }
 
-fn strips(Dialect { worker, .. }: Dialect, pool: &PoolRun) -> Vec<Strip> {
+fn strips(scene: &Scene, pool: &PoolRun) -> Vec<Strip> {
+    let (worker, mut members) = (scene.dialect.worker, vec![0.0; pool.groups.len()]);
+    pool.jobs.iter().filter_map(|job| job.group).for_each(|group| members[group] += 1.0);
+    let is_crowded = pool.groups.len() > MOST_PANELS;
+    let groups = (0..members.len())
+        .filter(|&it| members[it] > 0.0 || !scene.scenario.is_crowded() && !is_crowded);
+    let groups: Vec<_> = groups.collect();
+    let most = if groups.len() > MOST_PANELS { MOST_PANELS - 2 } else { MOST_PANELS };
+    let shown = order::greatest(groups.iter().copied(), most, |&group| members[group]);
     let strip = |whose: &str, share| Strip {
         title: format!("{worker:#}s{whose}"),
         share,
         jobs: Vec::new(),
     };
-    let is_crowded = pool.groups.len() > MOST_PANELS;
-    let groups = pool.groups.iter().filter(|_| !is_crowded);
+    let own = shown.iter().map(|&it| &pool.groups[it]);
     let mut strips: Vec<_> =
-        groups.map(|it| strip(&format!(" of {}", quoted(&it.name)), it.share)).collect();
-    strips.push(strip(if strips.is_empty() { "" } else { " of jobs in no group" }, 0));
+        own.map(|it| strip(&format!(" of {}", quoted(&it.name)), it.share)).collect();
+    let rest = if shown.len() < groups.len() { " of other jobs" } else { " of jobs in no group" };
+    strips.push(strip(if shown.is_empty() { "" } else { rest }, 0));
     let mut jobs: Vec<_> = (0..pool.jobs.len()).collect();
     order::sort_by_key(&mut jobs, |&job| pool.jobs[job].arrived.0);
     for job in jobs {
-        let place = pool.jobs[job].group.filter(|_| !is_crowded).unwrap_or(strips.len() - 1);
-        strips[place].jobs.push(job);
+        let place = shown.iter().position(|&group| Some(group) == pool.jobs[job].group);
+        strips[place.unwrap_or(shown.len())].jobs.push(job);
     }
     strips.pop_if(|last| last.jobs.is_empty());
     strips
@@ -86,6 +92,8 @@ struct Drawing<'a> {
     scene: &'a Scene<'a>,
     pool: &'a PoolRun,
     holders: &'a [Holder],
+    /// By job.
+    tones: Vec<Tone>,
     spots: Vec<Spot>,
 }
 
@@ -110,7 +118,7 @@ impl Drawing<'_> {
         let (all, share) = (self.edges(strip), f64::from(strip.share));
         let (mut marks, mut lines, mut tops) = (Vec::new(), Vec::new(), vec![0.0; all.len()]);
         for &job in &strip.jobs {
-            let (record, tone) = (&self.pool.jobs[job], Tone::series(job));
+            let (record, tone) = (&self.pool.jobs[job], self.tones[job]);
             let [from, to] =
                 [Time::ZERO, record.run.summary.end].map(|it| (record.arrived + it).seconds());
             let first = all.partition_point(|&edge| edge <= from).saturating_sub(1);
@@ -183,8 +191,9 @@ pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
     let (Scene { run, dialect, .. }, worker) = (*scene, scene.dialect.worker);
     let pool = run.pool.as_ref().expect("the plot's row asks for a pool");
     let holders = scene.views.holders.get_or_init(|| pool.jobs.iter().map(Holder::of).collect());
+    let tones = scene.scenario.series_of_jobs().into_iter().map(Tone::series).collect();
     let (mut drawing, strips) =
-        (Drawing { scene, pool, holders, spots: Vec::new() }, strips(dialect, pool));
+        (Drawing { scene, pool, holders, tones, spots: Vec::new() }, strips(scene, pool));
     let drawn: Vec<_> =
         strips.iter().enumerate().map(|(panel, it)| drawing.strip(panel, it)).collect();
     let workers: f64 = drawn.iter().map(|(_, most)| most.max(1.0)).sum();
@@ -193,9 +202,9 @@ pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
         height: (240.0 * most / workers).max(72.0),
         marks,
     });
-    let keys = pool.jobs.iter().enumerate().filter(|_| pool.jobs.len() <= MOST_KEYS);
+    let keys = scene.scenario.series().into_iter().enumerate();
     let mut legend: Vec<_> =
-        keys.map(|(job, it)| Key::area(&it.name, Paint::solid(Tone::series(job)))).collect();
+        keys.map(|(place, it)| Key::area(it.label(), Paint::solid(Tone::series(place)))).collect();
     legend.push(Key::area("Held, with nothing to run", Paint::faint(Tone::Muted)));
     if run.summary.ledger.lost.total().0 > 0 {
         legend.push(Key::area("Work lost", Paint { tone: Tone::Muted, pattern: Pattern::Crossed }));
@@ -208,25 +217,20 @@ pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
         legend,
         panels: panels.collect(),
         spots: drawing.spots,
-        handles: [arrivals(pool), changes::handles(scene)].concat(),
+        handles: [arrivals(pool, &drawing.tones), changes::handles(scene)].concat(),
         table: table(scene, pool),
         ..scene.over_time()
     }
 }
 
 /// Of the grips at one moment the last lies on top, but it is the first whose label has room.
-fn arrivals(pool: &PoolRun) -> Vec<Handle> {
-    let jobs = &pool.jobs[..pool.jobs.len().min(MOST_HANDLES)];
+fn arrivals(pool: &PoolRun, tones: &[Tone]) -> Vec<Handle> {
+    let jobs = if pool.jobs.len() <= MOST_HANDLES { &pool.jobs[..] } else { &[] };
     let handle = |(job, JobRun { name, arrived, .. }): (usize, &JobRun)| {
         let top = jobs.iter().rposition(|other| other.arrived == *arrived).unwrap_or(job);
         let label =
             if top == job { name.clone() } else { format!("{}, over {name}", jobs[top].name) };
-        Handle {
-            path: format!("jobs[{job}].at"),
-            at: arrived.seconds(),
-            label,
-            tone: Tone::series(top),
-        }
+        Handle { path: format!("jobs[{job}].at"), at: arrived.seconds(), label, tone: tones[top] }
     };
     jobs.iter().enumerate().map(handle).collect()
 }

@@ -19,6 +19,11 @@ pub(crate) struct AdviceStep {
 }
 
 impl AdviceStep {
+    #[cfg(target_arch = "wasm32")]
+    pub fn done(advice: Advice, remarks: Vec<String>) -> Self {
+        Self { points: Vec::new(), seed: 0, most: 0, advice: Some(advice), remarks }
+    }
+
     pub fn of(search: &Search, advice: Option<Advice>, deadline: Option<f64>) -> Self {
         let points = search.asked().map(|it| serde_json::json!(it).to_string()).collect();
         let remarks = advice

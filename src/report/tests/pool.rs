@@ -66,7 +66,7 @@ fn a_job_that_has_no_use_for_its_share_is_spared_nothing() {
 fn the_answer_says_who_waits_and_why() {
     assert_eq!(
         reported(&pool(&["share.policy=never"]), "answer"),
-        "Job 'query' waits 50 s for its first worker. Its group's share is out on loan, and is \
+        "Job 'query' waits 50 s for its first worker, behind 'nightly'. Its group's share is out on loan, and is \
          never reclaimed."
     );
     let failing = pool(&["jobs[1].cluster.faults.passing=1"]);
@@ -150,4 +150,48 @@ fn a_job_that_joins_keeps_its_threads_and_its_memory_for_each() {
     let jobs = reported(&two, "jobs");
     assert_eq!([&jobs[0]["elapsed"], &jobs[1]["elapsed"]], [40.0, 45.0]);
     assert_eq!(joined(&two, &two).unwrap_err().path(), "jobs");
+}
+
+#[test]
+fn a_group_never_holds_more_than_its_most_and_others_are_served_past_it() {
+    // Sixteen pieces of 100 s on five workers. The query takes two waves on the other three.
+    let capped = reported(&pool(&["share.groups[0].max=5", "share.policy=never"]), "jobs");
+    assert_eq!([&capped[0]["peak_workers"], &capped[0]["elapsed"]], [5.0, 400.0]);
+    assert_eq!([&capped[1]["waited"], &capped[1]["elapsed"]], [0.0, 40.0]);
+}
+
+#[test]
+fn nothing_is_reclaimed_from_a_group_that_does_not_yield() {
+    let jobs = reported(&pool(&["share.groups[0].yields=false"]), "jobs");
+    assert_eq!((&jobs[1]["waited"], &jobs[1]["waited_for"]), (&json!(50.0), &json!("nightly")));
+}
+
+#[test]
+fn a_deadline_counts_from_the_jobs_arrival() {
+    let met = |policy: &str| {
+        let jobs = reported(&pool(&["jobs[1].deadline=50", policy]), "jobs");
+        json!([jobs[0]["meets_deadline"], jobs[1]["meets_deadline"]])
+    };
+    assert_eq!(
+        (met("share.policy=warn"), met("share.policy=never")),
+        (json!([null, true]), json!([null, false]))
+    );
+}
+
+#[test]
+fn a_job_that_queued_is_not_told_that_it_has_too_many_workers() {
+    // It runs on the one free worker, and is handed three more for the last 30 s of its last piece.
+    let queued = pool(&[
+        "share.policy=never",
+        "jobs[0].workers=7",
+        "jobs[0].job.rounds[0].pieces=14",
+        "jobs[1].at=110",
+        "jobs[1].job.rounds[0].time=60",
+        "jobs[1].job.rounds[0].pieces=2",
+    ]);
+    let found = findings(&sim::simulate(&queued).unwrap());
+    assert!(
+        !found.iter().any(|it| it.id() == crate::diagnose::FindingId::UnusedWorkers),
+        "{found:?}"
+    );
 }

@@ -67,7 +67,10 @@ pub(crate) fn generated_pool(seed: u32) -> Value {
             "job": if is_continuous { continuous(&mut pick) } else { own["job"].take() },
         })
     }).collect();
-    let group = |(name, share)| json!({ "name": name, "workers": share, "lends": pick(&[1, 1, 1, 0]) == 1 });
+    let group = |(name, share): (u32, u32)| {
+        let max = Some(pick(&[0, 0, 0, 1, 2])).filter(|&more| more > 0).map(|more| share + more);
+        json!({ "name": name, "workers": share, "lends": pick(&[1, 1, 1, 0]) == 1, "max": max })
+    };
     let groups: Value = (0..3).zip(shares).map(group).collect();
     pool["share"] = json!({
         "policy": Policy::ALL[pick(&[0, 1, 2, 2, 3, 3]) as usize], "grace": pick(&[0, 5, 30]),

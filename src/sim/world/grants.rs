@@ -86,7 +86,12 @@ impl World<'_> {
         let first = self.jobs.next_worker(job).0;
         self.jobs.seat_next_workers(job, seats);
         let startup_of = |worker| match origin {
-            Origin::Initial if self.pool.is_some() => cluster.startup + cluster.ready_at(worker),
+            // `ready_at` tells of those that a job has from its arrival.
+            Origin::Initial
+                if self.pool.is_some() && (granted > Time::ZERO || cluster.ready_at.is_none()) =>
+            {
+                cluster.startup
+            }
             Origin::Initial => cluster.ready_at(worker),
             _ => cluster.startup,
         };

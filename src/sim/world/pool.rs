@@ -54,8 +54,10 @@ pub(super) struct Pool {
     tenures: Vec<Option<Tenure>>,
     free: IndexSet<SeatId>,
     free_seats: u32,
-    waiting: IndexSet<JobId>,
-    /// Those, and the jobs with a worker that stays, by group.
+    /// Each group's first job that waits, unless the group holds its most; and the same by group.
+    line: IndexSet<JobId>,
+    first_in: Vec<Option<JobId>>,
+    /// The jobs that wait, and those with a worker that stays, by group.
     waiting_in: BTreeSet<(GroupId, JobId)>,
     holding_in: BTreeSet<(GroupId, JobId)>,
     /// The share policy's marks on workers that have yet to leave, in all and by group.
@@ -85,7 +87,7 @@ impl Pool {
         let share = scenario.share.clone().unwrap_or_default();
         let group = |place: Option<usize>| place.unwrap_or(share.groups.len());
         let members = groups.map(|place| Member { group: group(place), ..Member::default() });
-        let (tenures, free, waiting, waiting_in, holding_in, marks, marks_in) = Default::default();
+        let (tenures, free, line, waiting_in, holding_in, marks, marks_in) = Default::default();
         Self {
             policy: share.policy(),
             grace: share.grace(),
@@ -94,7 +96,8 @@ impl Pool {
             tenures,
             free,
             free_seats: 0,
-            waiting,
+            line,
+            first_in: vec![None; share.groups.len() + 1],
             waiting_in,
             holding_in,
             marks,
@@ -144,11 +147,26 @@ impl Pool {
         let member = &mut self.members[job];
         if member.claims.is_empty() {
             member.owed_before = self.shares.owed_so_far(now, member.group);
-            self.waiting.insert(job);
+
             self.waiting_in.insert((member.group, job));
         }
         member.claims.push_back((origin, workers));
         self.shares.change(now, member.group, &|group| group.wanted += workers);
+        self.line_up(self.members[job].group);
+    }
+
+    fn first_waiting(&self, group: GroupId) -> Option<JobId> {
+        self.waiting_in.range((group, JobId(0))..=(group, JobId(u32::MAX))).next().map(|it| it.1)
+    }
+
+    fn line_up(&mut self, group: GroupId) {
+        let first = self.first_waiting(group).filter(|_| !self.shares.is_full(group));
+        if let Some(before) = std::mem::replace(&mut self.first_in[group], first) {
+            self.line.remove(before);
+        }
+        if let Some(first) = first {
+            self.line.insert(first);
+        }
     }
 
     /// Drops up to so many of the job's claims, the oldest first.
@@ -162,7 +180,7 @@ impl Pool {
         }
         if member.claims.is_empty() && self.waiting_in.remove(&(member.group, job)) {
             member.was_owed |= self.shares.owed_so_far(now, member.group) > member.owed_before;
-            self.waiting.remove(job);
+            self.line_up(self.members[job].group);
         }
     }
 
@@ -171,8 +189,8 @@ impl Pool {
     pub fn next_in_line(&self) -> Option<JobId> {
         let may_lend = self.free_seats > self.shares.never_lent();
         match self.shares.longest_short(may_lend).filter(|_| self.free_seats > 0) {
-            Some(group) => self.waiting_in.range((group, JobId(0))..).next().map(|it| it.1),
-            None => self.waiting.first().filter(|_| may_lend),
+            Some(group) => self.first_waiting(group),
+            None => self.line.first().filter(|_| may_lend),
         }
     }
 
@@ -185,6 +203,7 @@ impl Pool {
         self.most_held = self.most_held.max(self.size() - self.free_seats);
         self.withdraw(now, job, 1);
         self.shares.change(now, group, &|group| group.held += 1);
+        self.line_up(group);
         let tenure = Tenure { job, worker, standing: Standing::Staying, deadline: Time::NEVER };
         assert!(self.tenures[seat].is_none(), "no worker serves two jobs");
         self.enter(now, seat, tenure);
@@ -197,6 +216,7 @@ impl Pool {
         if is_held {
             self.strike_out(now, seat);
             self.shares.change(now, self.members[job].group, &|group| group.held -= 1);
+            self.line_up(self.members[job].group);
             self.set_free(seat);
         }
         is_held
@@ -295,7 +315,7 @@ impl Pool {
         let mut was_owed = Vec::with_capacity(self.members.len());
         for job in (0..self.members.len()).map(JobId::at) {
             let is_short = self.shares.is_short(self.members[job].group);
-            was_owed.push(is_short && self.waiting.contains(job));
+            was_owed.push(is_short && !self.members[job].claims.is_empty());
         }
         for (job, was_owed) in was_owed.iter_mut().enumerate() {
             self.withdraw(now, JobId::at(job), u32::MAX);

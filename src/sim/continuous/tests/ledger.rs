@@ -3,7 +3,7 @@
 use super::*;
 use crate::{
     run::StopCause,
-    sim::{continuous::layout, random::Draws, tests::generator},
+    sim::{random::Draws, tests::generator},
 };
 
 fn random_scenario(seed: u32) -> Scenario {
@@ -32,7 +32,7 @@ fn every_thread_second_and_every_record_is_accounted_for() {
             .sum();
         let rolled_back: f64 = story.stops.iter().map(|stop| stop.rolled_back).sum();
         let &(last_corner, backlog) = story.backlog.last().unwrap();
-        let work: f64 = layout::work_per_record(&scenario.job).iter().sum();
+        let work = scenario.job.work_per_record();
         let processed = (ledger.useful + ledger.lost.replayed).seconds() / work;
         assert!((arrived + rolled_back - backlog - processed).abs() < 1.0, "seed {seed}");
         assert!(run.replayed() / work < rolled_back + 1.0, "seed {seed}");

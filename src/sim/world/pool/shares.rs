@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    scenario::Share,
+    scenario::{self, Share},
     units::{Time, TimeSum},
 };
 
@@ -21,6 +21,8 @@ pub(super) struct Group {
     pub wanted: u32,
     share: u32,
     lends: bool,
+    max: u32,
+    yields: bool,
     short_since: Option<Time>,
     /// Its shortfall summed over time, as far as `counted_to`.
     owed: TimeSum,
@@ -66,9 +68,15 @@ fn set<T: Ord>(items: &mut BTreeSet<T>, item: T, is_member: bool) {
 
 impl Shares {
     pub fn new(written: &Share) -> Self {
-        let shares = written.groups.iter().map(|group| (group.workers, group.lends()));
-        let group = |(share, lends)| Group { share, lends, ..Group::default() };
-        let groups: Vec<_> = shares.chain([(0, true)]).map(group).collect();
+        let group = |written: &scenario::Group| Group {
+            share: written.workers,
+            lends: written.lends(),
+            max: written.max.unwrap_or(u32::MAX),
+            yields: written.yields.unwrap_or(true),
+            ..Group::default()
+        };
+        let groups: Vec<_> =
+            written.groups.iter().chain([&Default::default()]).map(group).collect();
         let never_lent = groups.iter().map(Group::never_lent).sum();
         Self { groups, patience: written.patience, never_lent, ..Self::default() }
     }
@@ -95,7 +103,7 @@ impl Shares {
         if before.staying != after.staying {
             self.over.remove(&(before.staying.saturating_sub(before.share), id));
             let excess = after.staying.saturating_sub(after.share);
-            set(&mut self.over, (excess, id), excess > 0);
+            set(&mut self.over, (excess, id), excess > 0 && after.yields);
         }
         set(&mut self.undercut, id, after.marked > 0 && after.staying < after.share);
         self.never_lent = self.never_lent - before.never_lent() + after.never_lent();
@@ -104,6 +112,10 @@ impl Shares {
     /// The unused shares of the groups that do not lend.
     pub fn never_lent(&self) -> u32 {
         self.never_lent
+    }
+
+    pub fn is_full(&self, id: GroupId) -> bool {
+        self.groups[id].held >= self.groups[id].max
     }
 
     pub fn is_short(&self, id: GroupId) -> bool {

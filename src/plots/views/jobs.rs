@@ -1,0 +1,121 @@
+//! A pool's jobs, a row each: when it waited, when it ran, and its deadline.
+
+use super::Scene;
+use crate::{
+    diagnose::pool::waited_for,
+    error::quoted,
+    figure::{Axis, Figure, Key, Mark, Paint, Panel, Pattern, Spot, Tone, Unit},
+    order,
+    trial::Measures,
+    units::Time,
+    wording::{count, duration, plural, shortened},
+};
+
+const MOST_ROWS: usize = 24;
+const WAITING: Paint = Paint { tone: Tone::Muted, pattern: Pattern::Upright };
+const DEADLINE: Paint = Paint::solid(Tone::Ink);
+
+pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
+    let Scene { scenario, run, window, dialect, .. } = *scene;
+    let pool = run.pool.as_ref().expect("the plot's row asks for a pool");
+    let (measures, holders, series) =
+        (Measures::from(run).jobs, waited_for(pool), scenario.series_of_jobs());
+    let span = |job: usize| {
+        [Time::ZERO, run.summary.jobs[job].waited, pool.jobs[job].run.summary.end]
+            .map(|it| pool.jobs[job].arrived + it)
+    };
+    let meets = |job: usize| {
+        scenario.jobs[job].deadline.map(|it| measures[job].meets(&scenario.jobs[job], it.seconds()))
+    };
+    let in_view: Vec<_> =
+        (0..pool.jobs.len()).filter(|&job| window.touches(span(job)[0], span(job)[2])).collect();
+    let trouble = |&job: &usize| {
+        let late = f64::from(u8::from(meets(job) == Some(false)));
+        late * 1e12 + measures[job].waited * 1e3 + pool.jobs[job].run.summary.end.seconds() / 1e3
+    };
+    let mut shown = order::greatest(in_view.iter().copied(), MOST_ROWS, trouble);
+    order::sort_by_key(&mut shown, |&job| pool.jobs[job].arrived.0);
+    order::sort_by_key(&mut shown, |&job| pool.jobs[job].group.map_or(u64::MAX, |it| it as u64));
+
+    let (mut marks, mut spots) = (Vec::new(), Vec::new());
+    for (row, &job) in (0..).map(f64::from).zip(&shown) {
+        let (record, [arrived, served, ended]) = (&pool.jobs[job], span(job).map(Time::seconds));
+        let bar = |from: f64, to: f64, paint| {
+            Mark::bar([from, to.max(from + window.pixel()), row + 0.2, row + 0.8], paint)
+        };
+        marks.extend((served > arrived).then(|| bar(arrived, served, WAITING)));
+        marks.push(bar(served, ended, Paint::solid(Tone::series(series[job]))));
+        let mut lines = vec![
+            format!("{} {}", record.name, measures[job].ending()),
+            format!("It arrives at {}", duration(arrived)),
+        ];
+        lines.extend((served > arrived).then(|| {
+            format!("It waits {} for {}", duration(served - arrived), dialect.worker.a())
+        }));
+        lines.extend(holders[job].map(|it| format!("It is held up by {}", pool.jobs[it].name)));
+        if let Some(deadline) = scenario.jobs[job].deadline.map(Time::seconds) {
+            let (due, is_late) = (arrived + deadline, meets(job) == Some(false));
+            marks.extend((is_late && due < ended).then(|| bar(due, ended, Paint::FAILED)));
+            marks.push(Mark::bar(
+                [due, due + 2.0 * window.pixel(), row + 0.05, row + 0.95],
+                DEADLINE,
+            ));
+            lines.push(format!(
+                "It {} its deadline of {}",
+                if is_late { "misses" } else { "meets" },
+                duration(deadline)
+            ));
+        }
+        spots.push(Spot::over(0, [arrived, ended, row, row + 1.0], lines.join("\n")));
+    }
+    let letters = (window.pixels / 32).clamp(8, 24);
+    let names: Vec<_> = shown.iter().map(|&job| shortened(&pool.jobs[job].name, letters)).collect();
+    let y = Axis::named_rows("", names.iter().map(String::as_str));
+
+    let groups = scenario.series().into_iter().enumerate().filter(|_| scenario.is_crowded());
+    let mut legend: Vec<_> =
+        groups.map(|(at, it)| Key::area(it.label(), Paint::solid(Tone::series(at)))).collect();
+    let any = |holds: &dyn Fn(usize) -> bool| shown.iter().any(|&job| holds(job));
+    legend.extend(any(&|job| measures[job].waited > 0.0).then(|| Key::area("Waiting", WAITING)));
+    legend.extend(any(&|job| meets(job).is_some()).then(|| Key::area("Deadline", DEADLINE)));
+    legend.extend(any(&|job| meets(job) == Some(false)).then(|| Key::area("Late", Paint::FAILED)));
+
+    let mut list = scene.listing(&in_view);
+    list.add("job", Unit::Number, |&job| &pool.jobs[job].name);
+    list.add("group", Unit::Number, |&job| {
+        pool.jobs[job].group.map_or("", |it| &pool.groups[it].name)
+    });
+    list.add("arrived", Unit::Seconds, |&job| pool.jobs[job].arrived);
+    list.add("waited", Unit::Seconds, |&job| measures[job].waited);
+    list.add("waited_for", Unit::Number, |&job| holders[job].map(|it| &pool.jobs[it].name));
+    list.add("elapsed", Unit::Seconds, |&job| measures[job].own.elapsed);
+    list.add("deadline", Unit::Seconds, |&job| scenario.jobs[job].deadline);
+
+    let waiting = in_view.iter().copied().filter(|&job| measures[job].waited > 0.0);
+    let finding = match waiting.clone().max_by_key(|&job| run.summary.jobs[job].waited) {
+        None => format!("Every job gets {} as it arrives.", dialect.worker.a()),
+        Some(job) => format!(
+            "{} waits longest, for {}{}. In all, {} had to wait.",
+            quoted(&pool.jobs[job].name),
+            duration(measures[job].waited),
+            holders[job]
+                .map(|it| format!(", behind {}", quoted(&pool.jobs[it].name)))
+                .unwrap_or_default(),
+            plural(waiting.count() as u64, "job"),
+        ),
+    };
+    let note = format!(
+        "These are the {MOST_ROWS} of {} that are late, wait longest or run longest. Zoom in for others.",
+        count(in_view.len() as u64)
+    );
+    Figure {
+        title: "Who waits for whom".into(),
+        finding,
+        note: if shown.len() < in_view.len() { note } else { String::new() },
+        legend,
+        panels: vec![Panel { height: 18.0 * y.from.max(3.0), y, marks }],
+        spots,
+        table: list.table,
+        ..scene.over_time()
+    }
+}
