@@ -22,6 +22,7 @@ mod remedies;
 mod schedulers;
 mod spark;
 pub(crate) mod stream;
+pub(crate) mod stream_advice;
 mod template;
 mod what_if;
 

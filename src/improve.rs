@@ -8,6 +8,7 @@ mod plan;
 pub(crate) mod pool;
 pub(crate) mod remedies;
 mod search;
+pub(crate) mod stream;
 #[cfg(test)]
 mod tests;
 mod tried;

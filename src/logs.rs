@@ -7,6 +7,7 @@
 
 mod check;
 mod fit;
+pub(crate) mod flink;
 mod hadoop;
 pub(crate) mod import;
 mod measure;
@@ -57,7 +58,7 @@ pub(crate) fn import(
 
 /// What an application is called on a pool. Its id stands in for a name that holds a path or SQL.
 pub(crate) fn job_name(log: &Recording) -> String {
-    const LONGEST: usize = 80;
+    const LONGEST: usize = 120;
     let application = &log.application;
     let is_safe = |name: &&str| {
         let is_sql = |word: &str| {

@@ -57,9 +57,9 @@ mod round;
 #[cfg(test)]
 mod schema;
 mod shared;
+pub(crate) mod shares;
 #[cfg(any(test, target_arch = "wasm32"))]
 mod sizes;
-pub(crate) mod shares;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -120,7 +120,7 @@ section! {
         pub changes: Vec<Change>,
         /// Set by an import, to say how far to trust a what-if. The simulator never reads it.
         pub recorded: Option<Recorded>,
-        /// Likewise for a pool made from logs or from a scheduler's queues.
+        /// Likewise for a pool made from logs or queues, and for a Flink job.
         pub imported: Option<Imported>,
     }
 }

@@ -9,6 +9,8 @@ mod log;
 #[cfg(feature = "page-logs")]
 mod many;
 mod plot;
+#[cfg(feature = "page-logs")]
+mod pool;
 mod scenario;
 mod study;
 

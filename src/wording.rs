@@ -101,12 +101,6 @@ pub(crate) fn effort(seconds: f64, of: &str) -> String {
     }
 }
 
-/// Time summed over workers: `31 worker-minutes`.
-#[cfg(any(test, target_arch = "wasm32"))]
-pub(crate) fn worker_time(seconds: f64) -> String {
-    effort(seconds, "worker")
-}
-
 /// A size in binary units: `512 B`, `1.5 GiB`.
 pub(crate) fn bytes(size: f64) -> String {
     const UNITS: [&str; 6] = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
@@ -226,10 +220,10 @@ mod tests {
     fn nouns_agree_with_the_number_as_shown() {
         assert_eq!(plural(1, "worker"), "1 worker");
         assert_eq!(plural(1200, "piece"), "1,200 pieces");
-        assert_eq!(worker_time(1860.0), "31 worker-minutes");
-        assert_eq!(worker_time(60.6), "1 worker-minute");
-        assert_eq!(worker_time(59.6), "1 worker-minute");
-        assert_eq!(worker_time(15.0), "15 worker-seconds");
+        assert_eq!(effort(1860.0, "worker"), "31 worker-minutes");
+        assert_eq!(effort(60.6, "worker"), "1 worker-minute");
+        assert_eq!(effort(59.6, "worker"), "1 worker-minute");
+        assert_eq!(effort(15.0, "worker"), "15 worker-seconds");
     }
 
     #[test]

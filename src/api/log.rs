@@ -7,7 +7,7 @@ use std::{
 
 use super::Scenario;
 use crate::{
-    error::Error,
+    error::{Error, require},
     logs::{self, Scope, Source, recording::Recording},
     scenario::Document,
 };
@@ -35,7 +35,7 @@ impl LogFile {
     }
 }
 
-/// One attempt of one Spark application, or one MapReduce job. It displays as its name.
+/// One attempt of one Spark application, one MapReduce job or one Flink job. It displays as its name.
 pub struct Log(pub(super) Recording);
 
 impl Log {
@@ -67,6 +67,15 @@ impl Log {
     /// As [`Self::scenario`], with what further runs of the same job teach. Logs of another job are
     /// refused.
     pub fn scenario_learning_from(&self, scope: Scope, others: &[Self]) -> Result<Scenario, Error> {
+        if let Some(stream) = logs::flink::scenario(&self.0) {
+            let is_whole = scope == Scope::Application && others.is_empty();
+            require(
+                is_whole,
+                "",
+                "a Flink job has no queries or jobs to choose, and learns from no other run",
+            )?;
+            return Ok(Scenario { document: Document::of(&stream?), log: None });
+        }
         let others: Vec<_> = others.iter().map(|other| &other.0).collect();
         let import = crate::dialect::with_notes(logs::import(&self.0, scope, &others)?);
         Ok(Scenario { document: Document::of(&import.scenario), log: Some(import.into()) })

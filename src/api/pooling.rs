@@ -19,6 +19,7 @@ use crate::{
         REPLAY_TOLERANCE, Replay, Scenario, Share, VERSION, limits,
     },
     sim,
+    trial::miss_of,
     units::Time,
 };
 
@@ -70,8 +71,14 @@ impl PoolEntry {
         }
         let application = &log.application;
         let first_job = log.jobs.iter().filter_map(|job| job.submitted).min();
-        match logs::import(log, Scope::Application, &[]) {
-            Ok(import) => self.applications.push(Application {
+        let for_as_long_as_it_ran = |mut stream: Scenario| {
+            stream.job.until = stream.flink_job().map(|it| it.ran_for.max(Time(1)));
+            stream
+        };
+        let finite =
+            || Ok(dialect::with_notes(logs::import(log, Scope::Application, &[])?).scenario);
+        match logs::flink::scenario(log).map_or_else(finite, |it| it.map(for_as_long_as_it_ran)) {
+            Ok(alone) => self.applications.push(Application {
                 name: logs::job_name(log),
                 label: log.label(),
                 started: application.started.or(first_job).unwrap_or_default(),
@@ -82,7 +89,7 @@ impl PoolEntry {
                     .filter(|it| !it.is_empty())
                     .unwrap_or("default")
                     .into(),
-                alone: dialect::with_notes(import).scenario,
+                alone,
             }),
             Err(error) => self.unread.push(format!("{file}: {error}")),
         }
@@ -113,6 +120,10 @@ fn pool_of(entries: Vec<PoolEntry>) -> Result<Scenario, Error> {
     }
     all.sort_by(|a, b| (a.started, &a.label).cmp(&(b.started, &b.label)));
     all.dedup_by(|a, b| (a.started, &a.label) == (b.started, &b.label));
+    let latest = all.last().map_or(0, |it| it.started);
+    let too_old = all.drain(..all.partition_point(|it| latest - it.started > Time::YEAR.0 / 1000));
+    unread
+        .extend(too_old.map(|it| format!("{}: it began over a year before the latest.", it.name)));
     limits::JOBS.check(all.len() as u64, "jobs")?;
     // The largest worker of which every job's own are whole numbers.
     let threads = all.iter().map(|it| it.alone.cluster.threads).fold(0, greatest_divisor);
@@ -121,7 +132,7 @@ fn pool_of(entries: Vec<PoolEntry>) -> Result<Scenario, Error> {
     let jobs = parallel::map(&all, |application| as_it_ran(&application.alone, &pool));
     let (mut ample, mut names, mut queues, mut earliest) =
         (0, BTreeSet::new(), BTreeMap::new(), None);
-    let mut paths = Vec::new();
+    let (mut paths, mut had_losses) = (Vec::new(), Vec::new());
     for (application, job) in all.iter().zip(jobs) {
         let (job, peak) = match job {
             Ok(fitted) => fitted,
@@ -139,6 +150,7 @@ fn pool_of(entries: Vec<PoolEntry>) -> Result<Scenario, Error> {
         let path = queues::below_root(&application.queue);
         queues.entry(path).or_insert(&application.queue);
         paths.push(path);
+        had_losses.push(application.alone.changes.iter().any(|it| it.reclaim.is_some()));
         pool.jobs.push(PooledJob { name: name.unwrap_or_default().into(), at, ..job });
         ample += u64::from(peak);
     }
@@ -158,7 +170,8 @@ fn pool_of(entries: Vec<PoolEntry>) -> Result<Scenario, Error> {
     let run = sim::outline(&pool)?;
     pool.cluster.workers = run.summary.peak_workers.max(1);
     let unread = unread.iter().map(|it| crate::wording::printable(it).into()).collect();
-    pool.imported = Some(Imported { replay: replay(&pool, &run), unread, ..Imported::default() });
+    pool.imported =
+        Some(Imported { replay: replay(&pool, &run, &had_losses), unread, ..Imported::default() });
     Ok(pool)
 }
 
@@ -197,18 +210,17 @@ fn as_it_ran(alone: &Scenario, pool: &Scenario) -> Result<(PooledJob, u32), Erro
     let mut replayed = alone_on_the_pool(&job)?;
     // What its pieces lost by crowding its own machines, the pool's machines cannot show.
     if own.contention.is_some() || own.cold_crowding.is_some() {
-        let [before, after] = [&run, &replayed].map(time_in_each_round);
-        for (round, (before, after)) in job.job.rounds.iter_mut().zip(before.into_iter().zip(after))
-        {
+        let [before, after] = [&run, &replayed].map(time_of_each_piece);
+        for (place, round) in (0..).zip(job.job.rounds.iter_mut()) {
             let Some(times) = &round.times else { continue };
-            let listed = times.iter().copied().sum::<Time>().seconds();
-            if listed > 0.0 && before > after {
-                round.times = Some(
-                    Vec::from_iter(
-                        times.iter().map(|it| it.scaled(1.0 + (before - after) / listed)),
-                    )
-                    .into(),
-                );
+            let is_as_listed =
+                |run: &Run| run.rounds[place as usize].pieces as usize == times.len();
+            let slowed = (0..).zip(times.iter()).map(|(piece, &time)| {
+                let both = before.get(&(place, piece)).zip(after.get(&(place, piece)));
+                both.map_or(time, |(&crowded, &apart)| time + crowded - apart)
+            });
+            if is_as_listed(&run) && is_as_listed(&replayed) {
+                round.times = Some(Vec::from_iter(slowed).into());
             }
         }
         replayed = alone_on_the_pool(&job)?;
@@ -216,23 +228,30 @@ fn as_it_ran(alone: &Scenario, pool: &Scenario) -> Result<(PooledJob, u32), Erro
     Ok((job, replayed.summary.peak_workers))
 }
 
-fn time_in_each_round(run: &Run) -> Vec<f64> {
-    let mut seconds = vec![0.0; run.rounds.len()];
-    for attempt in run.attempts.iter().filter(|attempt| attempt.fate == Fate::Useful) {
-        seconds[attempt.round as usize] += attempt.length().seconds();
-    }
-    seconds
+/// By round and piece.
+fn time_of_each_piece(run: &Run) -> BTreeMap<(u32, u32), Time> {
+    let useful = run.attempts.iter().filter(|attempt| attempt.fate == Fate::Useful);
+    useful.map(|it| ((it.round, it.piece), it.length())).collect()
 }
 
-fn replay(pool: &Scenario, run: &Run) -> Option<Replay> {
-    let misses = pool.jobs.iter().zip(&run.summary.jobs).filter_map(|(job, simulated)| {
+fn replay(pool: &Scenario, run: &Run, had_losses: &[bool]) -> Option<Replay> {
+    let jobs = pool.jobs.iter().zip(&run.summary.jobs).zip(had_losses);
+    let misses = jobs.filter_map(|((job, simulated), &had_losses)| {
         Some((
             &job.name,
-            crate::trial::miss_of(simulated.summary.end, job.recorded.as_ref()?.elapsed),
+            miss_of(simulated.summary.end, job.recorded.as_ref()?.elapsed),
+            had_losses,
         ))
     });
     let misses: Vec<_> = misses.collect();
-    let &(furthest, miss) = misses.iter().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
-    let matched = misses.iter().filter(|it| it.1.abs() <= REPLAY_TOLERANCE).count() as u32;
-    Some(Replay { jobs: misses.len() as u32, matched, furthest: furthest.clone(), miss })
+    let &(furthest, miss, _) = misses.iter().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
+    let (near, far): (Vec<&(_, f64, _)>, Vec<_>) =
+        misses.iter().partition(|it| it.1.abs() <= REPLAY_TOLERANCE);
+    Some(Replay {
+        jobs: misses.len() as u32,
+        matched: near.len() as u32,
+        spared: far.iter().filter(|it| it.2 && it.1 < 0.0).count() as u32,
+        furthest: furthest.clone(),
+        miss,
+    })
 }

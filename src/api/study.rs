@@ -11,7 +11,7 @@ use crate::{
     plots::{Kind, Options, Sweep, Viewport, Views},
     report::{Advice, Report, Stages, require_one_finite_job},
     run::Run,
-    scenario::Scenario,
+    scenario::{Engine, Scenario},
     sim,
     trial::{Runner, Twin, is_what_if},
 };
@@ -93,7 +93,7 @@ impl Study {
         Stages::of(self.scenario(), self.described()?, self.log.as_deref().map(|log| &log.run))
     }
 
-    /// The advice for a pool, with its remarks. None for a job, which has a [`Self::search`].
+    /// The advice for a pool or a stream, with its remarks. None for a job that ends, which has a [`Self::search`].
     pub fn own_advice(
         &self,
         deadline: Option<f64>,
@@ -102,12 +102,15 @@ impl Study {
             pool if pool.is_pool() => {
                 Advice::of_pool(&self.runner, self.simulated()?, deadline).map(Some)
             }
+            job if job.job.engine == Engine::Continuous => {
+                Advice::of_stream(&self.runner, deadline).map(Some)
+            }
             _ => Ok(None),
         }
     }
 
     pub fn search(&self) -> Result<Search, Error> {
-        require_one_finite_job(self.scenario(), "advice")?;
+        require_one_finite_job(self.scenario(), "this search")?;
         Ok(Search::new(self.scenario(), self.simulated()?, self.described()?))
     }
 

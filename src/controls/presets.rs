@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 
 use super::Action;
 use crate::{
-    scenario::{Engine, Patch, Scenario, Scheduler, continuous::rules::unsimulated},
+    scenario::{
+        Engine, Patch, Scenario, Scheduler, continuous::rules::unsimulated, flinks_key_groups,
+    },
     units::Bytes,
 };
 
@@ -97,10 +99,6 @@ fn flink(scenario: &Scenario, scheduler: Scheduler) -> Vec<Patch> {
     ])
 }
 
-fn flinks_key_groups(width: u32) -> u32 {
-    (width + width / 2).next_power_of_two().clamp(128, 32_768)
-}
-
 /// A job whose input keeps half of the cluster busy.
 fn continuous_job(scenario: &Scenario) -> Value {
     const RATE: u32 = 500;
@@ -112,13 +110,4 @@ fn continuous_job(scenario: &Scenario) -> Value {
         "recovery_interval": "60s",
         "operators": [{ "name": "count", "rate": RATE }],
     })
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn flinks_key_groups_are_half_as_many_again_as_the_width_up_to_a_power_of_two() {
-        let groups = [1, 85, 86, 200, 30_000].map(super::flinks_key_groups);
-        assert_eq!(groups, [128, 128, 256, 512, 32_768]);
-    }
 }

@@ -180,10 +180,12 @@ const RESTARTS: &[Field] = &[
         .or(|root| json!(root.scenario.job.has_tooling()))
         .when(is_continuous),
     field("job.heeds_warnings", "saves when it is warned", Flag).or(yes).when(is_continuous),
-    field("job.needs_recovery_points", "fails with no recovery point", Flag)
+    field("job.needs_recovery_points", "fails with no {recovery point}", Flag)
         .or(no)
         .when(is_continuous),
-    field("job.shares_slots", "operators share slots", Flag).or(no).when(is_continuous),
+    field("job.shares_slots", "operators run side by side in a {thread}", Flag)
+        .or(no)
+        .when(is_continuous),
     field("job.outage", "outage without it", Seconds(0.0, 3600.0))
         .or(zero)
         .when(|root| !root.scenario.job.has_tooling()),

@@ -59,7 +59,24 @@ pub(crate) fn answer(scenario: &Scenario, run: &Run, never: Option<&Measures>) -
             loses_most: greatest(&slower),
         })
     });
-    let wait = || greatest(&|job| now.jobs[job].waited).map(|(job, _)| Story::Wait(job));
+    // A job that autoscales from nothing takes a while to ask.
+    let queued = |job: usize| match now.jobs[job].waited {
+        0.0 => 0.0,
+        waited => {
+            let own = scenario
+                .alone(job)
+                .ok()
+                .map(|it| it.cluster)
+                .filter(|it| it.initial_workers() == 0);
+            let first = run.pool.as_ref().and_then(|pool| pool.jobs[job].run.rounds.first()?.due);
+            waited
+                - own
+                    .and_then(|it| Some(it.autoscale?.backlog + first?))
+                    .unwrap_or_default()
+                    .seconds()
+        }
+    };
+    let wait = || greatest(&queued).map(|(job, _)| Story::Wait(job));
     let slowest = greatest(&|job| now.jobs[job].own.time_spent().unwrap_or(0.0)).map(|it| it.0);
     let story = trade.or_else(wait).unwrap_or(Story::Calm { slowest });
     let could_finish = |&job: &usize| {

@@ -151,7 +151,11 @@ impl Dialect {
                 format!("the provider takes {worker}s faster than the job can recover")
             }
             Reason::NoRecoveryPoint => {
-                format!("it lost {}, and has no recovery point to restart from", worker.a())
+                format!(
+                    "it lost {}, and has no {} to restart from",
+                    worker.a(),
+                    self.recovery_point
+                )
             }
             Reason::Behind { records, after, lag } => {
                 let (records, after) = (number(*records), duration(after.seconds()));

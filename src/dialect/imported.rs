@@ -1,4 +1,4 @@
-//! What must be said of a pool that was made from logs or from a scheduler's queues.
+//! What must be said of a pool made from logs or queues, and of a Flink job.
 
 use crate::{
     error::quoted,
@@ -6,7 +6,7 @@ use crate::{
     wording::{count, percent, plural, printable},
 };
 
-pub(super) fn replay(Replay { jobs, matched, furthest, miss }: &Replay) -> String {
+pub(super) fn replay(Replay { jobs, matched, spared, furthest, miss }: &Replay) -> String {
     let within = percent(REPLAY_TOLERANCE);
     if matched == jobs {
         let within = percent(miss.abs().max(0.001));
@@ -14,8 +14,13 @@ pub(super) fn replay(Replay { jobs, matched, furthest, miss }: &Replay) -> Strin
             "Replayed as they ran, all jobs come within {within} of the time in their logs."
         );
     }
+    let losses = format!(
+        " Of those that miss, {} really lost workers, which only the pool's policy takes here.",
+        count((*spared).into())
+    );
+    let losses = if *spared > 0 { &losses } else { "" };
     format!(
-        "Replayed as they ran, {} of {} come within {within} of the time in their logs; {} is furthest, at {} {}.",
+        "Replayed as they ran, {} of {} come within {within} of the time in their logs; {} is furthest, at {} {}.{losses}",
         count((*matched).into()),
         plural((*jobs).into(), "job"),
         quoted(furthest),
@@ -44,7 +49,12 @@ pub(crate) fn caveats(scenario: &Scenario) -> Vec<String> {
     let unsimulated = imported.scheduler.iter().flat_map(|&scheduler| {
         imported.unsimulated.iter().map(move |&it| unsimulated(it, scheduler).into())
     });
-    unread.chain(unfinished).chain(no_shares).chain(unsimulated).collect()
+    unread
+        .chain(unfinished)
+        .chain(no_shares)
+        .chain(unsimulated)
+        .chain(super::stream::doubts(scenario))
+        .collect()
 }
 
 fn unsimulated(what: Unsimulated, scheduler: PoolScheduler) -> &'static str {

@@ -39,10 +39,7 @@ pub(crate) fn change(before: &Scenario, after: &Scenario) -> String {
             Policy::Immediate => format!("reclaiming without warning{patience}"),
         });
     }
-    let groups: Vec<_> = new.groups.iter().map(|it| (it.workers, it.max)).collect();
-    if old.groups != new.groups
-        && after.divided(workers, &groups) != after.divided(workers, &before.scaled_groups(workers))
-    {
+    if old.groups != new.groups && !after.is_in_proportion_to(before) {
         let moved =
             new.groups.iter().zip(&old.groups).filter(|(new, old)| new != old).map(|it| it.0);
         let said = moved.map(|it| format!("{} for {}", count(it.workers.into()), quoted(&it.name)));
@@ -73,11 +70,8 @@ pub(crate) fn terms(before: &Scenario, after: &Scenario) -> Terms {
             plural(all(cores).ceil() as u64, "core")
         ));
     }
-    match before.pool_scheduler() {
-        Some(scheduler) if before.share != after.share => {
-            schedulers::configure(scheduler, before, after, &mut terms)
-        }
-        _ => {}
+    if let Some(scheduler) = before.pool_scheduler() {
+        schedulers::configure(scheduler, before, after, &mut terms);
     }
     terms
 }
@@ -174,6 +168,12 @@ impl Decision {
         cautions.extend(
             (!self.has_deadlines)
                 .then(|| "No job has a deadline, so each is held to about today's time.".into()),
+        );
+        let groups = pool.groups_of_jobs();
+        let has_idle_share = (0..pool.groups().len())
+            .any(|it| pool.groups()[it].workers > 0 && !groups.contains(&Some(it)));
+        cautions.extend(
+            has_idle_share.then(|| "A group that has no job here may lose its share.".into()),
         );
         cautions.push(
             "It fits these jobs at these times, and leaves no margin for another day's.".into(),

@@ -10,6 +10,9 @@ use crate::{
     wording::printable,
 };
 
+/// The part of a worker that stands for a share of none.
+const SLIVER: f64 = 0.05;
+
 #[derive(Default)]
 struct Queue<'a> {
     name: &'a str,
@@ -75,10 +78,16 @@ pub(super) fn configure(
     let grace = if share.policy() == Policy::Warn { share.grace().0 / 1000 } else { 0 };
     let mut writer =
         Writer { terms, share, size: after.cluster.workers, worker: worker_size(after) };
+    let follows = after.imported.as_ref().is_some_and(|it| it.is_relative)
+        && after.is_in_proportion_to(before);
+    let keeps_queues = follows || before.groups() == after.groups();
+    let policy =
+        |pool: &Scenario| pool.share.clone().map(|it| (it.policy(), it.grace(), it.patience));
     match scheduler {
+        _ if keeps_queues && policy(before) == policy(after) => {}
         PoolScheduler::Capacity => {
             writer.terms.step("Set these, and run yarn rmadmin -refreshQueues. Preemption takes a restart of the ResourceManager.");
-            if before.groups() != after.groups() {
+            if !keeps_queues {
                 writer.line(0, "<!-- capacity-scheduler.xml -->");
                 writer.capacities(&root);
             }
@@ -156,9 +165,11 @@ impl Writer<'_> {
             .insert(format!("{path}.{name}").trim_start_matches('.').into(), value.into());
     }
 
-    /// Siblings add up to exactly 100, or YARN refuses them.
+    /// Siblings add up to exactly 100, or YARN refuses them. None gets 0, with which it could start
+    /// no application.
     fn capacities(&mut self, parent: &Queue) {
-        let shares: Vec<_> = parent.children.iter().map(|it| f64::from(it.share)).collect();
+        let shares: Vec<_> =
+            parent.children.iter().map(|it| f64::from(it.share).max(SLIVER)).collect();
         for (queue, thousandths) in parent.children.iter().zip(apportion(100_000, &shares)) {
             let key = |setting: &str| format!("yarn.scheduler.capacity.{}.{setting}", queue.path);
             self.property(&key("capacity"), f64::from(thousandths) / 1000.0);
@@ -172,7 +183,7 @@ impl Writer<'_> {
 
     fn allocation(&mut self, depth: usize, queue: &Queue) {
         self.line(depth, &format!("<queue name=\"{}\">", escape(queue.name)));
-        self.element(depth + 1, &queue.path, "weight", queue.share);
+        self.element(depth + 1, &queue.path, "weight", f64::from(queue.share).max(SLIVER));
         if let Some(max) = queue.max() {
             self.element(
                 depth + 1,

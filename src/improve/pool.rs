@@ -278,8 +278,7 @@ impl Search<'_> {
         let whole = measures.whole;
         let for_a_second =
             whole.price.map_or(1.0 / 3600.0, |price| price / whole.worker_seconds.max(1e-9));
-        let reclaims =
-            policy != Policy::Never && measures.jobs.iter().any(|job| job.owed_workers > 0);
+        let reclaims = policy != Policy::Never;
         Tried {
             workers,
             patches,
@@ -355,7 +354,7 @@ impl Search<'_> {
         for (aim, tried) in candidates {
             let new = tried
                 .filter(is_better)
-                .filter(|it| options.iter().all(|other| other.1.patches != it.patches));
+                .filter(|it| options.iter().all(|other| other.1.measures != it.measures));
             options.extend(new.map(|it| (aim, it.clone())));
         }
         if options.is_empty() {

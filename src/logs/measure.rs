@@ -27,6 +27,11 @@ use super::{
 use crate::{error::Error, scenario::Totals};
 
 pub(super) fn measure(log: &Recording, scope: Scope) -> Result<Measurements<'_>, Error> {
+    crate::error::require(
+        log.stream.is_none(),
+        "",
+        "this is a Flink job, which has no stages or tasks to compare",
+    )?;
     let jobs: Vec<_> = log.jobs.iter().filter(|job| scope.covers(log, job)).collect();
     let Some(start) = jobs.iter().filter_map(|job| job.submitted).min() else {
         return Err(scope.absent_from(log));

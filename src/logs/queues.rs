@@ -98,9 +98,10 @@ pub(crate) fn with_queues(mut pool: Scenario, files: &[&[u8]]) -> Result<Scenari
         let path = queue.as_ref().map(|queue| homes[queue].as_str());
         job.group = groups.iter().find(|it| it.queue.as_deref() == path).map(|it| it.name.clone());
     }
-    let Configuration { scheduler, policy, grace, patience, unsimulated, .. } = configuration;
+    let Configuration { scheduler, policy, grace, patience, unsimulated, root } = configuration;
     pool.share = Some(Share { policy: Some(policy), grace, patience, groups });
     let imported = pool.imported.get_or_insert_default();
+    imported.is_relative = root.is_relative();
     (imported.scheduler, imported.unsimulated) = (Some(scheduler), Vec::from_iter(unsimulated));
     pool.validate().map(|()| pool)
 }
@@ -197,6 +198,13 @@ fn yarns_grace(properties: &Properties, setting: &str) -> Result<Time, Error> {
 }
 
 impl Queue {
+    fn is_relative(&self) -> bool {
+        let has_amount = [self.least, self.most].iter().any(|it| it.cores.or(it.bytes).is_some());
+        !has_amount
+            && !matches!(self.claim, Claim::Fixed(_))
+            && self.children.iter().all(Self::is_relative)
+    }
+
     fn leaves(&self, path: &str, found: &mut Vec<String>) {
         if self.children.is_empty() {
             found.push(path.into());

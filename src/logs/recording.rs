@@ -58,6 +58,8 @@ pub(crate) struct Recording {
     /// The most heap that any executor was seen to use. Logged from Spark 3.0, and 0 if not.
     pub peak_heap: u64,
     pub particulars: Particulars,
+    /// A Flink job has no stages or tasks, and nothing here but this and its `application`.
+    pub stream: Option<Box<super::flink::Replies>>,
     pub gaps: Vec<Gap>,
 }
 

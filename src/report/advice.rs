@@ -1,6 +1,7 @@
 //! A decision, as it is published.
 
 mod pool;
+mod stream;
 
 use std::fmt;
 

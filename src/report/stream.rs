@@ -32,10 +32,13 @@ impl StreamReport {
     /// None unless the run is a continuous job's.
     pub fn of(scenario: &Scenario, run: &Run) -> Option<Self> {
         run.continuous.as_ref()?;
-        let (room, recovery) = (Headroom::of(run), time_to_recover(scenario));
+        let (room, recovery) = (Headroom::of(scenario, run), time_to_recover(scenario));
         let mut lines = Vec::from_iter(room.map(|it| ("Headroom", words::headroom(scenario, &it))));
         // A job that changes size has no one time to recover.
-        if scenario.changes.is_empty() && scenario.cluster.autoscale.is_none() {
+        if scenario.job.is_measured()
+            && scenario.changes.is_empty()
+            && scenario.cluster.autoscale.is_none()
+        {
             lines.push(("Recovery", words::recovery(scenario, recovery)));
         }
         Some(Self {

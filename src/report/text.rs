@@ -51,8 +51,14 @@ impl fmt::Display for Report {
         write_list("Bear in mind", self.caveats.as_deref().unwrap_or_default(), out)?;
         self.write_stages(out)?;
         let Some(recorded) = &self.recorded else {
-            if self.replay.is_some() && !self.findings.is_empty() {
-                return FindingReport::write_briefly(&self.findings, out);
+            if self.replay.is_some() && !self.findings.iter().any(FindingReport::lists_remedies) {
+                let worst =
+                    Vec::from_iter(self.findings.iter().take(5).map(FindingReport::heading));
+                return write_list(
+                    "The worst findings; run a job's own log to learn more",
+                    &worst,
+                    out,
+                );
             }
             return self.findings.iter().try_for_each(|finding| write!(out, "\n{finding}"));
         };

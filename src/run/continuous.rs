@@ -35,6 +35,8 @@ pub(crate) struct Stint {
     pub widths: Vec<u32>,
     /// Threads that have a subtask.
     pub threads: u32,
+    /// Each operator's subtasks begin at the first of them.
+    pub shares_slots: bool,
     /// The workers of those threads, in order of number.
     pub workers: Vec<u32>,
     /// Records a second that it can process between recovery points.
@@ -51,7 +53,7 @@ impl Stint {
         let mut before = 0;
         self.widths.iter().enumerate().filter_map(move |(operator, &width)| {
             let subtask = (thread + self.threads - before) % self.threads;
-            before = (before + width) % self.threads;
+            before = if self.shares_slots { 0 } else { (before + width) % self.threads };
             (subtask < width).then_some((operator, subtask))
         })
     }

@@ -16,6 +16,9 @@ use crate::{
     units::{Bytes, Time},
 };
 
+/// An import gives it to an operator whose rate it cannot tell, which then never sets the pace.
+pub(crate) const FASTEST_RATE: f64 = 1e12;
+
 section! {
     /// One step of a continuous job.
     pub(crate) struct Operator {
@@ -75,6 +78,12 @@ choice! {
     }
 }
 
+impl Operator {
+    pub fn is_measured(&self) -> bool {
+        self.rate < FASTEST_RATE
+    }
+}
+
 impl Scheduler {
     const PROMPT: Self = Self {
         narrows: true,
@@ -84,10 +93,8 @@ impl Scheduler {
         at_boundary: false,
     };
 
-    #[cfg(any(test, target_arch = "wasm32"))]
     pub const FLINK_DEFAULT: Self = Self { narrows: false, ..Self::PROMPT };
 
-    #[cfg(any(test, target_arch = "wasm32"))]
     pub const FLINK_ADAPTIVE: Self = Self {
         narrows: true,
         start_wait: Time::from_whole_seconds(10),
@@ -204,6 +211,11 @@ impl Job {
         steps.map(|step| step.rate).fold(0.0, f64::max)
     }
 
+    /// Whether anything is known of how fast it is.
+    pub fn is_measured(&self) -> bool {
+        self.operators.iter().any(Operator::is_measured)
+    }
+
     pub fn heeds_warnings(&self) -> bool {
         self.heeds_warnings.unwrap_or(true)
     }
@@ -218,5 +230,19 @@ impl Job {
 
     pub fn has_tooling(&self) -> bool {
         self.tooling.unwrap_or(true)
+    }
+}
+
+/// What Flink takes for a job that does not set them.
+pub(crate) fn flinks_key_groups(width: u32) -> u32 {
+    (width + width / 2).next_power_of_two().clamp(128, 32_768)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn flinks_key_groups_are_half_as_many_again_as_the_width_up_to_a_power_of_two() {
+        let groups = [1, 85, 86, 200, 30_000].map(super::flinks_key_groups);
+        assert_eq!(groups, [128, 128, 256, 512, 32_768]);
     }
 }

@@ -1,6 +1,7 @@
-//! What an import knows of a pool beyond what is simulated. The simulator never reads it.
+//! What an import knows of a pool or a stream beyond what is simulated. The simulator never reads it.
 
 use super::{Name, Prose, Scenario};
+use crate::units::Time;
 
 imports_own! {
     pub(crate) struct Imported {
@@ -10,7 +11,21 @@ imports_own! {
         pub unread: Vec<Prose>,
         /// Whose configuration gave the groups.
         pub scheduler: Option<PoolScheduler>,
-        pub unsimulated: Vec<Unsimulated>,
+        /// It gives no amounts, so the shares follow the pool's size by themselves.
+pub is_relative: bool,
+pub unsimulated: Vec<Unsimulated>,
+        pub flink: Option<FlinkJob>,
+    }
+
+    /// What a Flink job's archive says of it.
+    pub(crate) struct FlinkJob {
+        /// By operator: the hash by which Flink knows its vertex.
+        pub vertices: Vec<String>,
+        pub ran_for: Time,
+        pub failures: u32,
+        /// How long a checkpoint took from end to end, on average.
+        pub checkpoint_time: Time,
+        pub doubts: Vec<StreamDoubt>,
     }
 
     /// How the jobs ran on the pool as it was made, against their logs.
@@ -18,7 +33,9 @@ imports_own! {
         pub jobs: u32,
         /// Those within [`REPLAY_TOLERANCE`] of their time.
         pub matched: u32,
-        pub furthest: Name,
+        /// Those of the others that are quicker for not losing the workers that they really lost.
+pub spared: u32,
+pub furthest: Name,
         /// Its simulated time over its real one, less 1.
         pub miss: f64,
     }
@@ -31,6 +48,19 @@ choice! {
         Capacity,
         Fair,
         Yunikorn,
+    }
+
+    pub(crate) enum StreamDoubt {
+        NoRecords,
+        NoSubtasks,
+        NoCheckpointConfig,
+        NoPause,
+        NoRestore,
+        HeldBack,
+        Skewed,
+        Brief,
+        #[serde(other)]
+        Other,
     }
 
     /// What a scheduler's configuration does, or leaves open, that the pool does not follow.
@@ -64,6 +94,10 @@ choice! {
 }
 
 impl Scenario {
+    pub fn flink_job(&self) -> Option<&FlinkJob> {
+        self.imported.as_ref()?.flink.as_ref()
+    }
+
     pub fn pool_scheduler(&self) -> Option<PoolScheduler> {
         self.imported.as_ref()?.scheduler
     }

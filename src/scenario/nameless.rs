@@ -122,7 +122,8 @@ mod tests {
 
     const SECRET: &str = "secret";
     /// The ends of the only paths whose text is not a user's: a currency, and what an import says.
-    const PLAIN_TEXT: [&str; 9] = [
+    const PLAIN_TEXT: [&str; 10] = [
+        "flink.vertices",
         "submission.by_flag",
         "submission.in_code",
         "billing.currency",

@@ -39,6 +39,12 @@ impl Scenario {
         shares.into_iter().zip(most).collect()
     }
 
+    /// Whether the groups stand to this pool's size as they do to that one's.
+    pub fn is_in_proportion_to(&self, other: &Self) -> bool {
+        let workers = self.cluster.workers;
+        self.divided(workers, &other.scaled_groups(workers)).is_empty()
+    }
+
     /// The patches that give the pool this size, and its groups these shares and mosts.
     pub fn divided(&self, workers: u32, groups: &[(u32, Option<u32>)]) -> Vec<Patch> {
         let mut patches = Vec::from_iter(

@@ -20,9 +20,9 @@ pub(crate) struct Headroom {
 }
 
 impl Headroom {
-    /// As the run ends. None unless the job is then running and has input.
-    pub fn of(run: &Run) -> Option<Self> {
-        let flow = run.continuous.as_ref()?;
+    /// As the run ends. None unless the job is then running and has input, and its speed is known.
+    pub fn of(scenario: &Scenario, run: &Run) -> Option<Self> {
+        let flow = run.continuous.as_ref().filter(|_| scenario.job.is_measured())?;
         let last = flow.stints.last().filter(|stint| stint.to == run.summary.end)?;
         let input = flow.input.last()?.1;
         (input > 0.0).then_some(Self {
@@ -52,6 +52,7 @@ pub(crate) fn undisturbed(scenario: &Scenario) -> Scenario {
 /// asked for at once. None if it never does, or takes no recovery points.
 pub(crate) fn time_to_recover(scenario: &Scenario) -> Option<f64> {
     let (mut job, interval) = (undisturbed(scenario), scenario.job.recovery_interval?);
+    scenario.job.is_measured().then_some(())?;
     let at = interval + interval - Time(1);
     let (by, which, replaced_after) = (Some(Actor::Failure), Some(vec![0]), Some(Time::ZERO));
     job.changes.push(Change {
@@ -87,6 +88,8 @@ pub(crate) struct Insurance {
     pause: f64,
     restart: f64,
     detection: f64,
+    /// How long one takes from end to end, with the job going on meanwhile.
+    writing: f64,
 }
 
 impl Insurance {
@@ -106,7 +109,9 @@ impl Insurance {
             }
             _ => 0.0,
         };
-        let rate = random + set;
+        let flink = scenario.flink_job();
+        let seen = flink.map_or(0.0, |it| f64::from(it.failures) / it.ran_for.seconds().max(1.0));
+        let rate = random + set + seen;
         let run = crate::sim::simulate(&undisturbed(scenario)).ok().and_then(|run| run.continuous);
         let used = run.and_then(|flow| Some(flow.stints.first()?.threads));
         let threads = f64::from(used.unwrap_or(cluster.threads_of_first(cluster.workers)).max(1));
@@ -118,6 +123,7 @@ impl Insurance {
         Self {
             between_losses: if rate > 0.0 { 1.0 / rate } else { HOUR },
             is_assumed: rate == 0.0,
+            writing: flink.map_or(0.0, |it| it.checkpoint_time.seconds()),
             threads,
             busy: (working / threads).min(1.0),
             pause: job.recovery_cost.unwrap_or_default().seconds(),
@@ -131,9 +137,10 @@ impl Insurance {
         self.threads * (self.pause / interval + self.restart / self.between_losses)
     }
 
-    /// Likewise for replay. A loss falls half way through an interval, on average.
+    /// Likewise for replay. A loss falls half way through an interval, on average, and one
+    /// that falls in a pause takes the whole interval before it.
     pub fn replay(&self, interval: f64) -> f64 {
-        self.threads * self.busy * interval / 2.0 / self.between_losses
+        self.threads * self.busy * (interval / 2.0 + self.pause) / self.between_losses
     }
 
     /// Whether those leave time for the input.
@@ -142,9 +149,9 @@ impl Insurance {
         self.busy + taken + self.detection / self.between_losses < 1.0
     }
 
-    /// A job needs some time between its pauses.
+    /// A job needs some time between its pauses, and one must be written before the next begins.
     pub fn shortest(&self) -> f64 {
-        (self.pause * 1.5).max(1.0).ceil()
+        (self.pause * 1.5).max(self.writing * 2.0).max(1.0).ceil()
     }
 
     /// Where the two are least together, to two figures. For a job that is always busy this is

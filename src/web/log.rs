@@ -65,6 +65,12 @@ impl Log {
         self.0.iter().map(Recording::label).collect()
     }
 
+    /// The text of a Flink job's scenario. None for any other, which has a [`Self::part`].
+    pub fn stream(&self, application: usize) -> Result<Option<String>, Error> {
+        let stream = self.0.get(application).and_then(logs::flink::scenario).transpose()?;
+        Ok(stream.map(|it| Document::of(&it).text()))
+    }
+
     /// `others` are the further runs to learn from.
     pub fn part(&self, application: usize, scope: &str, others: &[u32]) -> Result<LogPart, Error> {
         let recording =

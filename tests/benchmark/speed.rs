@@ -3,6 +3,7 @@
 mod advice;
 mod import;
 mod measure;
+mod night;
 mod peers;
 mod real_jobs;
 mod shape;
@@ -42,4 +43,5 @@ fn main() {
     leave("million.ms", (against_a_bare_heap() * 1e3).to_string());
     let long_log = import::against_python();
     own_log.iter().chain([&long_log]).for_each(|log| advice::against_one_run(log));
+    night::open_and_advise();
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { clipping, enter, openFile, press } from "./support/actions.js";
 import { linkTo } from "./support/links.js";
@@ -113,4 +114,39 @@ test("a link without names is the same pool", async (t) => {
     jobs.map(({ name, group }) => `${name} ${group}`),
     ["job-1 group-1", "job-2 group-2"],
   );
+});
+
+const QUEUES = {
+  name: "queues.yaml",
+  mimeType: "text/plain",
+  buffer: Buffer.from(
+    "partitions: [{queues: [{name: default, resources: {guaranteed: {vcore: 2}}}, {name: other}]}]",
+  ),
+};
+
+test("logs are replayed on one pool, which then takes a scheduler's queues and is advised", async (t) => {
+  const page = await visit(t, "/");
+  await reportWith(page);
+  const log = (name) => ({ name, mimeType: "text/plain", buffer: readFileSync(logOf(name)) });
+  const broken = { name: "broken", mimeType: "text/plain", buffer: Buffer.from("no events") };
+  await openFile(page, [log("chain-w4"), log("skew-w4"), broken]);
+  await press(page, "Replay all 2 on one pool");
+  await jobsWith(page, "group", ["default", "default"]);
+  assert.match((await reportWith(page)).caveats[0], /^Left out broken/);
+
+  await openFile(page, [QUEUES]);
+  await page.waitForFunction(() => window.reports.at(-1).verdict);
+  await page.getByText("As it is: 4 workers").waitFor();
+  await page.getByText("Left out, missing or not simulated (1)").waitFor();
+});
+
+test("a Flink job's replies open as a stream, with its advice", async (t) => {
+  const page = await visit(t, "/");
+  await reportWith(page);
+  const metrics = { "write-records": 1e6, "accumulated-busy-time": 1.6e6 };
+  const vertices = [{ id: "aa", name: "enrich", parallelism: 2, duration: 1e6, metrics }];
+  const buffer = Buffer.from(JSON.stringify({ jid: "1", name: "clicks", vertices }));
+  await openFile(page, [{ name: "job.json", mimeType: "text/plain", buffer }]);
+  await page.waitForFunction(() => window.reports.at(-1).stream?.capacity === 1250);
+  await page.getByText("A parallelism of 3 on 3 TaskManagers").waitFor();
 });

@@ -5,7 +5,8 @@ use std::{fs, io::Read, process::Command};
 use serde_json::{Value, json};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
-const MIDNIGHT: i64 = 1_700_000_000_000;
+/// When the MapReduce job was submitted.
+const MIDNIGHT: i64 = 1_750_000_000_000;
 
 fn report(arguments: &[&str]) -> Value {
     let output = Command::new(env!("CARGO_BIN_EXE_piecework")).args(arguments).output().unwrap();
@@ -109,7 +110,7 @@ fn shares_are_of_the_size_that_is_set_and_may_then_be_set_themselves() {
 #[test]
 fn spark_and_mapreduce_share_one_pool_of_single_threads() {
     let (spark, history) = (
-        format!("{FIXTURES}/recorded/chain-dynamic-1to6.jsonl.zst"),
+        night("mixed", &[("chain-dynamic-1to6", "etl", 5)]),
         format!("{FIXTURES}/mapreduce/json.jhist.gz"),
     );
     let replay = report(&["run", "--pool", &spark, &history, "--json"]);

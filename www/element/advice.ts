@@ -1,4 +1,4 @@
-// The options for a log's job, and its deadline.
+// The options for whatever came from logs or has a deadline.
 
 import { readDeadline, sayDuration } from "#wasm";
 import type { Advice, Patch, Problem } from "../worker/protocol.ts";
@@ -43,7 +43,9 @@ export class AdvicePanel {
 
   /** The options are for the job as it stands, but for one of their own that has been applied. */
   show({ state, overview }: Result): void {
-    if (!overview.provenance) {
+    const { caveats, jobs } = overview.report;
+    this.element.hidden = !(overview.provenance || caveats || jobs?.some((job) => job.deadline));
+    if (this.element.hidden) {
       this.close();
       return;
     }
@@ -127,7 +129,13 @@ export class AdvicePanel {
   ): void {
     this.#applies.clear();
     const changes = options.filter(({ patches }) => patches.length > 0);
-    const notes = [`As it is: ${now.summary}.`, doubt ?? "", ...cautions];
+    // An import's caveats are already under the answer.
+    const told = this.session.result?.overview.report.caveats ?? [];
+    const notes = [
+      `As it is: ${now.summary}.`,
+      doubt ?? "",
+      ...cautions.filter((it) => !told.includes(it)),
+    ];
     this.#result.replaceChildren(
       ...remarks.map((remark) => make("p", { class: "remark" }, remark)),
       ...changes.map((option) => this.#option(option, option === options[0], base)),

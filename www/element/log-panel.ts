@@ -22,6 +22,7 @@ export class LogPanel {
     "Learn from the others, which are runs of the same job",
   );
   readonly #compare = button("", () => this.#openBoth());
+  readonly #pool = button("", () => void this.session.reading.narrow({ isPool: true }));
   readonly choices = make(
     "div",
     { class: "choices", hidden: "" },
@@ -30,6 +31,7 @@ export class LogPanel {
     this.#moreScopes,
     this.#learnsField,
     this.#compare,
+    this.#pool,
   );
   readonly #count = make("summary");
   readonly #list = make("ul");
@@ -82,6 +84,8 @@ export class LogPanel {
     const { applications, scopes, more_scopes } = log.summary;
     this.#application.replaceChildren(...applications.map((label) => new Option(label)));
     this.#applicationField.hidden = applications.length < 2;
+    this.#pool.hidden = applications.length < 2;
+    setText(this.#pool, `Replay all ${applications.length} on one pool`);
     // Only runs of one job are compared.
     this.#learnsField.hidden = !log.summary.recorded.views.some(({ kind }) => kind === "compare");
     this.#scope.replaceChildren(...scopes.map(([id, label]) => new Option(label, id)));

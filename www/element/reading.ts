@@ -5,7 +5,7 @@ import type { Reader } from "../worker/reader.ts";
 import { loadReader } from "./module.ts";
 import { Pool } from "./pool.ts";
 import { foreground } from "./simulators.ts";
-import { identify, type OpenLog, type State } from "./state.ts";
+import { identify, jobOf, type OpenLog, type State } from "./state.ts";
 
 export const WHOLE_LOG = "application";
 const LIKELY_SCENARIO_BYTES = 2 ** 21;
@@ -49,7 +49,7 @@ export class Reading {
 
   /** Turns to another application, query or job of the open log. */
   async narrow(
-    change: Partial<Pick<LogChoice, "application" | "scope" | "learns">>,
+    change: Partial<Pick<LogChoice, "application" | "scope" | "learns" | "isPool">>,
   ): Promise<void> {
     const log = this.owner.state()?.log;
     if (log) await this.#read({ ...log.choice, ...change }, log.reader);
@@ -75,7 +75,10 @@ export class Reading {
     this.owner.onStart();
     onProgress(0);
     try {
-      const { source, log } = await reader.call("open", [choice], { onProgress });
+      const shown = this.owner.state();
+      const { source, log } = await reader.call("open", [choice, shown && jobOf(shown)], {
+        onProgress,
+      });
       this.owner.open(source, log && { choice, summary: log, reader });
     } catch (error) {
       this.owner.fail(error);

@@ -25,6 +25,14 @@ export class Summary {
   readonly #detail = make("span", { class: "detail" });
   readonly #other = make("p", { class: "other" });
   readonly #gaps = make("div", { class: "gaps" });
+  readonly #caveatCount = make("summary");
+  readonly #caveatList = make("ul");
+  readonly #caveats = make(
+    "details",
+    { class: "likely", hidden: "" },
+    this.#caveatCount,
+    this.#caveatList,
+  );
   readonly #reasons = make("ul");
   readonly #likely = make(
     "details",
@@ -40,6 +48,7 @@ export class Summary {
     make("p", { class: "answer", "aria-live": "polite" }, this.#headline, " ", this.#detail),
     this.#other,
     this.#gaps,
+    this.#caveats,
     this.#likely,
   );
 
@@ -69,6 +78,10 @@ export class Summary {
     const gaps = result.state.log?.summary.gaps ?? report.recorded?.gaps ?? [];
     const missing = gaps.map((gap) => make("p", {}, ...tagged("Missing from the log", gap)));
     this.#gaps.replaceChildren(...missing);
+    const caveats = report.caveats ?? [];
+    setText(this.#caveatCount, `Left out, missing or not simulated (${caveats.length})`);
+    this.#caveatList.replaceChildren(...caveats.map((caveat) => make("li", {}, caveat)));
+    this.#caveats.hidden = caveats.length === 0;
     const reasons = (provenance?.isWhatIf && report.likely?.reasons) || [];
     this.#reasons.replaceChildren(...reasons.map((reason) => make("li", {}, reason)));
     this.#likely.hidden = reasons.length === 0;

@@ -29,6 +29,8 @@ export interface LogChoice {
   application: number | string;
   /** Whether the other applications are further runs of its job, to be learned from. */
   learns: boolean;
+  /** Whether all the applications are wanted, as one pool. */
+  isPool?: boolean;
   /** The `id` of one of the log's scopes. */
   scope: string;
 }

@@ -1,7 +1,16 @@
 // The worker that reads a log and keeps its recorded run.
 
-import { initSync, Log, type LogPart, Source, type Study } from "#wasm-logs";
-import type { LogChoice, LogJob, LogSummary, Viewport } from "./protocol.ts";
+import {
+  holdsQueues,
+  initSync,
+  Log,
+  type LogPart,
+  poolOf,
+  Source,
+  type Study,
+  withQueues,
+} from "#wasm-logs";
+import type { Job, LogChoice, LogFile, LogJob, LogSummary, Viewport } from "./protocol.ts";
 import { Recent } from "./recent.ts";
 import { reply, serve } from "./serve.ts";
 import { studying } from "./studying.ts";
@@ -31,25 +40,47 @@ function collectionUrger(): (bytesRead: number) => void {
   };
 }
 
-function partOf({ filesId, files, application, learns, scope }: LogChoice): LogPart {
+/** What the readers take: the files' paths, their contents, and whom to tell the share read. */
+function toRead(files: LogFile[]): [string[], Blob[], (progress: number) => void] {
   const bytes = files.reduce((sum, file) => sum + file.content.size, 0);
   const urgeCollection = collectionUrger();
-  const read = (): Log =>
-    new Log(
-      files.map((file) => file.path),
-      files.map((file) => file.content),
-      (progress: number) => {
-        reply({ progress });
-        urgeCollection(progress * bytes);
-      },
-    );
+  const onProgress = (progress: number): void => {
+    reply({ progress });
+    urgeCollection(progress * bytes);
+  };
+  return [files.map((file) => file.path), files.map((file) => file.content), onProgress];
+}
+
+function chosenIn({ filesId, files, application }: LogChoice): [Log, number] {
+  const log = logs.get(filesId, () => new Log(...toRead(files)));
+  return [
+    log,
+    typeof application === "string" ? log.applications().indexOf(application) : application,
+  ];
+}
+
+function partOf(choice: LogChoice): LogPart {
+  const { filesId, application, learns, scope } = choice;
   return parts.get([filesId, application, learns, scope], () => {
-    const log = logs.get(filesId, read);
-    const labels = log.applications();
-    const chosen = typeof application === "string" ? labels.indexOf(application) : application;
-    const others = [...labels.keys()].filter((place) => learns && place !== chosen);
+    const [log, chosen] = chosenIn(choice);
+    const others = [...log.applications().keys()].filter((place) => learns && place !== chosen);
     return log.part(chosen, scope, new Uint32Array(others));
   });
+}
+
+/** Queues go with the logs beside them, or else with the pool that is open. */
+function pooled(files: LogFile[], queues: LogFile[], open: Job | undefined): string {
+  const logs = files.filter((file) => !queues.includes(file));
+  const pool =
+    logs.length === 0 && open
+      ? new Source(open.source).text(JSON.stringify(open.patches))
+      : poolOf(...toRead(logs));
+  return queues.length === 0
+    ? pool
+    : withQueues(
+        pool,
+        queues.map((file) => file.content),
+      );
 }
 
 function studyOf(job: LogJob): Study {
@@ -58,11 +89,18 @@ function studyOf(job: LogJob): Study {
 
 const operations = {
   /** Opens a scenario or a log. Either way the result is a scenario's text in UTF-8. */
-  open(choice: LogChoice): { source: Blob; log?: LogSummary } {
+  open(choice: LogChoice, open: Job | undefined): { source: Blob; log?: LogSummary } {
+    const queues = choice.files.filter((file) => holdsQueues(file.path, file.content));
+    if (choice.isPool || queues.length > 0) {
+      return { source: new Blob([pooled(choice.files, queues, open)]) };
+    }
     const [first, ...others] = choice.files;
     if (first && others.length === 0 && !Log.isLog(first.content)) {
       return { source: new Blob([Source.checkedText(first.content)]) };
     }
+    const [log, chosen] = chosenIn(choice);
+    const stream = log.stream(chosen);
+    if (stream) return { source: new Blob([stream]) };
     const part = partOf(choice);
     return { source: new Blob([part.scenario()]), log: part.summary() };
   },

@@ -81,12 +81,10 @@ fn a_pool_that_is_too_large_to_try_whole_is_bisected() {
     let decision =
         super::decide(&Runner::of(&scenario), &crate::sim::simulate(&scenario).unwrap(), None)
             .unwrap();
-    // Four waves take 400 workers, which is the least that any number of waves pays for.
-    let (first, ideal) = (&decision.options[0].1, 160_000.0 / 3600.0);
-    assert!(
-        !decision.is_exhaustive && first.late.is_empty() && first.cost < ideal * 1.03,
-        "{first:?}"
-    );
+    // Only four waves fit in the time, and they take 400 workers.
+    let first = &decision.options[0].1;
+    assert!(!decision.is_exhaustive && first.late.is_empty());
+    assert!((400..=408).contains(&first.workers), "{}", first.workers);
 }
 
 #[test]

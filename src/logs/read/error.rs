@@ -33,6 +33,10 @@ pub(crate) enum LogError {
     AlteredHistory,
     CutHistory,
     ObsoleteHistory,
+    /// Flink's JSON is broken, or holds no reply that describes a job.
+    AlteredArchive,
+    NoFlinkJob,
+    FlinkBatch,
     Over(Limit),
 }
 
@@ -44,7 +48,7 @@ impl fmt::Display for LogError {
                 out,
                 "{name} is not a Spark event log, which holds one JSON event a line and is \
                  written to spark.eventLog.dir when spark.eventLog.enabled is true, nor a \
-                 MapReduce job's .jhist file.",
+                 MapReduce job's .jhist file, nor a Flink job's archive.",
             ),
             Self::Unsupported { name, format } => {
                 write!(out, "{name} is {format}, which cannot be read: unpack it first.")
@@ -85,7 +89,10 @@ impl fmt::Display for LogError {
             Self::ObsoleteHistory => out.write_str(
                 "This history is from Hadoop 1. Only the .jhist files of Hadoop 2 and later are read.",
             ),
-            Self::Over(limit) => write!(out, "The log is over the limit of {}.", limit.name()),
+            Self::AlteredArchive => out.write_str("This Flink archive or reply is cut short or altered: copy it again as Flink wrote it."),
+Self::NoFlinkJob => out.write_str("These replies from Flink describe no job: add the reply to /jobs/<id>, or open the job's archive."),
+Self::FlinkBatch => out.write_str("This Flink job ran in batch mode, and only streaming jobs are read."),
+Self::Over(limit) => write!(out, "The log is over the limit of {}.", limit.name()),
         }
     }
 }
@@ -116,6 +123,7 @@ pub(crate) enum Limit {
     Executors,
     Rdds,
     Links,
+    FlinkBytes,
     BlockUpdates,
 }
 
@@ -156,6 +164,7 @@ impl Limit {
             Self::Executors => (200_000, "200,000 executors or containers"),
             Self::Rdds => (1_000_000, "1 million RDDs"),
             Self::Links => (20_000_000, "20 million links between jobs, stages and RDDs"),
+            Self::FlinkBytes => (256_000_000, "256 MB for a Flink archive or reply"),
             Self::BlockUpdates => (5_000_000, "5 million updates of cached blocks"),
         }
     }

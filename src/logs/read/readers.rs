@@ -4,7 +4,7 @@ use std::io::BufRead;
 
 use super::{LogError, lines, meter::Meter};
 use crate::logs::{
-    hadoop,
+    flink, hadoop,
     recording::{Gap, Recording},
     spark,
 };
@@ -14,12 +14,14 @@ use crate::logs::{
 pub(in crate::logs) enum Log {
     Spark,
     Hadoop(hadoop::Encoding),
+    Flink,
 }
 
 impl Log {
     pub fn of(head: &[u8]) -> Option<Self> {
         let hadoops = hadoop::Encoding::of(head).map(Self::Hadoop);
-        hadoops.or_else(|| lines::holds_event(head).then_some(Self::Spark))
+        let others = || flink::is_flinks(head).then_some(Self::Flink);
+        hadoops.or_else(|| lines::holds_event(head).then_some(Self::Spark)).or_else(others)
     }
 }
 
@@ -27,6 +29,7 @@ pub(in crate::logs) struct Readers<'m> {
     meter: &'m Meter,
     /// Its logs may come in several files.
     spark: spark::Reader<'m>,
+    flink: flink::Reader,
     /// Jobs that were each whole in one file.
     whole: Vec<Result<Recording, LogError>>,
     latest: Option<Log>,
@@ -35,7 +38,14 @@ pub(in crate::logs) struct Readers<'m> {
 
 impl<'m> Readers<'m> {
     pub fn new(meter: &'m Meter) -> Self {
-        Self { meter, spark: spark::Reader::new(meter), whole: vec![], latest: None, files_read: 0 }
+        Self {
+            meter,
+            spark: spark::Reader::new(meter),
+            flink: Default::default(),
+            whole: vec![],
+            latest: None,
+            files_read: 0,
+        }
     }
 
     pub fn files_read(&self) -> usize {
@@ -46,6 +56,7 @@ impl<'m> Readers<'m> {
         match log {
             Log::Spark if !self.spark.read(name, input)? => return Ok(()),
             Log::Spark => {}
+            Log::Flink => self.flink.read(name, input, self.meter)?,
             Log::Hadoop(encoding) => self.whole.extend(hadoop::read(encoding, input, self.meter)?),
         }
         (self.latest, self.files_read) = (Some(log), self.files_read + 1);
@@ -56,7 +67,7 @@ impl<'m> Readers<'m> {
     pub fn note(&mut self, gap: Gap) {
         match (self.latest, self.whole.last_mut()) {
             (Some(Log::Spark), _) => self.spark.note(gap),
-            (_, Some(Ok(job))) if !job.gaps.contains(&gap) => job.gaps.push(gap),
+            (Some(Log::Hadoop(_)), Some(Ok(job))) if !job.gaps.contains(&gap) => job.gaps.push(gap),
             _ => {}
         }
     }
@@ -65,7 +76,7 @@ impl<'m> Readers<'m> {
     pub fn finish(self) -> Result<Vec<Recording>, LogError> {
         let mut recordings = Vec::new();
         let (mut refusal, mut count) = (LogError::NoJobs, 0);
-        for log in self.spark.finish().chain(self.whole) {
+        for log in self.spark.finish().chain(self.whole).chain(self.flink.finish()) {
             match log {
                 Ok(recording) => recordings.push(recording),
                 Err(LogError::NoJobs) => count += 1,

@@ -54,7 +54,11 @@ pub(in crate::plots) fn plan(Basis { scenario, .. }: &Basis) -> Result<Plan, Err
         patches: vec![set("job.recovery_interval", x)],
     };
     let ends = [all[0] / 1.15, all[all.len() - 1] * 1.15];
-    let x = Axis::logarithmic("Interval between recovery points", Unit::Seconds, ends);
+    let x = Axis::logarithmic(
+        dialect::Dialect::of(scenario).fill("Interval between {recovery point}s"),
+        Unit::Seconds,
+        ends,
+    );
     Ok(Plan::new(all.iter().enumerate().map(point).collect(), Intervals { x, insurance, all }))
 }
 
@@ -78,8 +82,9 @@ impl Intervals {
             true => String::new(),
             false => format!(" Even so it cannot keep up with its peak input on these {worker}s."),
         };
-        let (interval, least) = (duration(best), total(best));
-        format!("A recovery point every {interval} costs least, {least} in all{against}.{short}")
+        let (point, interval, least) =
+            (results.dialect.recovery_point, duration(best), total(best));
+        format!("A {point} every {interval} costs least, {least} in all{against}.{short}")
     }
 }
 
@@ -125,7 +130,7 @@ impl Subject for Intervals {
             results.spot(sample, y.place(Some(at(sample.x, TOTAL)[1])), heading, &lines)
         };
         let figure = Figure {
-            title: "Pauses and replay against recovery-point interval".into(),
+            title: dialect.fill("Pauses and replay against the interval between {recovery point}s"),
             finding: self.finding(results, now),
             note: dialect::stream::premises(scenario, &self.insurance).join(" "),
             x: self.x.clone(),

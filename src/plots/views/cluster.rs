@@ -115,7 +115,14 @@ pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
     let [side, floor] = divide(scene, places.len());
     (canvas.drawing.width, canvas.drawing.height) = (floor.right(), floor.bottom());
     match (&run.pool, &run.continuous) {
-        (Some(pool), _) => pool::draw_jobs(&mut canvas, (pool, now), &jobs, &places, side),
+        (Some(pool), _) => pool::draw_jobs(
+            &mut canvas,
+            (pool, now),
+            &scene.scenario.series_of_jobs(),
+            &jobs,
+            &places,
+            side,
+        ),
         (_, Some(flow)) => stream::draw_backlog(&mut canvas, &jobs[0], flow, side),
         _ => queues::draw_rounds(&mut canvas, &jobs[0], &places, side),
     }

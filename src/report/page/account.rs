@@ -135,7 +135,7 @@ pub(super) fn key_figures(scenario: &Scenario, run: &Run, by_thread: bool) -> Ve
     if let Some(behind) = measure.behind.filter(|&behind| behind > 0.0) {
         add("Time spent behind", Some(behind), duration(behind));
     }
-    if let Some(room) = Headroom::of(run) {
+    if let Some(room) = Headroom::of(scenario, run) {
         add("Headroom", None, wording::percent(room.spare()));
     }
     // Thread time, so that a change is true of workers of any size.

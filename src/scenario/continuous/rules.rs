@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{InputRate, Operator};
+use super::{FASTEST_RATE, InputRate, Operator};
 use crate::{
     error::{Error, require},
     scenario::{
@@ -13,7 +13,6 @@ use crate::{
 };
 
 const SLOWEST_RATE: f64 = 1e-6;
-const FASTEST_RATE: f64 = 1e12;
 
 /// Refuses a continuous job's fields in a finite one.
 pub(crate) fn absent_from(job: &Job) -> Result<(), Error> {

@@ -154,6 +154,7 @@ impl ContinuousJob<'_> {
             to: Time::NEVER,
             widths: deployment.layout.widths.clone(),
             threads: deployment.layout.threads,
+            shares_slots: self.job.shares_slots(),
             workers: deployment.layout.workers.iter().map(|worker| worker.0).collect(),
             capacity: deployment.capacity,
             sustained: deployment.sustained,

@@ -201,7 +201,14 @@ fn no_worker_is_idle_while_a_job_that_may_have_it_waits(scenario: &Scenario, poo
         for (job, written) in pool.jobs.iter().zip(&scenario.jobs) {
             let is_running = job.arrived <= at && at < job.arrived + job.run.summary.end;
             let is_short = Some(held(pool, at, |other| other.name == job.name)) < written.workers;
-            if is_running && is_short && !written.cluster.contains_key("autoscale") {
+            let max = job.group.and_then(|group| scenario.groups()[group].max).unwrap_or(u32::MAX);
+            let of_its_group = held(pool, at, |other| other.group == job.group);
+            assert!(of_its_group <= max);
+            if is_running
+                && is_short
+                && of_its_group < max
+                && !written.cluster.contains_key("autoscale")
+            {
                 let has_its_own = job.group.is_some_and(|group| unused(group) > 0);
                 assert!(free <= if has_its_own { 0 } else { never_lent }, "{} at {at:?}", job.name);
             }

@@ -31,6 +31,7 @@ const JOB_COLUMNS: Column[] = [
   column("Group", "group", { placeholder: "none" }, (text) => text || null),
   column("Arrives at", "at", { placeholder: "0s" }),
   column("[Workers] wanted", "workers", { placeholder: "all" }),
+  column("Deadline", "deadline", { placeholder: "none" }),
   column("Engine", "job.engine", {
     // Rounds and operators have nothing in common, so a change between them would lose the job.
     choices: (item) =>
@@ -55,6 +56,7 @@ const GROUP_COLUMNS: Column[] = [
     ],
   }),
   column("Share", "workers"),
+  column("Most", "max", { placeholder: "all" }),
   column("Lends it", "lends", {
     choices: () => ["yes", "no"],
     read: ({ lends }) => (lends === false ? "no" : "yes"),

@@ -1,7 +1,7 @@
 //! What each job and each worker is doing at one moment.
 
 use super::super::passed_by;
-use super::{Index, Prepared, Scene, pool::job_tone};
+use super::{Index, Prepared, Scene};
 use crate::{
     figure::Tone,
     run::{Attempt, Departure, Run, Stint, WorkerLife},
@@ -33,12 +33,13 @@ impl<'a> Job<'a> {
         let Some(pool) = &scene.run.pool else {
             return vec![job(0, scene.run, &scene.scenario.job, now, None)];
         };
+        let series = scene.scenario.series_of_jobs();
         let jobs = pool.jobs.iter().zip(&scene.scenario.jobs).enumerate();
         jobs.filter(|(_, (it, _))| {
             (it.arrived..=it.arrived + it.run.summary.end + lingering).contains(&now)
         })
         .map(|(place, (it, written))| {
-            job(place, &it.run, &written.job, now - it.arrived, Some(job_tone(place)))
+            job(place, &it.run, &written.job, now - it.arrived, Some(Tone::series(series[place])))
         })
         .collect()
     }

@@ -16,10 +16,6 @@ use crate::{
     units::Time,
 };
 
-pub(super) fn job_tone(job: usize) -> Tone {
-    Tone::series(job)
-}
-
 /// Each group's oldest workers stand in its own share. The rest are borrowed, and stand where
 /// there is room, the newest nearest to the owners who will take them first.
 pub(super) fn places<'a>(pool: &'a PoolRun, jobs: &'a [Job<'a>], now: Time) -> Vec<Place<'a>> {
@@ -88,6 +84,7 @@ fn workers<'a>(pool: &'a PoolRun, jobs: &'a [Job<'a>], now: Time) -> Vec<Worker<
 pub(super) fn draw_jobs(
     canvas: &mut Canvas,
     (pool, now): (&PoolRun, Time),
+    series: &[usize],
     jobs: &[Job],
     places: &[Place],
     room: Rect,
@@ -101,7 +98,7 @@ pub(super) fn draw_jobs(
         }
     }
     for (place, strip) in shown.into_iter().zip(strips) {
-        let (record, tone) = (&pool.jobs[place], job_tone(place));
+        let (record, tone) = (&pool.jobs[place], Tone::series(series[place]));
         let job = jobs.iter().find(|job| job.place == place);
         let tenures = places.iter().filter_map(|it| it.worker.as_ref()?.tenure.as_ref());
         let held = tenures.filter(|it| it.job.place == place).count() as u64;
