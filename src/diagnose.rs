@@ -211,18 +211,22 @@ pub(crate) fn is_worth_rewriting(share: f64, elapsed: f64) -> bool {
     (share >= 2.0 * LEAST_STAKE && seconds >= 2.0) || (share >= LEAST_STAKE && seconds >= 60.0)
 }
 
+/// Workers that came late were of little use because it queued, and not for their number.
+pub(crate) fn of_a_pooled_job(run: &Run) -> Vec<Finding> {
+    let has_queued = run.workers.iter().any(|it| it.origin == Origin::Initial && it.granted.0 > 0);
+    let mut found = findings(run);
+    found.retain(|it| {
+        !has_queued || !matches!(it.facts, Facts::UnusedWorkers(_) | Facts::IdleGrant(_))
+    });
+    found
+}
+
 /// Each stake is a share of its own job's time, cost or memory.
 fn of_each_job(pool: &PoolRun) -> Vec<Finding> {
     const MOST: usize = 50;
     let mut found = Vec::new();
     for (place, job) in pool.jobs.iter().enumerate() {
-        // Workers that came late were of little use because it queued, and not for their number.
-        let has_queued =
-            job.run.workers.iter().any(|it| it.origin == Origin::Initial && it.granted.0 > 0);
-        let is_a_symptom = |it: &Finding| {
-            has_queued && matches!(it.facts, Facts::UnusedWorkers(_) | Facts::IdleGrant(_))
-        };
-        for mut finding in findings(&job.run).into_iter().filter(|it| !is_a_symptom(it)) {
+        for mut finding in of_a_pooled_job(&job.run) {
             finding.subject.job = Some(place);
             found.push(finding);
         }

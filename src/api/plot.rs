@@ -24,6 +24,8 @@ pub struct SweepOptions {
     pub round: Option<String>,
     /// For `share`: the group whose share to vary.
     pub group: Option<String>,
+    /// For `lanes`: the name of one of the pool's jobs.
+    pub of: Option<String>,
     /// For `cluster`: the moment to show, written as in a scenario.
     pub at: Option<String>,
     /// For `cluster`: the width of the SVG for which to lay it out. It is scaled to any other.
@@ -78,6 +80,11 @@ impl Scenario {
 
 impl SweepOptions {
     fn viewport(&self, kind: Kind) -> Result<Viewport, Error> {
+        if self.of.is_some() && self.at.is_none() {
+            return kind
+                .require_option("of")
+                .map(|()| Viewport { job: self.of.clone(), ..Viewport::default() });
+        }
         if let Err(refusal) = kind.require_option("at") {
             return if self.at.is_some() { Err(refusal) } else { Ok(Viewport::default()) };
         }

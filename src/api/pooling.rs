@@ -15,7 +15,7 @@ use crate::{
     parallel,
     run::{Fate, Run},
     scenario::{
-        Autoscale, Cluster, Document, Group, Imported, LogEngine, Policy, PooledJob,
+        Autoscale, Change, Cluster, Document, Group, Imported, LogEngine, Policy, PooledJob,
         REPLAY_TOLERANCE, Replay, Scenario, Share, VERSION, limits,
     },
     sim,
@@ -132,7 +132,7 @@ fn pool_of(entries: Vec<PoolEntry>) -> Result<Scenario, Error> {
     let jobs = parallel::map(&all, |application| as_it_ran(&application.alone, &pool));
     let (mut ample, mut names, mut queues, mut earliest) =
         (0, BTreeSet::new(), BTreeMap::new(), None);
-    let (mut paths, mut had_losses) = (Vec::new(), Vec::new());
+    let (mut paths, mut was_preempted) = (Vec::new(), Vec::new());
     for (application, job) in all.iter().zip(jobs) {
         let (job, peak) = match job {
             Ok(fitted) => fitted,
@@ -150,7 +150,7 @@ fn pool_of(entries: Vec<PoolEntry>) -> Result<Scenario, Error> {
         let path = queues::below_root(&application.queue);
         queues.entry(path).or_insert(&application.queue);
         paths.push(path);
-        had_losses.push(application.alone.changes.iter().any(|it| it.reclaim.is_some()));
+        was_preempted.push(application.alone.changes.iter().any(Change::is_share_reclaim));
         pool.jobs.push(PooledJob { name: name.unwrap_or_default().into(), at, ..job });
         ample += u64::from(peak);
     }
@@ -170,8 +170,11 @@ fn pool_of(entries: Vec<PoolEntry>) -> Result<Scenario, Error> {
     let run = sim::outline(&pool)?;
     pool.cluster.workers = run.summary.peak_workers.max(1);
     let unread = unread.iter().map(|it| crate::wording::printable(it).into()).collect();
-    pool.imported =
-        Some(Imported { replay: replay(&pool, &run, &had_losses), unread, ..Imported::default() });
+    pool.imported = Some(Imported {
+        replay: replay(&pool, &run, &was_preempted),
+        unread,
+        ..Imported::default()
+    });
     Ok(pool)
 }
 
@@ -179,19 +182,30 @@ fn greatest_divisor(one: u32, other: u32) -> u32 {
     if other == 0 { one } else { greatest_divisor(other, one % other) }
 }
 
-/// The job on the pool's workers, which come as its own did, and the most that it then holds. The
-/// workers that it lost are not taken again, since that is for the pool's policy to do.
+/// The job on the pool's workers, which come and go as its own did, and the most that it then holds.
+/// Those that were preempted are not taken again, since that is for the pool's policy to do.
 fn as_it_ran(alone: &Scenario, pool: &Scenario) -> Result<(PooledJob, u32), Error> {
     let (own, run) = (&alone.cluster, sim::simulate(alone)?);
     let mut job = PooledJob { group: None, ..pooled(alone, pool)? };
-    let first =
-        if own.autoscale.is_some() { own.initial_workers() } else { run.summary.peak_workers };
-    let ready: Vec<_> = run.workers.iter().take(first as usize).map(|life| life.ready).collect();
-    let is_even = ready.iter().all(|at| *at == ready[0]);
-    job.cluster.insert(
-        "ready_at".into(),
-        json!(if is_even { vec![ready.first().copied().unwrap_or_default()] } else { ready }),
-    );
+    let parts = own.threads / pool.cluster.threads;
+    let workers = (f64::from(own.workers) * own.mean_threads() / f64::from(pool.cluster.threads))
+        .ceil() as u32;
+    let split = |change: &Change| Change {
+        add: change.add.map(|it| it * parts),
+        reclaim: change.reclaim.map(|it| it * parts),
+        which: change
+            .which
+            .as_ref()
+            .map(|all| all.iter().flat_map(|it| it * parts..(it + 1) * parts).collect()),
+        among: change.among.map(|_| workers),
+        ..change.clone()
+    };
+    job.workers = Some(workers.max(1));
+    job.changes =
+        alone.changes.iter().filter(|it| it.add.is_some() || it.is_loss()).map(split).collect();
+    let ready = own.ready_at.clone().unwrap_or_default();
+    job.cluster
+        .insert("ready_at".into(), json!(if ready.is_empty() { vec![Time::ZERO] } else { ready }));
     job.cluster.insert("startup".into(), json!(own.startup));
     if own.place_launch.is_some() {
         // A place that is granted for each piece goes back as soon as no piece waits for it.
@@ -202,7 +216,10 @@ fn as_it_ran(alone: &Scenario, pool: &Scenario) -> Result<(PooledJob, u32), Erro
         );
     }
     let alone_on_the_pool = |job: &PooledJob| {
-        let cluster = Cluster { workers: job.workers.unwrap_or(1), ..pool.cluster.clone() };
+        let cluster = Cluster {
+            workers: workers + job.changes.iter().filter_map(|it| it.add).sum::<u32>(),
+            ..pool.cluster.clone()
+        };
         let only = Scenario { cluster, jobs: vec![job.clone()], ..pool.clone() };
         only.validate()?;
         Ok::<_, Error>(sim::simulate(&only)?.pool.expect("it has jobs").jobs.remove(0).run)
@@ -234,13 +251,13 @@ fn time_of_each_piece(run: &Run) -> BTreeMap<(u32, u32), Time> {
     useful.map(|it| ((it.round, it.piece), it.length())).collect()
 }
 
-fn replay(pool: &Scenario, run: &Run, had_losses: &[bool]) -> Option<Replay> {
-    let jobs = pool.jobs.iter().zip(&run.summary.jobs).zip(had_losses);
-    let misses = jobs.filter_map(|((job, simulated), &had_losses)| {
+fn replay(pool: &Scenario, run: &Run, was_preempted: &[bool]) -> Option<Replay> {
+    let jobs = pool.jobs.iter().zip(&run.summary.jobs).zip(was_preempted);
+    let misses = jobs.filter_map(|((job, simulated), &was_preempted)| {
         Some((
             &job.name,
             miss_of(simulated.summary.end, job.recorded.as_ref()?.elapsed),
-            had_losses,
+            was_preempted,
         ))
     });
     let misses: Vec<_> = misses.collect();

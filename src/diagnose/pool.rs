@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::{
+    order,
     run::{PoolRun, Run},
     scenario::{LogOutcome, Scenario},
     trial::{Measures, Status, verdict::Verdict},
@@ -85,10 +86,7 @@ pub(crate) fn answer(scenario: &Scenario, run: &Run, never: Option<&Measures>) -
     let unfinished = jobs.clone().filter(|&job| now.jobs[job].own.status != Status::Finished);
     let unfinished =
         unfinished.filter(|job| scenario.imported.is_none() || could_finish(job)).collect();
-    let is_late = |&job: &usize| {
-        let written = &scenario.jobs[job];
-        written.deadline.is_some_and(|it| !now.jobs[job].meets(written, it.seconds()))
-    };
+    let is_late = |&job: &usize| now.jobs[job].is_late(&scenario.jobs[job]);
     let (late, waited_for) =
         (jobs.filter(is_late).collect(), run.pool.as_ref().map(waited_for).unwrap_or_default());
     PoolAnswer { now, unfinished, late, waited_for, story }
@@ -116,4 +114,14 @@ pub(crate) fn waited_for(pool: &PoolRun) -> Vec<Option<usize>> {
         counts.into_iter().rev().max_by_key(|it| it.1).map(|it| it.0)
     });
     holders.collect()
+}
+
+/// So many of its jobs, in their own order: the late, then those that wait or run longest.
+pub(crate) fn worst(scenario: &Scenario, run: &Run, count: usize) -> Vec<usize> {
+    let (measures, mut jobs) = (Measures::from(run).jobs, Vec::from_iter(0..scenario.jobs.len()));
+    let totals = |job: &usize| &run.summary.jobs[*job];
+    order::sort_by_key(&mut jobs, |job| !totals(job).summary.end.0);
+    order::sort_by_key(&mut jobs, |job| !totals(job).waited.0);
+    order::sort_by_key(&mut jobs, |&job| (!measures[job].is_late(&scenario.jobs[job])).into());
+    Vec::from_iter(order::set_of(jobs.into_iter().take(count)))
 }

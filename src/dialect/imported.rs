@@ -15,7 +15,7 @@ pub(super) fn replay(Replay { jobs, matched, spared, furthest, miss }: &Replay) 
         );
     }
     let losses = format!(
-        " Of those that miss, {} really lost workers, which only the pool's policy takes here.",
+        " Preemption, which is left to the pool's policy here, slowed {} of those that miss.",
         count((*spared).into())
     );
     let losses = if *spared > 0 { &losses } else { "" };

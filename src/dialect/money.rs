@@ -74,6 +74,10 @@ impl Risk {
         if self.unfinished > 0.0 {
             sentences.push(format!("{} of runs do not finish.", percent(self.unfinished)));
         }
+        sentences.extend(
+            self.late
+                .map(|late| format!("In {} of runs a job misses its deadline.", percent(late))),
+        );
         sentences.join(" ")
     }
 }

@@ -145,7 +145,9 @@ fn share(pool: &Scenario) -> Share {
 
 /// The patches for a pool on which no job waits.
 fn ample(pool: &Scenario) -> Vec<Patch> {
-    let wants = pool.jobs.iter().map(|job| job.workers.unwrap_or(pool.cluster.workers));
+    let later = pool.jobs.iter().flat_map(|job| &job.changes).filter_map(|change| change.add);
+    let wants =
+        pool.jobs.iter().map(|job| job.workers.unwrap_or(pool.cluster.workers)).chain(later);
     let all: u64 = wants.chain(pool.shares()).map(u64::from).sum();
     let most = limits::THREADS.most / 2 / u64::from(pool.cluster.most_threads());
     let workers = (all.min(most) as u32).max(pool.cluster.workers);

@@ -31,6 +31,7 @@ use crate::{
     trial::{Measures, Runner, Twin, odds},
 };
 pub(crate) use options::Options;
+pub(super) use options::place_of;
 use results::{Results, Sample};
 
 /// The fewest seeds from which a band of eight runs in ten can be read.

@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Kind, kind::Maker};
 use crate::{
-    dialect::{self, Dialect},
+    dialect::{self, Dialect, Noun},
     error::Error,
     figure::{Axis, Figure, Listing, Mark, Stroke, Tone, Unit},
     run::{Outcome, RoundRecord, Run},
@@ -49,6 +49,8 @@ pub(crate) struct Viewport {
     pub to: Option<f64>,
     /// Whose memory to show. Default: the worker that is in most trouble.
     pub worker: Option<u32>,
+    /// Whose lanes to show, of a pool's jobs. Default: the one that fares worst.
+    pub job: Option<String>,
     pub playhead: Option<f64>,
     /// Set while the run is being played: how much of its time one movement takes in the picture.
     pub motion: Option<f64>,
@@ -63,6 +65,7 @@ impl Default for Viewport {
             from: None,
             to: None,
             worker: None,
+            job: None,
             playhead: None,
             motion: None,
             rows: None,
@@ -99,8 +102,17 @@ impl Views {
             return Err(kind.refusal(scenario, run));
         };
         let (dialect, window) = (Dialect::of(scenario), Window::of(run, viewport));
-        let figure =
-            figure(&Scene { scenario, run, dialect, window, worker: viewport.worker, views: self });
+        let names = scenario.jobs.iter().map(|job| job.name.as_str());
+        let job = super::sweep::place_of(&viewport.job, Noun("job"), names)?;
+        let figure = figure(&Scene {
+            scenario,
+            run,
+            dialect,
+            window,
+            worker: viewport.worker,
+            job,
+            views: self,
+        });
         Ok(Figure { provenance: dialect::caption(scenario, run.is_recorded), ..figure })
     }
 }
@@ -113,6 +125,7 @@ pub(super) struct Scene<'a> {
     dialect: Dialect,
     window: Window,
     worker: Option<u32>,
+    job: Option<usize>,
     views: &'a Views,
 }
 

@@ -5,10 +5,9 @@ use std::{collections::BTreeMap, fmt};
 use serde::Serialize;
 
 use crate::{
-    diagnose::pool::waited_for,
+    diagnose::pool::{waited_for, worst},
     dialect::PLAIN,
     figure::{Listing, Unit},
-    order,
     run::{Ledger, Outcome, Run},
     scenario::Scenario,
     trial::Measures,
@@ -44,6 +43,9 @@ pub(super) struct JobReport {
     attempts: u64,
     #[serde(skip)]
     ending: String,
+    /// Whether the text has room for it.
+    #[serde(skip)]
+    is_shown: bool,
 }
 
 impl JobReport {
@@ -52,28 +54,35 @@ impl JobReport {
         let pool = run.pool.as_ref()?;
         let jobs = pool.jobs.iter().zip(&run.summary.jobs).zip(Measures::from(run).jobs);
         let jobs = jobs.zip(&scenario.jobs).zip(waited_for(pool));
-        let reports = jobs.map(|((((job, totals), measure), written), holder)| {
-            let summary = &totals.summary;
-            Self {
-                name: job.name.clone(),
-                group: job.group.map(|group| pool.groups[group].name.clone()),
-                outcome: summary.outcome,
-                reason: summary.reason.as_ref().map(|it| PLAIN.reason(it)),
-                arrived: job.arrived,
-                elapsed: summary.elapsed,
-                waited: totals.waited,
-                waited_for: holder.map(|holder| pool.jobs[holder].name.clone()),
-                deadline: written.deadline,
-                meets_deadline: written.deadline.map(|it| measure.meets(written, it.seconds())),
-                recorded_elapsed: written.recorded.as_ref().map(|it| it.elapsed),
-                behind: measure.own.behind,
-                worker_seconds: summary.worker_seconds(),
-                peak_workers: summary.peak_workers,
-                ledger: summary.ledger,
-                attempts: summary.attempts,
-                ending: measure.ending(),
-            }
-        });
+        let shown = worst(
+            scenario,
+            run,
+            if pool.jobs.len() > MOST_ROWS { MOST_ROWS / 2 } else { MOST_ROWS },
+        );
+        let reports =
+            jobs.enumerate().map(|(place, ((((job, totals), measure), written), holder))| {
+                let summary = &totals.summary;
+                Self {
+                    name: job.name.clone(),
+                    group: job.group.map(|group| pool.groups[group].name.clone()),
+                    outcome: summary.outcome,
+                    reason: summary.reason.as_ref().map(|it| PLAIN.reason(it)),
+                    arrived: job.arrived,
+                    elapsed: summary.elapsed,
+                    waited: totals.waited,
+                    waited_for: holder.map(|holder| pool.jobs[holder].name.clone()),
+                    deadline: written.deadline,
+                    meets_deadline: written.deadline.map(|it| measure.meets(written, it.seconds())),
+                    recorded_elapsed: written.recorded.as_ref().map(|it| it.elapsed),
+                    behind: measure.own.behind,
+                    worker_seconds: summary.worker_seconds(),
+                    peak_workers: summary.peak_workers,
+                    ledger: summary.ledger,
+                    attempts: summary.attempts,
+                    ending: measure.ending(),
+                    is_shown: shown.contains(&place),
+                }
+            });
         Some(reports.collect())
     }
 }
@@ -97,12 +106,7 @@ pub(super) fn write_jobs(
     threads: u32,
     out: &mut fmt::Formatter,
 ) -> fmt::Result {
-    let trouble = |job: &&JobReport| {
-        let time = job.elapsed.unwrap_or_default().seconds();
-        f64::from(u8::from(job.is_late())) * 1e12 + job.waited.seconds() * 1e3 + time / 1e3
-    };
-    let most = if jobs.len() > MOST_ROWS { MOST_ROWS / 2 } else { MOST_ROWS };
-    let shown = order::greatest(jobs, most, trouble);
+    let shown: Vec<_> = jobs.iter().filter(|job| job.is_shown).collect();
     if shown.len() < jobs.len() {
         write_groups(jobs, threads, out)?;
         write!(

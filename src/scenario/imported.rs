@@ -33,7 +33,7 @@ pub unsimulated: Vec<Unsimulated>,
         pub jobs: u32,
         /// Those within [`REPLAY_TOLERANCE`] of their time.
         pub matched: u32,
-        /// Those of the others that are quicker for not losing the workers that they really lost.
+        /// Those of the others that are quicker for not being preempted as they really were.
 pub spared: u32,
 pub furthest: Name,
         /// Its simulated time over its real one, less 1.

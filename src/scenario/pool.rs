@@ -48,6 +48,9 @@ section! {
         #[serde(default, skip_serializing_if = "Map::is_empty")]
         pub cluster: Map<String, Value>,
         pub job: Job,
+        /// Workers that it comes to want, and those that it loses whatever the policy.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub changes: Vec<Change>,
         /// The run that it was imported from.
         pub recorded: Option<Recorded>,
     }
@@ -155,7 +158,7 @@ impl Scenario {
             job: written.job.clone(),
             jobs: Vec::new(),
             share: None,
-            changes: Vec::new(),
+            changes: written.changes.clone(),
             recorded: written.recorded.clone(),
             imported: None,
         })
@@ -210,6 +213,10 @@ pub(super) fn validate(scenario: &Scenario, most_workers: u64) -> Result<(), Err
     each(&scenario.jobs, "jobs", |job| {
         new_name(&job.name, &mut names)?;
         at_least_one(job.workers, "workers")?;
+        each(&job.changes, "changes", |change| {
+            let advice = "must be failure, node or decommission; the pool's policy and provider take the rest";
+            require(change.reclaim.is_none() || change.is_loss(), "by", advice)
+        })?;
         require(job.deadline != Some(Time::ZERO), "deadline", "must be more than 0")?;
         if let Some(field) = POOLS_OWN.iter().find(|&&field| job.cluster.contains_key(field)) {
             let advice = "describes the pool, so it belongs in the scenario's own cluster";

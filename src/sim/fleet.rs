@@ -179,7 +179,7 @@ impl<'a> Fleet<'a> {
         self.requested -= workers;
     }
 
-    /// From now on it gets its workers in turn, and goes on wanting those that are taken.
+    /// From now on it gets its workers in turn, and goes on wanting those that the pool takes.
     pub fn join_pool(&mut self) {
         self.queued = Some(0);
     }
@@ -262,7 +262,9 @@ impl<'a> Fleet<'a> {
         let was_owed = self.debts.settle(now, worker);
         let replaces = self.written.provider.as_ref().is_some_and(|provider| provider.replace);
         match departure {
-            _ if self.queued.is_some() && departure != Departure::Released => {
+            _ if self.queued.is_some()
+                && !matches!(departure, Departure::Released | Departure::Lost(_)) =>
+            {
                 self.request(1, Origin::Replacement);
             }
             _ if was_owed => {}

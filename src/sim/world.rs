@@ -43,8 +43,10 @@ enum Due {
     Supply(u32),
     Arrival(JobId),
     Change(usize),
+    /// One of the changes of a pool's job.
+    OwnChange(JobId, usize),
     /// So many workers are wanted in place of those that a change took.
-    Replace(u32),
+    Replace(JobId, u32),
     Answer {
         job: JobId,
         workers: u32,
@@ -76,7 +78,13 @@ impl<'a> World<'a> {
     pub fn new(scenario: &'a Scenario, arrivals: Vec<Arrival<'a>>) -> Self {
         let mut agenda = Agenda::default();
         for (place, arrival) in arrivals.iter().enumerate() {
-            agenda.add(arrival.at, Due::Arrival(JobId::at(place)));
+            let job = JobId::at(place);
+            agenda.add(arrival.at, Due::Arrival(job));
+            for (place, change) in
+                arrival.scenario.changes.iter().enumerate().filter(|_| scenario.is_pool())
+            {
+                agenda.add(arrival.at + change.at, Due::OwnChange(job, place));
+            }
         }
         for (place, change) in scenario.changes.iter().enumerate() {
             agenda.add(change.at, Due::Change(place));
@@ -142,7 +150,12 @@ impl<'a> World<'a> {
             Due::Supply(seats) => self.supply(seats)?,
             Due::Arrival(job) => self.arrive(job)?,
             Due::Change(place) => self.apply(&self.scenario.changes[place])?,
-            Due::Replace(workers) => self.replace(workers),
+            Due::OwnChange(job, _) | Due::Replace(job, _) if !self.is_running_now(job) => {}
+            Due::OwnChange(job, place) => match &self.jobs.scenario(job).changes[place] {
+                Change { add: Some(workers), .. } => self.want_more(job, *workers, Origin::Grant),
+                loss => self.reclaim(job, loss.reclaim.unwrap_or(0), loss),
+            },
+            Due::Replace(job, workers) => self.want_more(job, workers, Origin::Replacement),
             Due::Answer { job, workers, origin } => self.answer(job, workers, origin)?,
             Due::Deal => self.deal()?,
             Due::ProviderNotice(machine) => self.give_notice(machine),
@@ -158,7 +171,7 @@ impl<'a> World<'a> {
             (Some(workers), ..) => self.add(workers)?,
             (None, machines, Actor::Provider) => self.take_machines(machines, change),
             (None, _, Actor::Share) if self.scenario.cluster.protected => {}
-            (None, workers, _) => self.reclaim(workers, change),
+            (None, workers, _) => self.reclaim(SOLE_JOB, workers, change),
         }
         Ok(())
     }
@@ -169,6 +182,11 @@ impl<'a> World<'a> {
             self.read_messages(job);
             self.close_if_ended(job);
         }
+    }
+
+    fn is_running_now(&mut self, job: JobId) -> bool {
+        self.wake(job);
+        self.jobs.is_running(job)
     }
 
     fn close_if_ended(&mut self, job: JobId) {

@@ -22,7 +22,8 @@ pub(crate) fn seed(turn: u32) -> u32 {
 
 /// How many runs like this one can be afforded. Counting pieces keeps it the same for every seed.
 pub(crate) fn affordable_seeds(run: &Run, most: u32) -> u32 {
-    let pieces: u64 = run.rounds.iter().map(|round| u64::from(round.pieces)).sum();
+    let pooled = run.pool.iter().flat_map(|pool| &pool.jobs).flat_map(|job| &job.run.rounds);
+    let pieces: u64 = run.rounds.iter().chain(pooled).map(|round| u64::from(round.pieces)).sum();
     (ATTEMPTS_FOR_ONE / pieces.max(1)).clamp(FEWEST_SEEDS, most.into()) as u32
 }
 
@@ -73,27 +74,43 @@ pub(crate) struct Risk {
     pub seeds: usize,
     /// The share of the runs that fail or stall.
     pub unfinished: f64,
+    /// For a pool with deadlines: the share of the runs in which some job misses its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub late: Option<f64>,
     pub elapsed: Percentiles,
     pub worker_seconds: Percentiles,
     pub price: Percentiles,
 }
 
 impl Risk {
-    /// Only one job on machines that a provider takes at random has a risk.
+    /// Only a scenario on machines that a provider takes at random has a risk.
     pub fn applies_to(scenario: &Scenario) -> bool {
-        scenario.cluster.is_at_risk() && !scenario.is_pool()
+        scenario.cluster.is_at_risk()
     }
 
     /// `run` is the scenario's own.
     pub fn of(scenario: &Scenario, run: &Run) -> Option<Self> {
-        Self::applies_to(scenario)
-            .then(|| Self::over(&measures(scenario, 0..seeds_for_a_spread(run))))
+        Self::applies_to(scenario).then_some(())?;
+        let seeds: Vec<_> = (0..seeds_for_a_spread(run)).map(seed).collect();
+        let (runs, late): (Vec<_>, Vec<_>) = parallel::map(&seeds, |&seed| {
+            let run = Measures::of(Ok(Scenario { seed, ..scenario.clone() }));
+            (
+                run.whole,
+                run.jobs.iter().zip(&scenario.jobs).any(|(job, written)| job.is_late(written)),
+            )
+        })
+        .into_iter()
+        .unzip();
+        let has_deadlines = scenario.jobs.iter().any(|job| job.deadline.is_some());
+        let late = late.iter().filter(|&&it| it).count() as f64 / runs.len() as f64;
+        Some(Self { late: has_deadlines.then_some(late), ..Self::over(&runs) })
     }
 
     pub fn over(runs: &[Measure]) -> Self {
         let unfinished = runs.iter().filter(|run| run.elapsed.is_none()).count();
         Self {
             seeds: runs.len(),
+            late: None,
             unfinished: unfinished as f64 / runs.len().max(1) as f64,
             elapsed: Percentiles::of(runs, |run| run.elapsed),
             worker_seconds: Percentiles::of(runs, Measure::cost),

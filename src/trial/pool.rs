@@ -30,6 +30,10 @@ pub(crate) struct JobMeasure {
 }
 
 impl JobMeasure {
+    pub fn is_late(&self, written: &PooledJob) -> bool {
+        written.deadline.is_some_and(|deadline| !self.meets(written, deadline.seconds()))
+    }
+
     /// A part of a job never meets a deadline for the whole. A continuous job meets one by being
     /// behind for no longer.
     pub fn meets(&self, written: &PooledJob, deadline: f64) -> bool {

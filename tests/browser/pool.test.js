@@ -44,7 +44,7 @@ test("the example pool opens on its policy, its grace and a share", async (t) =>
   await page.locator("figure[data-view=grace]").waitFor();
   await settled(page);
   const views = await page.locator("figure").evaluateAll((all) => all.map((it) => it.dataset.view));
-  assert.deepEqual(views, ["policy", "grace", "share", "timeline"]);
+  assert.deepEqual(views, ["cluster", "policy", "grace", "share", "timeline"]);
   await page.getByText("Job 'nightly': Taking").waitFor();
 });
 
@@ -149,4 +149,11 @@ test("a Flink job's replies open as a stream, with its advice", async (t) => {
   await openFile(page, [{ name: "job.json", mimeType: "text/plain", buffer }]);
   await page.waitForFunction(() => window.reports.at(-1).stream?.capacity === 1250);
   await page.getByText("A parallelism of 3 on 3 TaskManagers").waitFor();
+});
+
+test("a job opens to its own lanes", async (t) => {
+  const page = await openedPool(t);
+  await press(page, "One job's lanes");
+  await page.locator("figure[data-view=lanes] select").selectOption("<b>query</b>");
+  await page.getByText("Job '<b>query</b>', from its arrival at 2 min 30 s").first().waitFor();
 });

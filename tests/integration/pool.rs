@@ -108,6 +108,14 @@ fn shares_are_of_the_size_that_is_set_and_may_then_be_set_themselves() {
 }
 
 #[test]
+fn executors_come_and_fail_as_they_did() {
+    let runs =
+        ["chain-w4-take2-late", "chain-w4-take2-late-decom", "chain-w2-add4-early", "skew-w8"];
+    let folder = night("losses", &runs.map(|run| (run, "etl", 0)));
+    assert_eq!(report(&["run", "--pool", &folder, "--json"])["replay"]["matched"], 4);
+}
+
+#[test]
 fn spark_and_mapreduce_share_one_pool_of_single_threads() {
     let (spark, history) = (
         night("mixed", &[("chain-dynamic-1to6", "etl", 5)]),

@@ -153,6 +153,7 @@ function followSimulated(
     end: endsSooner ? leastEnd : undefined,
     label,
     workers: overview.account.workers,
+    jobs: overview.report.jobs?.map(({ name }) => name),
     fetch: (kind, viewport) => foreground.call("view", [job, kind, viewport]),
   });
 }

@@ -20,6 +20,8 @@ export interface Feed {
   origin: unknown;
   label: string;
   workers: number;
+  /** The names of a pool's jobs. */
+  jobs?: string[] | undefined;
   /** Whose memory to show, if the visitor has chosen. */
   worker?: number | undefined;
   /** Where the time axis ends when not zoomed, if not with the run. */
@@ -48,6 +50,7 @@ export class RunFigure extends Figure {
   readonly #workerBox = new TypedBox(this.#worker, (text) =>
     this.surroundings.ask({ worker: text ? Math.max(0, Math.floor(Number(text))) : undefined }),
   );
+  readonly #job = make("select");
   #feed: Feed | undefined;
   /** The next run comes of moving a grip in this very plot, which the zoom is there to help with. */
   #isGripped = false;
@@ -79,6 +82,8 @@ export class RunFigure extends Figure {
     if (kind === "memory" && surroundings.isFull()) {
       this.options.append(make("label", {}, "Worker", this.#worker));
     }
+    if (kind === "lanes") this.options.append(make("label", {}, "Job", this.#job));
+    this.#job.addEventListener("change", refresh);
     this.onResize = refresh;
     this.onDrawn = (layout): void => this.#onDrawn(layout);
   }
@@ -93,6 +98,11 @@ export class RunFigure extends Figure {
     this.#isGripped = Boolean(this.#handles.heldAxis);
     this.#feed = feed;
     this.#worker.max = String(feed.workers - 1);
+    if (this.kind === "lanes") {
+      const chosen = this.#job.value;
+      const jobs = (feed.jobs ?? []).map((name) => new Option(name, name, false, name === chosen));
+      this.#job.replaceChildren(new Option("The one that fares worst", ""), ...jobs);
+    }
     this.outdate();
     void this.#refresh();
   }
@@ -195,6 +205,7 @@ export class RunFigure extends Figure {
       width: this.width,
       rows: motion === undefined || this.showsTable ? MOST_ROWS + 1 : 0,
       to: feed.end,
+      job: this.#job.value || undefined,
       playhead: this.#playhead,
       motion,
       ...this.#zoom?.span,

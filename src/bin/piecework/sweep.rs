@@ -10,7 +10,7 @@ pub struct Sweep {
     input: Input,
     /// What to vary: workers, remaining, policy, moment, pieces, interval, risk, data or
     /// memory-size, and for a pool grace,
-    /// patience or share. Or a view of one run: cluster, timeline, backlog, memory, spill, pins, failure or time
+    /// patience or share. Or a view of one run: cluster, timeline, jobs, lanes, backlog, memory, spill, pins, failure or time
     #[arg(long, value_name = "NAME")]
     over: String,
     /// With workers or risk: find what it takes to finish within this time
@@ -22,6 +22,9 @@ pub struct Sweep {
     /// With share: vary this group's
     #[arg(long, value_name = "NAME")]
     group: Option<String>,
+    /// With lanes: show this one of the pool's jobs
+    #[arg(long, value_name = "NAME")]
+    of: Option<String>,
     /// With cluster: show this moment
     #[arg(long, value_name = "TIME")]
     at: Option<String>,
@@ -53,7 +56,7 @@ impl Sweep {
     pub fn output(self) -> Result<String, Refusal> {
         let mut options = SweepOptions::default();
         (options.deadline, options.round, options.group) = (self.deadline, self.round, self.group);
-        (options.at, options.width) = (self.at, Some(self.format.width));
+        (options.at, options.of, options.width) = (self.at, self.of, Some(self.format.width));
         let scenario = self.input.scenario()?;
         let plot = Progress::during("Simulating", || scenario.sweep(&self.over, &options))?;
         self.format.output(&plot)

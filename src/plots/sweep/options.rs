@@ -46,7 +46,7 @@ impl Options {
 }
 
 /// The place among `names` of the one that an option gives, if it gives one.
-pub(super) fn place_of<'a>(
+pub(in crate::plots) fn place_of<'a>(
     name: &Option<String>,
     noun: Noun,
     names: impl Iterator<Item = &'a str> + Clone,

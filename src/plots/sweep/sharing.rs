@@ -44,10 +44,7 @@ impl Reading<'_> {
 
     fn late(&self, scenario: &Scenario) -> u64 {
         let jobs = scenario.jobs.iter().zip(&self.run.jobs);
-        jobs.filter(|(written, job)| {
-            written.deadline.is_some_and(|it| !job.meets(written, it.seconds()))
-        })
-        .count() as u64
+        jobs.filter(|(written, job)| job.is_late(written)).count() as u64
     }
 }
 

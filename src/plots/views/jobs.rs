@@ -1,8 +1,12 @@
-//! A pool's jobs, a row each: when it waited, when it ran, and its deadline.
+//! A pool's jobs: a row for each with its wait, its run and its deadline, and one job's own lanes.
 
-use super::Scene;
+use super::{Scene, Viewport, Views, Window, backlog, timeline};
 use crate::{
-    diagnose::pool::waited_for,
+    diagnose::{
+        of_a_pooled_job,
+        pool::{waited_for, worst},
+    },
+    dialect,
     error::quoted,
     figure::{Axis, Figure, Key, Mark, Paint, Panel, Pattern, Spot, Tone, Unit},
     order,
@@ -27,13 +31,8 @@ pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
     let meets = |job: usize| {
         scenario.jobs[job].deadline.map(|it| measures[job].meets(&scenario.jobs[job], it.seconds()))
     };
-    let in_view: Vec<_> =
-        (0..pool.jobs.len()).filter(|&job| window.touches(span(job)[0], span(job)[2])).collect();
-    let trouble = |&job: &usize| {
-        let late = f64::from(u8::from(meets(job) == Some(false)));
-        late * 1e12 + measures[job].waited * 1e3 + pool.jobs[job].run.summary.end.seconds() / 1e3
-    };
-    let mut shown = order::greatest(in_view.iter().copied(), MOST_ROWS, trouble);
+    let all: Vec<_> = (0..pool.jobs.len()).collect();
+    let mut shown = worst(scenario, run, MOST_ROWS);
     order::sort_by_key(&mut shown, |&job| pool.jobs[job].arrived.0);
     order::sort_by_key(&mut shown, |&job| pool.jobs[job].group.map_or(u64::MAX, |it| it as u64));
 
@@ -80,7 +79,7 @@ pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
     legend.extend(any(&|job| meets(job).is_some()).then(|| Key::area("Deadline", DEADLINE)));
     legend.extend(any(&|job| meets(job) == Some(false)).then(|| Key::area("Late", Paint::FAILED)));
 
-    let mut list = scene.listing(&in_view);
+    let mut list = scene.listing(&all);
     list.add("job", Unit::Number, |&job| &pool.jobs[job].name);
     list.add("group", Unit::Number, |&job| {
         pool.jobs[job].group.map_or("", |it| &pool.groups[it].name)
@@ -91,7 +90,7 @@ pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
     list.add("elapsed", Unit::Seconds, |&job| measures[job].own.elapsed);
     list.add("deadline", Unit::Seconds, |&job| scenario.jobs[job].deadline);
 
-    let waiting = in_view.iter().copied().filter(|&job| measures[job].waited > 0.0);
+    let waiting = all.iter().copied().filter(|&job| measures[job].waited > 0.0);
     let finding = match waiting.clone().max_by_key(|&job| run.summary.jobs[job].waited) {
         None => format!("Every job gets {} as it arrives.", dialect.worker.a()),
         Some(job) => format!(
@@ -105,17 +104,48 @@ pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
         ),
     };
     let note = format!(
-        "These are the {MOST_ROWS} of {} that are late, wait longest or run longest. Zoom in for others.",
-        count(in_view.len() as u64)
+        "These are the {MOST_ROWS} of {} that are late, wait longest or run longest. The table has all.",
+        count(all.len() as u64)
     );
     Figure {
         title: "Who waits for whom".into(),
         finding,
-        note: if shown.len() < in_view.len() { note } else { String::new() },
+        note: if shown.len() < all.len() { note } else { String::new() },
         legend,
         panels: vec![Panel { height: 18.0 * y.from.max(3.0), y, marks }],
         spots,
         table: list.table,
         ..scene.over_time()
     }
+}
+
+/// As that job's own run would be drawn, with its findings.
+pub(in crate::plots) fn lanes(scene: &Scene) -> Figure {
+    const MOST_FINDINGS: usize = 3;
+    let pool = scene.run.pool.as_ref().expect("the plot's row asks for a pool");
+    let place = scene.job.unwrap_or_else(|| worst(scene.scenario, scene.run, 1)[0]);
+    let (job, scenario) =
+        (&pool.jobs[place], &scene.scenario.alone(place).expect("the pool was checked"));
+    let viewport = Viewport {
+        width: scene.window.pixels as f64,
+        rows: Some(scene.window.rows),
+        ..Viewport::default()
+    };
+    let (run, views) = (&job.run, &Views::default());
+    let own =
+        Scene { scenario, run, window: Window::of(run, &viewport), job: None, views, ..*scene };
+    let mut figure =
+        if run.continuous.is_some() { backlog::figure(&own) } else { timeline::figure(&own) };
+    figure.title = format!(
+        "Job {}, from its arrival at {}",
+        quoted(&job.name),
+        duration(job.arrived.seconds())
+    );
+    let found = of_a_pooled_job(run);
+    let told = found
+        .iter()
+        .take(MOST_FINDINGS)
+        .map(|it| dialect::tell(scenario, run, it).telling.title + ".");
+    told.for_each(|title| figure.add_note(&title));
+    Figure { handles: Vec::new(), ..figure }
 }

@@ -114,6 +114,7 @@ fn every_view_of_any_run_draws_through_any_viewport() {
     let job = json!({ "rounds": [{ "name": "nothing", "pieces": 1, "time": 0 }] });
     let instant = scenario(json!({ "workers": 1 }), job, json!([]));
     let odd = Viewport {
+        job: None,
         rows: None,
         width: f64::NAN,
         from: Some(9.0),

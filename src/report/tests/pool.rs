@@ -195,3 +195,49 @@ fn a_job_that_queued_is_not_told_that_it_has_too_many_workers() {
         "{found:?}"
     );
 }
+
+#[test]
+fn a_job_opens_to_its_own_lanes_and_the_one_that_is_late_comes_first() {
+    let late = pool(&["share.policy=never", "jobs[0].deadline=10"]);
+    assert_eq!(figure(&late, "lanes").title, "Job 'nightly', from its arrival at 0 s");
+    assert_eq!(
+        figure(&pool(&["share.policy=never"]), "lanes").title,
+        "Job 'query', from its arrival at 2 min 30 s"
+    );
+    assert_eq!(column(&figure(&late, "jobs"), "waited_for", json!({})), json!([null, "nightly"]));
+}
+
+#[test]
+fn more_than_five_jobs_are_drawn_by_group_in_the_same_colours_everywhere() {
+    let mut crowded = pool(&[]);
+    for number in 0..4 {
+        let name = format!("query {number}").into();
+        crowded.jobs.push(crate::scenario::PooledJob { name, ..crowded.jobs[1].clone() });
+    }
+    let keys = |kind| {
+        Vec::from_iter(
+            figure(&crowded, kind).legend.into_iter().take(2).map(|it| (it.label, it.tone)),
+        )
+    };
+    assert_eq!(keys("policy")[1].0, "ad hoc");
+    assert_eq!([keys("timeline"), keys("jobs")], [keys("policy"), keys("policy")]);
+}
+
+#[test]
+fn a_pools_risk_is_the_chance_that_a_deadline_is_missed() {
+    // Alone on four machines, the query is late if any is taken in its 20 s: 1 − e^(−4 × 20 × 30 ÷ 3,600).
+    let provider = r#"cluster.provider={"rate":30,"notice":0,"replace":true}"#;
+    let scenario = pool(&["jobs[0]=null", "jobs[0].at=0", "jobs[0].deadline=20", provider]);
+    let risk = json!(crate::api::Study::new(&scenario, None).report(false).unwrap())["risk"].take();
+    assert!((risk["late"].as_f64().unwrap() - 0.487).abs() < 0.06, "{risk}");
+}
+
+#[test]
+fn a_job_does_not_ask_again_for_workers_that_fail_unless_they_are_replaced() {
+    let elapsed = |replaced: &str| {
+        let loss = format!(r#"jobs[0].changes=[{{"at":50,"reclaim":4,"by":"failure"{replaced}}}]"#);
+        reported(&pool(&["jobs[1]=null", &loss]), "elapsed")
+    };
+    // Twelve pieces are left for four workers at 100 s, or else four begin again at 50 s.
+    assert_eq!([elapsed(""), elapsed(r#","replaced_after":0"#)], [400.0, 250.0]);
+}

@@ -97,6 +97,23 @@ fn every_generated_pool_keeps_the_invariants() {
 }
 
 #[test]
+fn a_jobs_own_losses_and_grants_leave_the_pool_in_order() {
+    for seed in seeds() {
+        let (mut json, mut pick) = (generated_pool(seed), picker(seed + 1));
+        for job in json["jobs"].as_array_mut().unwrap() {
+            let by = ["failure", "node", "decommission"][pick(&[0, 1, 2]) as usize];
+            job["changes"] = json!([
+                { "at": pick(&[0, 5, 12, 30]), "reclaim": pick(&[1, 2]), "by": by, "replaced_after": pick(&[0, 20]) },
+                { "at": pick(&[0, 10, 40]), "add": 1 },
+            ]);
+        }
+        let run = sim::simulate(&parsed(&json.to_string())).unwrap();
+        no_worker_serves_two_jobs(run.pool.as_ref().unwrap());
+        the_ledger_adds_up(&run.summary, run.pool.as_ref().unwrap());
+    }
+}
+
+#[test]
 fn every_generated_pool_has_its_report_its_remedies_and_all_its_plots() {
     for seed in seeds().step_by(16) {
         let scenario = parsed(&generated_pool(seed).to_string());

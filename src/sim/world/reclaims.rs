@@ -1,6 +1,6 @@
 //! How workers are taken from a job: by the share policy, or with their machine by its provider.
 
-use super::{Due, SOLE_JOB, World};
+use super::{Due, World};
 use crate::{
     order,
     run::{Departure, Origin},
@@ -14,37 +14,45 @@ use crate::{
 
 impl World<'_> {
     /// A reclaim or a loss at a set time.
-    pub(super) fn reclaim(&mut self, workers: u32, change: &Change) {
+    pub(super) fn reclaim(&mut self, job: JobId, workers: u32, change: &Change) {
         let policy = change.policy();
         let departure = match change.by.filter(|_| change.is_loss()) {
             Some(actor) => Departure::Lost(actor),
             None => Departure::Reclaimed(policy),
         };
         let mut taken = 0;
-        let mut victims = self.victims(workers, change).into_iter();
+        let mut victims = self.victims(job, workers, change).into_iter();
         let takes_highest = change.which.is_none() && change.among.is_none();
-        let highest = |world: &mut Self| world.jobs.fleet(SOLE_JOB).highest_unmarked();
+        let highest = |world: &mut Self| world.jobs.fleet(job).highest_unmarked();
         while let Some(worker) =
             victims.next().or_else(|| highest(self).filter(|_| takes_highest && taken < workers))
         {
-            self.dismiss(SOLE_JOB, worker, departure, policy, change.grace());
+            if let Some(pool) = &mut self.pool {
+                pool.doom(
+                    self.now,
+                    self.jobs.seat(job, worker),
+                    self.now + policy.wait(change.grace()),
+                );
+            }
+            self.dismiss(job, worker, departure, policy, change.grace());
             taken += 1;
         }
-        let fleet = self.jobs.fleet(SOLE_JOB);
+        self.deal_at(self.now);
+        let (size, fleet) = (self.jobs.scenario(job).cluster.workers, self.jobs.fleet(job));
         fleet.lower_cap(if change.among.is_some() { taken } else { workers });
         // A loss that left the recorded job some workers does not end a smaller one.
-        let is_resized = change.among.is_some_and(|among| among != self.scenario.cluster.workers);
+        let is_resized = change.among.is_some_and(|among| among != size);
         let takes_all = is_resized && fleet.highest_unmarked().is_none();
         let replaced = change.replaced_after.map(|wait| (wait, taken));
         if let Some((wait, workers)) = replaced.or(takes_all.then_some((Time::ZERO, taken.min(1))))
         {
-            self.agenda.add(self.now + wait, Due::Replace(workers));
+            self.agenda.add(self.now + wait, Due::Replace(job, workers));
         }
     }
 
     /// Those that the change names, or that stand in for them.
-    fn victims(&mut self, workers: u32, change: &Change) -> Vec<WorkerId> {
-        let (fleet, size) = (self.jobs.fleet(SOLE_JOB), self.scenario.cluster.workers);
+    fn victims(&mut self, job: JobId, workers: u32, change: &Change) -> Vec<WorkerId> {
+        let (size, fleet) = (self.jobs.scenario(job).cluster.workers, self.jobs.fleet(job));
         let is_as_written = change.among.is_none_or(|among| among == size);
         let named = change.which.iter().flatten().filter(|_| is_as_written).map(|&it| WorkerId(it));
         let mut victims: Vec<_> = named.filter(|&worker| fleet.is_unmarked(worker)).collect();
@@ -59,12 +67,12 @@ impl World<'_> {
         victims
     }
 
-    pub(super) fn replace(&mut self, workers: u32) {
-        match self.scenario.cluster.autoscale {
-            Some(_) => self.jobs.fleet(SOLE_JOB).raise_cap(workers),
-            None => self.jobs.fleet(SOLE_JOB).request(workers, Origin::Replacement),
+    pub(super) fn want_more(&mut self, job: JobId, workers: u32, origin: Origin) {
+        match self.jobs.scenario(job).cluster.autoscale {
+            Some(_) => self.jobs.fleet(job).raise_cap(workers),
+            None => self.jobs.fleet(job).request(workers, origin),
         }
-        self.read_messages(SOLE_JOB);
+        self.read_messages(job);
     }
 
     pub(super) fn mark(&mut self, job: JobId, worker: WorkerId, policy: Policy, grace: Time) {
