@@ -169,15 +169,14 @@ impl Teller<'_> {
         let idle = summary.ledger.idle.seconds() / summary.paid.seconds();
         let waste = (self.now.status == Status::Finished && idle >= 0.005)
             .then(|| format!("Of the time paid for, {} is idle.", percent(idle)));
-        let is_unknown = run.continuous.is_some() && !self.scenario.job.is_measured();
-        let unknown = is_unknown.then(|| {
-            "That is assumed: no operator's rate is known, and so nor is its headroom.".into()
-        });
+        if run.continuous.is_some() && !self.scenario.job.is_measured() {
+            return vec![
+                "Nothing is known of this job's speed, and so of its headroom.".into(),
+                "Give an operator's rate to learn them.".into(),
+            ];
+        }
         let room = Headroom::of(self.scenario, run)
             .map(|it| super::stream::headroom(self.scenario, &it) + ".");
-        [format!("On {up_to}{fleet} the job {does}.")]
-            .into_iter()
-            .chain(room.or(unknown).or(waste))
-            .collect()
+        [format!("On {up_to}{fleet} the job {does}.")].into_iter().chain(room.or(waste)).collect()
     }
 }

@@ -35,8 +35,8 @@ pub(crate) struct Decision {
 /// `deadline` is for catching up after a loss. Every deadline is answered from the same runs.
 pub(crate) fn decide(runner: &Runner, deadline: Option<f64>) -> Result<Decision, Error> {
     let scenario = runner.scenario();
-    let advice = "is needed for advice: what one subtask gets through in a second";
-    require(scenario.job.is_measured(), "job.operators[0].rate", advice)?;
+    let advice = "Advice needs an operator's rate: what one subtask gets through in a second.";
+    require(scenario.job.is_measured(), "", advice)?;
     let ways = ROOM.iter().flat_map(|&room| HASTE.map(|haste| (room, haste)));
     let ways: Vec<_> = ways.take(if deadline.is_some() { usize::MAX } else { 1 }).collect();
     let tried = parallel::map(&ways, |&(room, haste)| {

@@ -83,7 +83,7 @@ pub(crate) struct Insurance {
     /// The scenario does not say how often workers are lost.
     pub is_assumed: bool,
     threads: f64,
-    /// The share of those threads that the peak input keeps busy.
+    /// The share of those threads that the peak input keeps busy, or all where that is not known.
     busy: f64,
     pause: f64,
     restart: f64,
@@ -125,7 +125,7 @@ impl Insurance {
             is_assumed: rate == 0.0,
             writing: flink.map_or(0.0, |it| it.checkpoint_time.seconds()),
             threads,
-            busy: (working / threads).min(1.0),
+            busy: if job.is_measured() { (working / threads).min(1.0) } else { 1.0 },
             pause: job.recovery_cost.unwrap_or_default().seconds(),
             restart: job.restart.unwrap_or_default().seconds(),
             detection: cluster.detection.unwrap_or_default().seconds(),
@@ -155,10 +155,10 @@ impl Insurance {
     }
 
     /// Where the two are least together, to two figures. For a job that is always busy this is
-    /// Young's formula.
+    /// Young's formula. However idle the job, most intervals must pass without a loss.
     pub fn best(&self) -> f64 {
         let exact = (2.0 * self.pause * self.between_losses / self.busy).sqrt();
-        let seconds = exact.clamp(0.0, 86_400.0).max(1.0).round() as u64;
+        let seconds = exact.min(self.between_losses / 2.0).min(86_400.0).max(1.0).round() as u64;
         let step = 10_u64.pow(seconds.ilog10().saturating_sub(1));
         (((seconds + step / 2) / step * step) as f64).max(self.shortest())
     }
@@ -192,6 +192,11 @@ mod tests {
             [2000, 1000].map(|input| Insurance::of(&discounted(input)).best()),
             [85.0, 120.0]
         );
+    }
+
+    #[test]
+    fn a_job_that_is_nearly_idle_still_saves_twice_between_losses() {
+        assert_eq!(Insurance::of(&discounted(1)).best(), 600.0);
     }
 
     #[test]

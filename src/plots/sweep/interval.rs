@@ -70,6 +70,10 @@ impl Intervals {
         threads * job.until.unwrap_or_default().seconds() / f64::from(cluster.threads)
     }
 
+    fn keeps_up(&self, results: &Results, interval: f64) -> bool {
+        self.insurance.keeps_up(interval) || !results.scenario.job.is_measured()
+    }
+
     fn finding(&self, results: &Results, now: Option<f64>) -> String {
         let (best, worker) = (self.insurance.best(), results.dialect.worker);
         let total = |interval| worker.time(self.cost(results, interval, TOTAL));
@@ -78,7 +82,7 @@ impl Intervals {
             Some(now) => format!(", against {} at {}", total(now), duration(now)),
             None => String::new(),
         };
-        let short = match self.insurance.keeps_up(best) {
+        let short = match self.keeps_up(results, best) {
             true => String::new(),
             false => format!(" Even so it cannot keep up with its peak input on these {worker}s."),
         };
@@ -105,7 +109,7 @@ impl Subject for Intervals {
         let most = curve::most([Some(cap), now.map(|now| at(now, TOTAL)[1])]);
         let y = Axis::up_to(results.work_title("Expected loss"), Unit::WorkerSeconds, most);
 
-        let keeping_up = self.all.iter().map(|&it| (it, self.insurance.keeps_up(it)));
+        let keeping_up = self.all.iter().map(|&it| (it, self.keeps_up(results, it)));
         let behind = curve::stretches(keeping_up, &self.x).into_iter().filter(|it| !it.2);
         let mut marks =
             Vec::from_iter(behind.map(|it| Mark::region(it.0, it.1, Tone::Failed, "falls behind")));

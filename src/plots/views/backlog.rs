@@ -21,11 +21,12 @@ pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
     let Scene { run, window, dialect, .. } = *scene;
     let flow = run.continuous.as_ref().expect("the plot's row asks for a continuous job");
     let corners = corners(flow, window);
-    let panels = vec![
+    let mut panels = vec![
         backlog_panel(flow, &corners),
         state_panel(run, flow, window),
         rate_panel(flow, window),
     ];
+    panels.truncate(if scene.scenario.job.is_measured() { 3 } else { 2 });
     let mut list = scene.listing(&corners);
     list.add("at", Unit::Seconds, |&[moment, _]| moment);
     list.add("backlog", Unit::Count, |&[_, backlog]| backlog);

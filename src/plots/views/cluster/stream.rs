@@ -64,7 +64,7 @@ pub(super) fn draw_backlog(canvas: &mut Canvas, job: &Job, flow: &ContinuousRun,
         most(flow.stints.iter().map(|it| it.sustained).chain(flow.input.iter().map(|it| it.1)));
     let is_tall = rates.height > 60.0;
     let bars = [("Arriving", input, Tone::Muted), ("Capacity", capacity, PIECE.tone)];
-    for (name, rate, tone) in bars {
+    for (name, rate, tone) in bars.into_iter().take(if job.written.is_measured() { 2 } else { 1 }) {
         let remark = (format!("{} a second", number(rate)), Tone::Muted);
         canvas.drawing.words(rates.cut_top(17.0, 0.0), (name.into(), Tone::Ink), remark);
         if is_tall {
