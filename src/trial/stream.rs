@@ -158,7 +158,7 @@ impl Insurance {
     /// Young's formula. However idle the job, most intervals must pass without a loss.
     pub fn best(&self) -> f64 {
         let exact = (2.0 * self.pause * self.between_losses / self.busy).sqrt();
-        let seconds = exact.min(self.between_losses / 2.0).min(86_400.0).max(1.0).round() as u64;
+        let seconds = exact.min(self.between_losses / 2.0).clamp(1.0, 86_400.0).round() as u64;
         let step = 10_u64.pow(seconds.ilog10().saturating_sub(1));
         (((seconds + step / 2) / step * step) as f64).max(self.shortest())
     }

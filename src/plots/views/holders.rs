@@ -88,6 +88,14 @@ fn strips(scene: &Scene, pool: &PoolRun) -> Vec<Strip> {
     strips
 }
 
+/// Adds a column of workers held, working and working in vain, which stands on `base`.
+fn stack(layers: &mut [Vec<[f64; 4]>; 3], edges: &[f64], base: f64, [held, busy, lost]: [f64; 3]) {
+    let spans = [(0.0, held), (0.0, busy), ((busy - lost).max(0.0), busy)];
+    for (layer, (low, high)) in layers.iter_mut().zip(spans) {
+        join(layer, [edges[0], edges[1], base + low, base + high]);
+    }
+}
+
 struct Drawing<'a> {
     scene: &'a Scene<'a>,
     pool: &'a PoolRun,
@@ -117,6 +125,14 @@ impl Drawing<'_> {
     fn strip(&mut self, panel: usize, strip: &Strip) -> (Vec<Mark>, f64) {
         let (all, share) = (self.edges(strip), f64::from(strip.share));
         let (mut marks, mut lines, mut tops) = (Vec::new(), Vec::new(), vec![0.0; all.len()]);
+        // Many thin layers would only be speckle, so they are summed: those that work, and in vain.
+        let (is_summed, mut sums) =
+            (self.pool.jobs.len() > MOST_HANDLES, vec![[0.0; 2]; all.len()]);
+        let painted = |layers: [Vec<[f64; 4]>; 3], tone| {
+            let paints = [Pattern::Faint, Pattern::Solid, Pattern::Crossed]
+                .map(|pattern| Paint { tone, pattern });
+            layers.into_iter().zip(paints).map(|(areas, paint)| Mark::bars(areas, paint))
+        };
         for &job in &strip.jobs {
             let (record, tone) = (&self.pool.jobs[job], self.tones[job]);
             let [from, to] =
@@ -131,19 +147,16 @@ impl Drawing<'_> {
             });
             let mut layers = [(); 3].map(|()| Vec::new());
             for (column, pair) in edges.windows(2).enumerate() {
-                let base = tops[first + column];
-                let busy = base + working[column].min(held[column]);
+                let (base, busy) = (tops[first + column], working[column].min(held[column]));
+                stack(&mut layers, pair, base, [held[column], busy, lost[column]]);
                 tops[first + column] += held[column];
-                let spans =
-                    [(base, base + held[column]), (base, busy), (busy - lost[column], busy)];
-                for (layer, (low, high)) in layers.iter_mut().zip(spans) {
-                    join(layer, [pair[0], pair[1], low.max(base), high]);
-                }
+                sums[first + column][0] += busy;
+                sums[first + column][1] += lost[column];
             }
             self.describe(panel, record, &layers[0]);
             let (waited, low) =
                 (self.scene.run.summary.jobs[job].waited.seconds(), share.max(1.0) * 0.1);
-            if waited > 0.0 && self.pool.jobs.len() <= MOST_HANDLES {
+            if waited > 0.0 && !is_summed {
                 let label = format!("{} waits {}", record.name, duration(waited));
                 lines.push(Mark::line(
                     [[from, low], [from + waited, low]],
@@ -152,11 +165,16 @@ impl Drawing<'_> {
                     label,
                 ));
             }
-            let paints = [Pattern::Faint, Pattern::Solid, Pattern::Crossed]
-                .map(|pattern| Paint { tone, pattern });
-            marks.extend(
-                layers.into_iter().zip(paints).map(|(areas, paint)| Mark::bars(areas, paint)),
-            );
+            marks.extend(painted(layers, tone).filter(|_| !is_summed));
+        }
+        if is_summed {
+            let mut layers = Default::default();
+            for ((pair, &held), [busy, lost]) in all.windows(2).zip(&tops).zip(sums) {
+                stack(&mut layers, pair, 0.0, [held, busy, lost]);
+            }
+            let tones = Vec::from_iter(strip.jobs.iter().map(|&job| self.tones[job]));
+            let own = tones.first().filter(|first| tones.iter().all(|tone| tone == *first));
+            marks.extend(painted(layers, own.copied().unwrap_or(Tone::Muted)));
         }
         marks.append(&mut lines);
         let (x, label) = (self.scene.window.axis(), format!("share of {share}"));
