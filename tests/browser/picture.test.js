@@ -21,7 +21,7 @@ test("a click takes a worker at that instant, and the run goes on from there", a
   await settled(page);
   await page.mouse.click(...(await lastWorker(page)));
   await press(page, "Take it now");
-  assert.equal((await reportWith(page, { owed_wait: 0, elapsed: 90 })).ledger.lost.in_flight, 5);
+  assert.equal((await reportWith(page, { owed_wait: 0, elapsed: 90 })).lost.in_flight, 5);
   await page.getByText(/^At 25 s, worker 3 is taken\. Lost: 1 running piece/).waitFor();
   await page.getByRole("button", { name: "Pause" }).waitFor();
 });

@@ -153,6 +153,9 @@ export class RunFigure extends Figure {
     this.#zoom?.show(layout, isWhole);
     this.#handles.show(layout);
     this.#showClock();
+    // A new run may end before the moment that was asked for, or after it.
+    const isMistimed = this.#viewport.playhead !== this.#playhead;
+    if (isMistimed && !this.clock.isPlaying && !this.#fetching) void this.#refresh();
   }
 
   #followClock(): void {

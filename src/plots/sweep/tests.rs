@@ -16,6 +16,16 @@ fn reclaimed(policy: &str) -> Scenario {
 }
 
 #[test]
+fn a_streams_plot_against_workers_shows_the_width_that_each_count_ends_at() {
+    let figure = figure(&streaming(), "workers");
+    let panel = figure.panels.iter().find(|panel| panel.y.title.starts_with("Width")).unwrap();
+    // One of the workers is taken.
+    let has_point =
+        |it: &Mark| matches!(it, Mark::Line { points, .. } if points.contains(&[8.0, 7.0]));
+    assert!(panel.marks.iter().any(has_point));
+}
+
+#[test]
 fn the_opening_example_shows_the_plain_truth() {
     let text = include_str!("../../../www/element/example.json");
     let example = Document::from_text(text).unwrap().scenario().unwrap();

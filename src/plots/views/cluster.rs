@@ -176,9 +176,9 @@ fn divide(Scene { run, window, .. }: &Scene, places: usize) -> [Rect; 2] {
 /// It is the same at every instant, so it tells nothing of what is to come.
 fn legend(Scene { scenario, run, dialect, .. }: &Scene) -> Vec<Key> {
     let kept = match scenario.job.output() {
-        Output::Worker => "Output, held by the {worker}",
-        Output::Server => "Output, held by the machine",
-        Output::Durable => "Output, safely stored",
+        Output::Worker => "Held output",
+        Output::Server => "Output on the machine",
+        Output::Durable => "Stored output",
     };
     let (has_pins, is_batch) = (!run.pins.is_empty(), run.pool.is_none());
     let keys = match run.continuous {

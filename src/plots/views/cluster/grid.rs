@@ -52,6 +52,8 @@ pub(super) struct Blocks {
     pitch: f64,
     rows: u32,
     each: u32,
+    /// Set where they go row by row instead.
+    columns: Option<u32>,
 }
 
 impl Blocks {
@@ -66,7 +68,11 @@ impl Blocks {
         let pitch = pitch.unwrap_or(Self::LEAST_PITCH);
         let each = most.div_ceil(holds(pitch)).max(1);
         let rows = most.div_ceil(each).div_ceil(fitting(room.width, pitch)).max(1);
-        Self { room, pitch: pitch.into(), rows, each }
+        Self { room, pitch: pitch.into(), rows, each, columns: None }
+    }
+
+    pub fn row_by_row(self) -> Self {
+        Self { columns: Some((((self.room.width + 1.0) / self.pitch) as u32).max(1)), ..self }
     }
 
     /// How many squares so many things take.
@@ -75,7 +81,11 @@ impl Blocks {
     }
 
     pub fn square(&self, place: u32) -> Rect {
-        let (column, row) = (f64::from(place / self.rows), f64::from(place % self.rows));
+        let [column, row] = match self.columns {
+            Some(columns) => [place % columns, place / columns],
+            None => [place / self.rows, place % self.rows],
+        }
+        .map(f64::from);
         let side = self.pitch - if self.pitch > 8.0 { 2.0 } else { 1.0 };
         let (x, y) = (self.room.x.round(), self.room.y.round());
         Rect::new(x + column * self.pitch, y + row * self.pitch, side, side)

@@ -226,8 +226,10 @@ fn draw_shelf(canvas: &mut Canvas, tenure: &Tenure, rooms: &Rooms) {
     if rooms.shelf.height <= 0.0 {
         return;
     }
-    let (shelf, blocks) =
-        (&index.shelves[tenure.number], Blocks::new(rooms.shelf, index.most_output, 20));
+    let (shelf, blocks) = (
+        &index.shelves[tenure.number],
+        Blocks::new(rooms.shelf, index.most_output, 20).row_by_row(),
+    );
     let [spent, needed] = shelf.at(now);
     let held = blocks.taken_by(spent + needed);
     let look = Look::solid(tenure.job.tone.unwrap_or(OUTPUT.tone));
