@@ -11,8 +11,6 @@ pub(crate) struct Brief {
     pub heights: Vec<f64>,
     pub legend: Vec<Key>,
     pub note: String,
-    /// What the whole figure adds, such as "cost".
-    pub more: String,
 }
 
 impl Brief {
@@ -20,9 +18,9 @@ impl Brief {
     const HEIGHT: f64 = 178.0;
 
     /// The figure's first panel, with its legend and note as they are now.
-    pub fn of(figure: &Figure, more: &str) -> Self {
+    pub fn of(figure: &Figure) -> Self {
         let (legend, note) = (figure.legend.clone(), figure.note.clone());
-        Self { heights: vec![Self::HEIGHT], legend, note, more: more.into() }
+        Self { heights: vec![Self::HEIGHT], legend, note }
     }
 
     /// The heights of two panels that take as much room as one, the second's title and gap included.

@@ -143,6 +143,6 @@ impl Subject for Intervals {
             table: list.table,
             ..Figure::default()
         };
-        Figure { brief: Some(Brief::of(&figure, "")), ..figure }
+        Figure { brief: Some(Brief::of(&figure)), ..figure }
     }
 }

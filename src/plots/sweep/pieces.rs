@@ -366,7 +366,7 @@ impl Subject for Counts {
             table: list.table,
             ..Figure::default()
         };
-        let brief = Brief { note: String::new(), ..Brief::of(&figure, "who fixed them") };
+        let brief = Brief { note: String::new(), ..Brief::of(&figure) };
         Figure { brief: Some(brief), ..figure }
     }
 }

@@ -193,7 +193,6 @@ impl Subject for Policies {
                 heights: Brief::shared(46.0),
                 legend: Vec::new(),
                 note: format!("{}{}", if self.0.is_tried { TRIED } else { "" }, reclaim::SOUND),
-                more: "work destroyed".into(),
             }),
             x: reclaim::policy_axis(format!("Taking back {}{when}{now}", self.0.workers(dialect))),
             spots: Spot::through(&panels, samples.iter().map(|it| spot(results, it))),

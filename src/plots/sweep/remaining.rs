@@ -280,6 +280,6 @@ impl Subject for Grants {
             table: list.table,
             ..Figure::default()
         };
-        Figure { brief: Some(Brief::of(&figure, "cost")), ..figure }
+        Figure { brief: Some(Brief::of(&figure)), ..figure }
     }
 }

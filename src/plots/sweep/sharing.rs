@@ -304,7 +304,7 @@ impl Subject for Dial {
         if results.samples.iter().any(|sample| sample.own.status == Status::Refused) {
             figure.add_note("Points that go over a limit are left out.");
         }
-        figure.brief = Some(Brief::of(&figure, "work lost"));
+        figure.brief = Some(Brief::of(&figure));
         if self.is_judged {
             figure.add_note(reclaim::SOUND);
         }

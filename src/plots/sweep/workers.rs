@@ -262,7 +262,7 @@ impl Subject for Workers {
             ..Figure::default()
         };
         figure.preface(&standing);
-        let mut brief = Brief::of(&figure, "cost");
+        let mut brief = Brief::of(&figure);
         if results.is_continuous() {
             brief.heights = Brief::shared(64.0);
         }

@@ -134,7 +134,7 @@ pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
     let has_spots = window.motion.is_none() || places.len() <= 100;
     let spot = |(place, rect): (&Place, Rect)| {
         let worker = place.worker.as_ref().filter(|_| has_spots)?;
-        let spot = Spot::over(0, rect.edges(), captions::of_worker(dialect, worker));
+        let spot = Spot::over(0, rect.edges(), captions::of_worker(scene, worker));
         Some(Spot { choices: choices::for_worker(scene, worker, now), ..spot })
     };
     Figure {

@@ -51,6 +51,11 @@ pub(crate) fn generated(seed: u32) -> String {
     generator::scenario((0..).map(|n| (draws.numbered(n).uniform() * 256.0) as u8)).to_string()
 }
 
+pub(crate) fn generated_stream(seed: u32) -> String {
+    let draws = Draws::new(seed, "scenario");
+    generator::continuous((0..).map(|n| (draws.numbered(n).uniform() * 256.0) as u8)).to_string()
+}
+
 pub(crate) fn parsed(text: &str) -> Scenario {
     Document::from_text(text).unwrap().scenario().unwrap()
 }

@@ -196,11 +196,14 @@ fn work_of<'a>(tenure: &Tenure<'a>) -> &'a str {
 }
 
 /// The text of its spot.
-pub(super) fn of_worker(dialect: Dialect, it: &Worker) -> String {
+pub(super) fn of_worker(Scene { run, dialect, .. }: &Scene, it: &Worker) -> String {
     const MOST_LINES: usize = 4;
     let Dialect { worker, piece, .. } = dialect;
     let mut lines = vec![format!("{worker:#} {}, on machine {}", it.name, it.machine)];
     let Some(tenure @ Tenure { job, .. }) = &it.tenure else { return lines.remove(0) + "\nFree" };
+    lines.extend(
+        run.pool.iter().map(|pool| format!("Held by {}", quoted(&pool.jobs[job.place].name))),
+    );
     if it.state != State::Busy {
         lines.push(capitalized(&of_state(it).0));
     }

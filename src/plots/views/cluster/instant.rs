@@ -22,13 +22,29 @@ pub(super) struct Job<'a> {
     pub lingering: Time,
     /// Its own colour, in a pool.
     pub tone: Option<Tone>,
+    /// For each worker of [`Self::stint`]: the number of its first thread there.
+    first_threads: Vec<u32>,
 }
 
 impl<'a> Job<'a> {
     pub fn all(scene: &Scene<'a>, prepared: &'a Prepared, now: Time, lingering: Time) -> Vec<Self> {
         let job = |place: usize, run: &'a Run, written: &'a scenario::Job, now, tone| {
             let index = prepared.indexes[place].get_or_init(|| Index::of(run, written.output()));
-            Self { place, run, index, written, now, lingering, tone }
+            let job = Self {
+                place,
+                run,
+                index,
+                written,
+                now,
+                lingering,
+                tone,
+                first_threads: Vec::new(),
+            };
+            let workers = job.stint().into_iter().flat_map(|stint| &stint.workers);
+            let first_threads = workers.scan(0, |next, &worker| {
+                Some(std::mem::replace(next, *next + run.workers[worker as usize].threads))
+            });
+            Self { first_threads: first_threads.collect(), ..job }
         };
         let Some(pool) = &scene.run.pool else {
             return vec![job(0, scene.run, &scene.scenario.job, now, None)];
@@ -58,11 +74,10 @@ impl<'a> Job<'a> {
         rounds.map(|round| self.index.waiting(self.run, round, self.now)[0]).sum()
     }
 
-    /// The stretch that a continuous job is in, or was in last, and whether it still is.
-    pub fn stint(&self) -> Option<(&'a Stint, bool)> {
+    /// The stretch that a continuous job is in, or was in last.
+    fn stint(&self) -> Option<&'a Stint> {
         let stints = &self.run.continuous.as_ref()?.stints;
-        let stint = stints[..stints.partition_point(|it| it.from <= self.now)].last()?;
-        Some((stint, self.now < stint.to))
+        stints[..stints.partition_point(|it| it.from <= self.now)].last()
     }
 
     pub fn is_replaying(&self) -> bool {
@@ -176,10 +191,9 @@ impl<'a> Tenure<'a> {
 
     /// Which of a continuous job's threads are its own, in that job's latest stretch.
     pub fn stream_threads(&self) -> Option<(&'a Stint, std::ops::Range<u32>)> {
-        let (stint, _) = self.job.stint()?;
+        let stint = self.job.stint()?;
         let place = stint.workers.binary_search(&(self.number as u32)).ok()?;
-        let threads = |&worker: &u32| self.job.run.workers[worker as usize].threads;
-        let first: u32 = stint.workers[..place].iter().map(threads).sum();
+        let first = self.job.first_threads[place];
         Some((stint, first..(first + self.life.threads).min(stint.threads)))
     }
 

@@ -178,7 +178,14 @@ fn assert_agrees(figure: &Figure, filter: &Value, run: &Run, lanes: &Lanes, now:
     let workers = column(figure, "worker", filter.clone()).as_array().unwrap().len();
     let is_there = |life: &&WorkerLife| life.granted <= now && now < life.left;
     assert_eq!(workers, run.workers.iter().filter(is_there).count(), "workers at {now:?}");
-    if run.continuous.is_some() {
+    if let Some(flow) = &run.continuous {
+        // A loss that has yet to be noticed leaves a stint short of subtasks.
+        let stint = flow.stints.iter().find(|it| it.from <= now && now < it.to);
+        let workers = stint.iter().flat_map(|it| &it.workers);
+        if workers.map(|&it| &run.workers[it as usize]).all(|life| is_there(&life)) {
+            let subtasks = stint.map_or(0, |it| it.widths.iter().sum::<u32>());
+            assert_eq!(sum(figure, "running", filter), subtasks.into(), "subtasks at {now:?}");
+        }
         return;
     }
     let threads = lanes.at(now.seconds());
@@ -237,7 +244,7 @@ fn check(scenario: &Scenario, run: &Run) {
 fn the_picture_agrees_with_the_timeline_in_generated_jobs_and_pools() {
     let jobs = (0..200).map(generated::invariants::generated);
     let pools = (0..25).map(|seed| generated::pool_invariants::generated_pool(seed).to_string());
-    for text in jobs.chain(pools).chain([json!(streaming()).to_string()]) {
+    for text in jobs.chain(pools).chain((0..60).map(generated::invariants::generated_stream)) {
         let scenario = generated::invariants::parsed(&text);
         let run = sim::simulate(&scenario).unwrap();
         let checked =
