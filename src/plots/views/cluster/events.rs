@@ -73,8 +73,10 @@ impl What {
             Self::Ends => GRAVE + 1,
             Self::Leave(_, Departure::Released, _) => 1,
             Self::Leave(..) | Self::OutputLost(_) | Self::Fails(_) => GRAVE,
-            Self::Marked(_) | Self::Stops(_) | Self::Arrives => 3,
-            Self::Again { .. } | Self::Resumes(_) | Self::Granted(_) | Self::Evicted(_) => 2,
+            // Or a job that runs again would still be said to stop.
+            Self::Stops(_) | Self::Resumes(_) => GRAVE,
+            Self::Marked(_) | Self::Arrives => 3,
+            Self::Again { .. } | Self::Granted(_) | Self::Evicted(_) => 2,
             Self::Ready(_) | Self::RoundBegins(_) | Self::CatchesUp | Self::Input(_) => 2,
             Self::Dead(_) | Self::Released(_) => 1,
             Self::LastPieceOut(_) | Self::Saved => 0,
@@ -89,10 +91,10 @@ impl Events {
         let mut events = Vec::new();
         let mut add = |job: usize, arrived: Time, run: &Run, written: &Job| {
             let mut add = |at: Time, what| events.push(Event { at: arrived + at, job, what });
+            of_flow(run, &mut add);
             of_workers(run, written.output(), &mut add);
             of_pieces(run, &mut add);
             of_pins(run, &mut add);
-            of_flow(run, &mut add);
             add(run.summary.end, What::Ends);
             if scenario.is_pool() {
                 add(Time::ZERO, What::Arrives);
@@ -123,6 +125,7 @@ impl Events {
     /// When something is lost, in seconds.
     pub fn gravest(&self) -> Vec<f64> {
         let grave = self.0.iter().filter(|event| event.what.weight() == GRAVE);
+        let grave = grave.filter(|event| !matches!(event.what, What::Stops(_) | What::Resumes(_)));
         grave.take(MOST).map(|event| event.at.seconds()).collect()
     }
 }

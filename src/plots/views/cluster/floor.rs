@@ -88,7 +88,8 @@ pub(super) fn draw(canvas: &mut Canvas, places: &[Place], room: Rect) -> Vec<Rec
     let is_pool = places.iter().any(|it| matches!(it.ground, Some(Ground::Share(..))));
     let first = places.first().and_then(machine).filter(|_| !is_pool);
     let together = places.iter().take_while(|it| first.is_some() && machine(it) == first).count();
-    let columns = Grid::fitted(room, places.len(), 1.5, together);
+    let columns =
+        Grid::fitted(room, places.len(), if places.len() > 150 { 1.0 } else { 1.5 }, together);
     let rough = Grid::new(room, places.len(), columns, 0.0).cell(0);
     let gap = (rough.height.min(rough.width) / 11.0).clamp(1.0, 10.0).round();
     let grid =

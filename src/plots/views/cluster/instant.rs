@@ -80,10 +80,17 @@ impl<'a> Job<'a> {
         stints[..stints.partition_point(|it| it.from <= self.now)].last()
     }
 
-    pub fn is_replaying(&self) -> bool {
-        let replays = self.run.continuous.iter().map(|flow| &flow.replays);
-        let mut latest = replays.filter_map(|it| passed_by(it, self.now).last());
-        latest.any(|&(_, until)| self.now < until)
+    /// The records that a continuous job's last stop rolled back, and that it has yet to replay.
+    pub fn to_replay(&self) -> f64 {
+        let Some(flow) = &self.run.continuous else { return 0.0 };
+        let Some(stop) = flow.stops[..flow.stops.partition_point(|it| it.at <= self.now)].last()
+        else {
+            return 0.0;
+        };
+        let since = passed_by(&flow.replays, self.now).iter().rev().take_while(|it| it.1 > stop.at);
+        let seconds: f64 = since.map(|&(from, to)| (to.min(self.now) - from).seconds()).sum();
+        let replayed = seconds * self.stint().map_or(0.0, |stint| stint.capacity);
+        (stop.rolled_back - replayed).max(0.0).round()
     }
 }
 

@@ -1,10 +1,7 @@
 //! A continuous job: its backlog, its last recovery point, and the key groups on its subtasks.
 
 use super::{
-    super::{
-        backlog::{backlog_at, capacity_at, input_at},
-        passed_by,
-    },
+    super::backlog::{backlog_at, capacity_at, input_at},
     AGAIN, Canvas, LOST, PIECE,
     grid::Grid,
     instant::{Job, Tenure},
@@ -22,7 +19,7 @@ use crate::{
 const SQUARES: f64 = 120.0;
 
 pub(super) fn tone_of(job: &Job) -> Tone {
-    job.tone.unwrap_or(if job.is_replaying() { AGAIN.tone } else { PIECE.tone })
+    job.tone.unwrap_or(if job.to_replay() > 0.0 { AGAIN.tone } else { PIECE.tone })
 }
 
 /// The job's backlog as a queue, of which what was rolled back waits for a second time.
@@ -30,15 +27,6 @@ pub(super) fn backlog(job: &Job, flow: &ContinuousRun) -> Tray {
     let records = backlog_at(flow, job.now.seconds());
     let largest = most(flow.backlog.iter().map(|corner| corner.1)).max(1.0);
     let squares = |records: f64| (records.round() / largest * SQUARES).ceil() as u32;
-    let stop = flow.stops[..flow.stops.partition_point(|stop| stop.at <= job.now)].last();
-    let replay = passed_by(&flow.replays, job.now).last().filter(|it| job.now < it.1);
-    let again = match (stop, replay) {
-        (Some(stop), _) if stop.resumed.is_none_or(|at| job.now < at) => stop.rolled_back,
-        (Some(stop), Some(&(from, to))) => {
-            stop.rolled_back * (to - job.now).seconds() / (to - from).seconds()
-        }
-        _ => 0.0,
-    };
     let remark = match records.round() as u64 {
         0 => ("none".into(), Tone::Muted),
         records => (plural(records, "record"), Tone::Primary),
@@ -46,7 +34,7 @@ pub(super) fn backlog(job: &Job, flow: &ContinuousRun) -> Tray {
     Tray {
         name: ("Backlog".into(), Tone::Ink),
         remark,
-        pieces: [SQUARES as u32, squares(records), squares(again.min(records))],
+        pieces: [SQUARES as u32, squares(records), squares(job.to_replay().min(records))],
         stored: 0,
         look: Look::solid(job.tone.unwrap_or(PIECE.tone)),
         again: Look::solid(job.tone.unwrap_or(AGAIN.tone)),

@@ -137,6 +137,10 @@ fn a_stream_stops_with_its_key_groups_lost_and_deals_them_out_again() {
         stopped.finding,
         "At 1 min 40 s, worker 3 is taken. The job stops, with 40,000 records to replay."
     );
+    let replaying = picture(&streaming(), 125.0);
+    assert!(replaying.finding.starts_with("At 2 min, the job runs again"));
+    // The 40,000 records take under 27 s at 1,500 a second.
+    assert!(solid(&replaying, AGAIN) >= 120 && solid(&picture(&streaming(), 147.0), AGAIN) == 0);
     assert!(picture(&streaming(), 130.0).spots[2].text.ends_with("count: key groups 80 to 119"));
 }
 
@@ -184,7 +188,7 @@ fn assert_agrees(figure: &Figure, filter: &Value, run: &Run, lanes: &Lanes, now:
         let workers = stint.iter().flat_map(|it| &it.workers);
         if workers.map(|&it| &run.workers[it as usize]).all(|life| is_there(&life)) {
             let subtasks = stint.map_or(0, |it| it.widths.iter().sum::<u32>());
-            assert_eq!(sum(figure, "running", filter), subtasks.into(), "subtasks at {now:?}");
+            assert_eq!(sum(figure, "running", filter), u64::from(subtasks), "subtasks at {now:?}");
         }
         return;
     }

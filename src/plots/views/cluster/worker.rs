@@ -272,7 +272,7 @@ fn draw_shelf(canvas: &mut Canvas, tenure: &Tenure, rooms: &Rooms) {
     }
 }
 
-/// Where there are too many for boxes, each is a cell that is as full as its threads are busy.
+/// Where there are too many for boxes, each is a cell, paler the fewer of its threads are busy.
 pub(super) fn draw_cells<'a>(
     canvas: &mut Canvas,
     workers: impl Iterator<Item = (&'a Worker<'a>, Rect)>,
@@ -282,7 +282,7 @@ pub(super) fn draw_cells<'a>(
         Some(layer) => layer.1.push(rect),
         None => layers.push((look, vec![rect])),
     };
-    for (worker, mut cell) in workers {
+    for (worker, cell) in workers {
         let Some(tenure) = &worker.tenure else {
             add(cell, TRACK);
             continue;
@@ -306,9 +306,12 @@ pub(super) fn draw_cells<'a>(
                     Some(tone) => (busy as f64 / slots.len() as f64, tone),
                     None => (1.0, stream::tone_of(job)),
                 };
-                let filled = cell.cut_bottom(cell.height * share, 0.0);
-                add(cell, job.tone.map_or(TRACK, |own| Look::solid(own).faded(0.25)));
-                add(filled, Look::solid(tone));
+                let idle = job.tone.map_or(TRACK, |own| Look::solid(own).faded(0.2));
+                let strength = 0.2 + 0.2 * (share * 4.0).ceil();
+                add(
+                    cell,
+                    if share > 0.0 { Look::solid(tone).faded(strength.min(1.0)) } else { idle },
+                );
             }
         }
     }
