@@ -31,6 +31,18 @@ fn csv_has_plain_numbers_and_follows_set() {
 }
 
 #[test]
+fn the_cluster_has_a_row_for_each_worker_at_a_time_that_no_other_plot_takes() {
+    // The second wave has two pieces.
+    let csv =
+        printed("--over cluster --at 15s --csv --set cluster.workers=3 --set cluster.threads=2");
+    assert_eq!(csv, "worker,machine,state,running\n0,0,busy,1\n1,1,busy,1\n2,2,idle,0\n");
+    assert!(printed("--over cluster --at 5 --svg --width 400").contains("=&lt;scan&gt;"));
+    for refused in ["--over timeline --at 5s", "--over cluster --at soon"] {
+        assert_eq!(sweep(refused).status.code(), Some(2), "{refused}");
+    }
+}
+
+#[test]
 fn json_has_a_row_for_each_policy_and_says_which_reclaim_was_tried() {
     let plot: Value = serde_json::from_str(&printed("--over policy --json")).unwrap();
     assert!(plot["note"].as_str().unwrap().contains("a reclaim of 1 worker at 11 s"));
