@@ -207,12 +207,13 @@ case "$*" in
     set_up; need_chromium; build_site
     cargo bench --target-dir target --features bench --bench speed --bench growth
     node tests/benchmark/browser.js ;;
-  accuracy) cargo test --lib -- --nocapture --test-threads 1 logs::tests::accuracy tests::flink tests::ailments ;;
+  accuracy) cargo test --lib -- --nocapture --test-threads 1 logs::tests::{accuracy,settings} tests::flink tests::ailments ;;
   "accuracy "*)
     folder=$(cd "$CALLER" && cd "$2" && pwd)
     checks=()
     [ ! -f "$folder/index.json" ] || checks+=(logs::tests::public)
     [ ! -d "$folder/cemsbr+phd_notebook" ] || checks+=(logs::tests::real_clusters)
+    [ ! -d "$folder/radical-experiments+midas_exps" ] || checks+=(logs::tests::settings)
     [ ! -d "$folder/aparnaSubr+bigdata_cs838" ] || checks+=(logs::tests::real_histories)
     [ ${#checks[@]} -gt 0 ] || fail "$folder has no index.json, and none of the clones in docs/accuracy.md."
     PIECEWORK_LOGS=$folder cargo test --lib -- --ignored --nocapture --test-threads 1 "${checks[@]}" ;;

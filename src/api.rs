@@ -7,6 +7,7 @@ mod plot;
 mod pooling;
 mod study;
 
+use crate::dialect::{Configured, configure};
 use std::{fmt, sync::Arc};
 
 pub(crate) use joining::joined;
@@ -39,12 +40,13 @@ use crate::{
 pub struct Scenario {
     document: Document,
     log: Option<Arc<Import>>,
+    remarks: Vec<String>,
 }
 
 impl Scenario {
     /// Reads a scenario's text. Its fields are checked when it is run, after any [`Self::set`].
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        Ok(Self { document: Document::from_bytes(bytes)?, log: None })
+        Ok(Self { document: Document::from_bytes(bytes)?, log: None, remarks: Vec::new() })
     }
 
     /// Applies `path=value`, where the value is JSON or bare text, and `null` removes the field.
@@ -52,11 +54,27 @@ impl Scenario {
         self.document.assign(assignment)
     }
 
+    /// Applies settings of Spark or Hadoop together, each as `KEY=VALUE`. One that cannot be simulated
+    /// is refused, and [`Self::remarks`] tells of any that does nothing to this job.
+    pub fn configure(&mut self, settings: &[&str]) -> Result<(), Error> {
+        if !settings.is_empty() {
+            let Configured { patches, remarks } = configure(&self.document.scenario()?, settings)?;
+            self.document = self.document.patched(&patches)?;
+            self.remarks.extend(remarks);
+        }
+        Ok(())
+    }
+
+    /// Sentences on the settings that were given. A report's answer begins with them.
+    pub fn remarks(&self) -> &[String] {
+        &self.remarks
+    }
+
     /// Puts the other scenario's job on this one's pool, in a group of its own, as the last of
     /// `jobs`. A scenario of one job first becomes a pool of its workers.
     pub fn add_job(&mut self, other: &Self) -> Result<(), Error> {
         let pool = joined(&self.document.scenario()?, &other.document.scenario()?)?;
-        *self = Self { document: Document::of(&pool), log: None };
+        *self = Self { document: Document::of(&pool), log: None, remarks: Vec::new() };
         Ok(())
     }
 
@@ -67,12 +85,12 @@ impl Scenario {
 
     /// Simulates it. A job that fails or stalls is a report, not an error.
     pub fn run(&self) -> Result<Report, Error> {
-        self.study()?.report(false)
+        Ok(self.study()?.report(false)?.after(&self.remarks))
     }
 
     /// As [`Self::run`], and then simulates what might cure each finding.
     pub fn run_with_remedies(&self) -> Result<Report, Error> {
-        self.study()?.report(true)
+        Ok(self.study()?.report(true)?.after(&self.remarks))
     }
 
     /// Where the time and the money went: in the recorded run, for a log that was not changed.

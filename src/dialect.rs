@@ -3,6 +3,7 @@
 
 mod advice;
 mod answer;
+mod conf;
 mod endings;
 mod findings;
 mod flink;
@@ -28,6 +29,7 @@ mod what_if;
 
 pub(crate) use advice::summary;
 pub(crate) use answer::answer;
+pub(crate) use conf::{Configured, configure};
 pub(crate) use findings::{NO_FINDINGS, ToldFinding, tell};
 pub(crate) use imported::caveats;
 pub(crate) use levers::{Change, Terms};
@@ -69,6 +71,8 @@ pub(crate) struct Dialect {
     pub count_setting: fn(FixedBy) -> Option<&'static str>,
     /// How its engine is told to make a change.
     terms: fn(Change) -> Terms,
+    /// What its engine makes of some settings.
+    read: fn(&mut conf::Conf) -> Result<(), crate::error::Error>,
 }
 
 pub(crate) const PLAIN: Dialect = Dialect {
@@ -87,6 +91,7 @@ pub(crate) const PLAIN: Dialect = Dialect {
     place: |(round, piece)| format!("piece {piece} of round {round}"),
     count_setting: |_| None,
     terms: |_| Terms::default(),
+    read: |_| Ok(()),
 };
 
 impl Dialect {

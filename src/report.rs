@@ -187,6 +187,13 @@ impl Report {
         }
     }
 
+    /// With these sentences before its answer.
+    pub(crate) fn after(mut self, remarks: &[String]) -> Self {
+        let Answer { recorded, simulated } = &mut self.answer;
+        if recorded.is_empty() { simulated } else { recorded }.splice(..0, remarks.iter().cloned());
+        self
+    }
+
     /// Runs it under many seeds, if it is on machines that may be taken.
     pub(crate) fn with_risk(mut self, scenario: &Scenario, run: &Run) -> Self {
         self.risk = Risk::of(scenario, run);

@@ -78,7 +78,11 @@ impl Log {
         }
         let others: Vec<_> = others.iter().map(|other| &other.0).collect();
         let import = crate::dialect::with_notes(logs::import(&self.0, scope, &others)?);
-        Ok(Scenario { document: Document::of(&import.scenario), log: Some(import.into()) })
+        Ok(Scenario {
+            document: Document::of(&import.scenario),
+            log: Some(import.into()),
+            remarks: Vec::new(),
+        })
     }
 }
 

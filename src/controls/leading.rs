@@ -16,6 +16,12 @@ const OF_A_HISTORY: Wanted = &[
     ("job.slow_start", None),
     ("job.piece_count.split", None),
 ];
+const OF_A_SPARK_LOG: Wanted = &[
+    ("cluster.threads", None),
+    ("cluster.memory.size", Some("Memory each")),
+    ("job.piece_count.default", Some("Shuffle partitions")),
+    ("job.piece_count.split", None),
+];
 const OTHERS: Wanted = &[
     ("cluster.threads", None),
     ("cluster.memory.size", Some("Memory each")),
@@ -28,12 +34,16 @@ pub(super) fn take(topics: &mut Vec<Section>, scenario: &Scenario) -> Vec<Contro
     let first = |is_one: fn(&Change) -> bool| {
         Some(format!("changes[{}].", scenario.changes.iter().position(is_one)?))
     };
-    let is_history = scenario.log_engine() == Some(LogEngine::Hadoop);
+    let last = match scenario.log_engine() {
+        Some(LogEngine::Hadoop) => OF_A_HISTORY,
+        Some(LogEngine::Spark) => OF_A_SPARK_LOG,
+        None => OTHERS,
+    };
     let groups: [(_, Wanted); 4] = [
         (Some(String::new()), &[("cluster.workers", None)]),
         (first(|change| change.reclaim.is_some()), OF_A_RECLAIM),
         (first(|change| change.add.is_some()), OF_A_GRANT),
-        (Some(String::new()), if is_history { OF_A_HISTORY } else { OTHERS }),
+        (Some(String::new()), last),
     ];
     let wanted = groups.iter().flat_map(|(prefix, all)| all.iter().map(move |it| (prefix, it)));
     let controls = wanted.filter_map(|(prefix, &(field, label))| {

@@ -5,6 +5,7 @@ use super::{
     survey::{Survey, worst_first},
 };
 use crate::run::Attempt;
+use crate::{run::RoundRecord, scenario::Resource};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Contention {
@@ -21,7 +22,13 @@ pub(super) fn contention(survey: &Survey) -> Option<Finding> {
         survey.completed[round].iter().map(|attempt| time(attempt)).sum()
     };
     let queued = |round| sum(round, |it| it.contended.seconds() * f64::from(it.threads()));
-    let limited = survey.spans.iter().filter(|it| !run.rounds[it.round].limited_by.is_empty());
+    // Most real machines have two slots to a core, which is no trouble.
+    let is_trouble = |it: &RoundRecord| match it.limited_by[..] {
+        [] => false,
+        [Resource::Cores] => it.plan.is_none(),
+        _ => true,
+    };
+    let limited = survey.spans.iter().filter(|it| is_trouble(&run.rounds[it.round]));
     let (in_all, spans) = worst_first(limited.map(|it| (queued(it.round), it)))?;
     let (round, record) = (spans[0].round, &run.rounds[spans[0].round]);
     let busy = sum(round, |it| it.length().seconds() * f64::from(it.threads()));

@@ -1,6 +1,8 @@
 //! Hadoop's words, and how it is told each lever.
 
+use super::conf::Conf;
 use super::{Change, Dialect, Noun, Terms};
+use crate::{error::Error, units::Bytes};
 use crate::{
     improve::{
         Pull,
@@ -30,6 +32,7 @@ pub(super) const HADOOP: Dialect = Dialect {
         _ => None,
     },
     terms,
+    read,
 };
 
 fn terms(change: Change) -> Terms {
@@ -110,4 +113,62 @@ fn cure(scenario: &Scenario, Rewrite { cure, round, .. }: &Rewrite) -> String {
         Cure::FindCostlyRecords => format!("Look for costly records in that {task} task."),
         _ => "The application master's own log may say what takes the time.".into(),
     }
+}
+
+fn read(conf: &mut Conf) -> Result<(), Error> {
+    const REDUCES: &str = "mapreduce.job.reduces";
+    const SLOW_START: &str = "mapreduce.job.reduce.slowstart.completedmaps";
+    const SPLITS: [&str; 2] = [
+        "mapreduce.input.fileinputformat.split.minsize",
+        "mapreduce.input.fileinputformat.split.maxsize",
+    ];
+    let job = conf.job;
+    if job.reduce_round().is_none() {
+        conf.in_vain(&[REDUCES, SLOW_START], "it has only maps");
+    } else {
+        conf.count(REDUCES)?.into_iter().for_each(|it| conf.set("job.piece_count.default", it));
+        conf.number::<f64>(SLOW_START)?.into_iter().for_each(|it| conf.set("job.slow_start", it));
+    }
+
+    let split = job.job.piece_count.as_ref().map(|count| count.split);
+    match split.filter(|_| job.job.rounds.iter().any(|round| round.sizing.is_some())) {
+        None => conf.in_vain(&SPLITS, "its maps read whole files, or their sizes are not known"),
+        Some(block) => {
+            let [least, most] = [conf.number(SPLITS[0])?, conf.number(SPLITS[1])?];
+            let size = Bytes(block.0.min(most.unwrap_or(u64::MAX)).max(least.unwrap_or(1)));
+            if size != block {
+                conf.set("job.piece_count.split", size);
+            }
+            if size > block {
+                conf.remark(
+                    "A split never crosses files, so larger ones need files that are as large."
+                        .into(),
+                );
+            }
+        }
+    }
+
+    let limits = [
+        conf.count("mapreduce.job.running.map.limit")?,
+        conf.count("mapreduce.job.running.reduce.limit")?,
+    ];
+    match limits {
+        [None, None] => {}
+        [Some(maps), Some(reducers)] if maps == reducers => {
+            conf.set("cluster.workers", maps.min(job.cluster.workers))
+        }
+        _ => {
+            return Err(Error::new(
+                "the limits on running maps and reducers are simulated only if both are given, and equal",
+            ));
+        }
+    }
+    let attempts =
+        conf.count("mapreduce.map.maxattempts")?.max(conf.count("mapreduce.reduce.maxattempts")?);
+    attempts.into_iter().for_each(|it| conf.set("job.attempts", it));
+    if conf.flag("mapreduce.job.ubertask.enable")? == Some(true) {
+        return Err(Error::new("mapreduce.job.ubertask.enable=true cannot be simulated"));
+    }
+    conf.in_vain(&["mapreduce.job.ubertask.enable"], "alone, it gives the job no more containers");
+    Ok(())
 }

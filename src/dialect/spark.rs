@@ -1,6 +1,7 @@
 //! Spark's words, and how it is told each lever.
 
 mod code;
+mod conf;
 mod settings;
 
 use settings::terms;
@@ -30,4 +31,5 @@ pub(super) const SPARK: Dialect = Dialect {
         _ => None,
     },
     terms,
+    read: conf::read,
 };

@@ -2,12 +2,13 @@
 //!
 //! Each mechanism has a function of its own. It is given the pieces' times as they stand, and says
 //! which part of each the simulator will charge again, and how strong its evidence was. What is
-//! left is the piece's own time. Only the edge of a cache is fitted by simulating.
+//! left is the piece's own time. Only the edge of a cache and the paces are fitted by simulating.
 
 mod cache;
 mod cache_edge;
 mod cold;
 mod contention;
+mod cores;
 mod counted_by;
 mod counts;
 mod failure;
@@ -16,10 +17,12 @@ mod learn;
 mod losses;
 mod mapreduce;
 mod memory;
+mod paces;
 mod plans;
 mod provenance;
 mod readings;
 mod rounds;
+mod task_cost;
 mod times;
 mod waits;
 
@@ -29,10 +32,9 @@ pub(super) use learn::matching_stages;
 pub(super) use times::Times;
 
 use super::{
-    measurements::{Measurements, time},
-    notes::Notes,
+    measurements::Measurements,
+    notes::{Assumed, Notes, those},
     recording::Particulars,
-    statistics::median,
 };
 use crate::{
     error::Error,
@@ -92,7 +94,9 @@ pub(super) fn fit(run: &Measurements, others: &[Measurements]) -> Result<Fit, Er
     let (parts, others) = (Parts::of(run, &prices, others), their_parts);
     limits::THREADS.check(parts.fleet.threads_at_peak(), "cluster")?;
     let counterparts = learn::counterparts(&parts, &others)?;
-    let contention = contention::fit(&parts, &counterparts);
+    let mut contention = contention::fit(&parts, &counterparts);
+    let cores = contention.rates().is_none().then(|| cores::fit(&parts)).flatten();
+    cores.iter().for_each(|cores| contention.add(cores));
     let lessons = learn::fit(&parts, &counterparts, &contention);
     let own = parts.own.less(&contention.charged).less(&lessons.charged);
     let counts = counts::fit(run, &parts.fleet, &counterparts);
@@ -106,6 +110,10 @@ pub(super) fn fit(run: &Measurements, others: &[Measurements]) -> Result<Fit, Er
         rounds::of(&parts, &own, &counts, &contention, &for_each_slot, failure.as_ref());
     let plans = plans::fit(run, &counts);
     rounds.iter_mut().zip(plans.all).for_each(|(round, plan)| round.plan = plan);
+    let piece_cost = task_cost::of_the_job(&parts);
+    for (round, stage) in rounds.iter_mut().zip(&run.stages) {
+        round.piece_cost = task_cost::of_stage(&parts, stage, piece_cost);
+    }
     rounds.extend(rounds::closing(run));
     let cluster = Cluster {
         cold_start: parts.cold.of_executors.alone(),
@@ -117,12 +125,12 @@ pub(super) fn fit(run: &Measurements, others: &[Measurements]) -> Result<Fit, Er
         contention: contention.rates(),
         ..parts.fleet.cluster(run)
     };
-    let succeeded = run.attempts().filter(|attempt| attempt.succeeded());
+
     let job = Job {
         output: Some(run.rules.output),
         attempts: run.rules.attempts,
         locality_wait: (!parts.cache.pins.is_empty()).then_some(run.rules.locality_wait),
-        piece_cost: Some(time(median(succeeded.map(|it| it.overhead())).unwrap_or(0.0))),
+        piece_cost: Some(piece_cost),
         piece_count: counts.rules.clone(),
         placed_among: (run.executors.len() > 1).then_some(cluster.workers),
         incomplete: run.failure().is_some_and(|failure| failure.left_work_undone),
@@ -136,6 +144,7 @@ pub(super) fn fit(run: &Measurements, others: &[Measurements]) -> Result<Fit, Er
     parts.containers.iter().for_each(|containers| containers.amend(run, &mut scenario));
     scenario.validate()?;
     let at_the_edge = cache_edge::fit(run, &mut scenario);
+    scenario.job.paces = paces::fit(&parts, &others, &scenario);
     let cluster = &scenario.cluster;
     let assumptions = [
         parts.fleet.assumptions(run, cluster),
@@ -150,6 +159,8 @@ pub(super) fn fit(run: &Measurements, others: &[Measurements]) -> Result<Fit, Er
         counts.assumptions(),
         lessons.assumptions(),
         contention.assumptions(),
+        cores.iter().map(cores::Cores::assumption).collect(),
+        those([(!scenario.job.paces.is_empty(), Assumed::Paces)]),
         provenance::assumptions_of_order(run),
     ];
     let evidence = provenance::evidence(&parts, &others, &counts, &contention);

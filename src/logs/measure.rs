@@ -62,6 +62,7 @@ pub(super) fn measure(log: &Recording, scope: Scope) -> Result<Measurements<'_>,
     let (ending, survived) = ending::of(log, scope, &jobs, &stages);
     Ok(Measurements {
         name: log.application.name.as_deref().and_then(names::if_harmless),
+        title: log.application.name.as_deref(),
         part: scope.part(),
         totals: totals(log, scope, &jobs, &stages),
         peak_heap: log.peak_heap,

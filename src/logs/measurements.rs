@@ -21,6 +21,8 @@ use crate::{
 /// One application, query or job.
 pub(super) struct Measurements<'a> {
     pub name: Option<String>,
+    /// The name as the log has it, which must not enter a scenario.
+    pub title: Option<&'a str>,
     pub part: Option<crate::scenario::Part>,
     pub language: Option<Language>,
     pub rules: Rules,

@@ -16,25 +16,9 @@ use crate::{
     wording::{self, percent, plural},
 };
 
-/// Two runs over one input move the same bytes to within this share, however they are divided.
-const SAME_DATA: f64 = 0.05;
-
 pub(crate) fn pair(before: &Recording, after: &Recording, scope: Scope) -> Result<Pair, Error> {
     let runs = [measure(before, scope)?, measure(after, scope)?];
-    // Adaptive execution hides a stage's call site, so across that setting the application's name
-    // or the size of its data must stand in.
-    let is_adaptive = runs.each_ref().map(|run| run.rules.counting.coalesces);
-    let [one, other] = runs.each_ref().map(|run| {
-        let moved =
-            |stage: &Stage| stage.total(|it| it.input_bytes + it.shuffle_write_bytes) as f64;
-        run.stages.iter().map(moved).sum::<f64>()
-    });
-    let is_alike =
-        before.application.name == after.application.name || (one - other).abs() < SAME_DATA * one;
-    let matches = match is_adaptive[0] != is_adaptive[1] && is_alike {
-        true => matching_stages(&runs[0], &runs[1], |it| it.rsplit('\n').next().unwrap_or(it)),
-        false => matching_stages(&runs[0], &runs[1], |whole| whole),
-    };
+    let matches = matching_stages(&runs[0], &runs[1]);
     let sides = [side(before, &runs[0]), side(after, &runs[1])];
     let shared = |side: &Side, place: fn(&(usize, usize)) -> usize| {
         let time = |stage: &StageFacts| stage.task_time + 0.001;

@@ -9,6 +9,8 @@ mod public;
 mod real;
 mod real_clusters;
 mod real_histories;
+mod scores;
+mod settings;
 mod sharing;
 mod simple_methods;
 

@@ -156,6 +156,11 @@ impl Cluster {
         self.pool.as_ref().map_or(Time::ZERO, |pool| pool.delay)
     }
 
+    /// The workers that one of its machines would hold if each had this many threads.
+    pub fn regrouped(&self, threads: u32) -> u32 {
+        (self.workers_per_machine.saturating_mul(self.threads) / threads).max(1)
+    }
+
     /// How many machines its `workers` fill.
     pub fn machines(&self) -> u32 {
         self.workers.div_ceil(self.workers_per_machine.max(1))
@@ -216,6 +221,9 @@ impl Default for Faults {
 }
 
 impl Memory {
+    /// The least overhead that Spark asks for a container.
+    pub const LEAST_OVERHEAD: Bytes = Bytes::mebibytes(384);
+
     pub fn budget(&self) -> Bytes {
         (self.size - self.reserved).scaled(self.tracked_share.unwrap_or(1.0))
     }

@@ -105,6 +105,10 @@ imports_own! {
         pub cores: u32,
         pub language: Option<Language>,
  pub speculates: bool,
+ /// Its version is older than 4.0.
+ pub speculates_early: bool,
+ /// `spark.default.parallelism`, if it was set.
+ pub parallelism: Option<u32>,
         /// Adaptive execution merges small partitions, and has its own count to start from.
         pub coalesces: bool,
         pub has_initial_count: bool,
@@ -222,6 +226,13 @@ choice! {
         Failed,
         /// The log stops while work was still going on.
         CutOff,
+    }
+}
+
+impl Manager {
+    /// Whether its executors are killed when they outgrow their heap and overhead.
+    pub fn has_containers(self) -> bool {
+        matches!(self, Self::Yarn | Self::Kubernetes | Self::Other)
     }
 }
 

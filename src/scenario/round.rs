@@ -50,7 +50,9 @@ section! {
         pub hot_piece: Option<u32>,
         /// Divides the work given by `times` or `time` among this many pieces instead.
         pub recut: Option<u32>,
-        /// The share of that work which is left once the job's code is changed. Default: 1.
+        /// This round's own `job.piece_cost`, in a round given by `times` or `time`.
+ pub piece_cost: Option<Time>,
+ /// The share of that work which is left once the job's code is changed. Default: 1.
         pub work_share: Option<f64>,
         /// Who fixed the count of a round given by `times` or `time`. Default: the author.
         pub fixed_by: Option<FixedBy>,

@@ -169,6 +169,7 @@ fn finite_job(job: &Job) -> Result<(), Error> {
     require(!job.rounds.is_empty(), "rounds", "needs at least one round")?;
     limits::ROUNDS.check(job.rounds.len() as u64, "rounds")?;
     limits::PINS.check(job.pins.len() as u64, "pins")?;
+    super::Pace::validate(&job.paces)?;
     at_least_one(job.attempts, "attempts")?;
     limits::ATTEMPTS_OF_A_PIECE.check(job.attempts().into(), "attempts")?;
     between(job.scale, 0.001, 1e6, "scale")?;
@@ -241,11 +242,15 @@ fn round(round: &Round) -> Result<(), Error> {
     require(round.fixed_by != Some(FixedBy::Width), "fixed_by", "width is for continuous jobs")?;
     between(round.fetching, 0.0, 1.0, "fetching")?;
     between(round.work_share, 0.0, 1.0, "work_share")?;
-    require(
-        round.work_share.and(round.data.as_ref()).is_none(),
-        "work_share",
-        "cannot go with data",
-    )?;
+    if round.data.is_some() {
+        none_of(
+            &[
+                ("work_share", round.work_share.is_some()),
+                ("piece_cost", round.piece_cost.is_some()),
+            ],
+            "cannot go with data",
+        )?;
+    }
     between(round.thread_share, 0.0, 1.0, "thread_share")?;
     if round.thread_share.is_some() {
         let given = [("uses", !round.uses.is_empty()), ("together", round.together == Some(true))];

@@ -59,6 +59,16 @@ mechanisms! {
         /// Deserialising that takes this many times its CPU time is waiting for the host's cores.
         STARVED: f64 = 2.0;
     }
+    /// A task has a fixed cost inside its run time too, by its language.
+    task_cost {
+        /// Setting up the generated code and the buffers of Spark SQL.
+        OF_SQL: f64 = 10.0;
+        /// Handing a task to a Python process over a socket, and waiting for its last word.
+        OF_PYTHON: f64 = 50.0;
+        /// Launching a task takes no longer than this once its executor has its code.
+        WARM_LAUNCH: f64 = 25.0;
+    }
+
     /// A first wave's tasks go to the executors that they went to.
     placement {}
     /// A miss of a cache costs what misses were seen to, and not what the first computing did.
@@ -168,11 +178,50 @@ mechanisms! {
         SAME_JOB: f64 = 0.6;
         /// Runs whose input is within this share read the same data.
         SAME_DATA: f64 = 0.01;
-        /// Runs teach nothing of a stage unless its data for each slot differs by this factor.
+        /// Two runs over one input move the same bytes to within this share, however they are divided.
+ SAME_BYTES: f64 = 0.05;
+ /// Runs teach nothing of a stage unless its data for each slot differs by this factor.
         FAR_ENOUGH: f64 = 1.2;
         /// Some of a stage's time always goes to its data.
         MOST_FIXED: f64 = 0.9;
     }
+    /// Further runs are reproduced, by a pace for whatever no mechanism explains.
+    paces {
+        /// A run that needs more than this is not explained by its work at all.
+        FACTORS: (f64, f64) = (0.25, 4.0);
+        /// So many halvings narrow that to 1%.
+        ROUNDS: usize = 8;
+        /// Repeats of one run differ by more.
+        NEAR_ENOUGH: f64 = 0.02;
+    }
+
+    /// Tasks slow each other on a host that has fewer cores than slots.
+    cores {
+        /// With fewer slots than these a host never empties slowly enough to show it, and fewer
+        /// tasks are no sample.
+        FEWEST: usize = 8;
+        /// A task had room if its host was no fuller than this, on average.
+        ROOM: f64 = 0.87;
+        /// The tasks that had room must be this many standard errors faster than those before them.
+        SIGNIFICANT: f64 = 3.0;
+        /// A host with fewer cores for each slot than this is limited by something else.
+        LEAST_SHARE: f64 = 0.5;
+    }
+
+    /// A short MapReduce task's time is mostly its process's warming up, and does not divide.
+    short_tasks {
+        /// A process is warm by then.
+        LONGEST: f64 = 10_000.0;
+        /// Even a cold one gets through this many bytes a second.
+        SLOWEST_RATE: super::Bytes = super::Bytes::mebibytes(2);
+    }
+
+    /// A MapReduce job whose tasks never queued had room for more containers than it used.
+    spare_containers {
+        /// Its share of its queue is as likely to be over a half as under.
+        TIMES: u32 = 2;
+    }
+
     /// Every MapReduce task pays for its launch.
     launch {
         /// Fewer reducers than these are no sample.

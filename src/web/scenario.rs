@@ -66,6 +66,13 @@ impl Source {
         Ok(to_js(&serde_json::json!({ "text": text, "round": round, "group": group })))
     }
 
+    /// `settings` are as one would paste them, with or without `--conf` or `-D` before each.
+    pub fn configure(&self, patches: &str, settings: &str) -> Result<JsValue, Error> {
+        let words = settings.split_whitespace().map(|word| word.trim_matches(['\'', '"', '\\']));
+        let settings: Vec<_> = words.filter(|word| !["--conf", "-D", ""].contains(word)).collect();
+        Ok(to_js(&crate::dialect::configure(&self.scenario(patches)?, &settings)?))
+    }
+
     /// The `text` of a pool that has the guest's job too, and how many changes are `dropped`.
     pub fn joined(&self, patches: &str, guest: &Self, its_patches: &str) -> Result<JsValue, Error> {
         let (host, guest) = (self.scenario(patches)?, guest.scenario(its_patches)?);

@@ -3,6 +3,7 @@
 import { readDeadline, sayDuration } from "#wasm";
 import type { Advice, Patch, Problem } from "../worker/protocol.ts";
 import { AdviceSearch } from "./advice-search.ts";
+import { confBox } from "./conf-box.ts";
 import { button, make, onceButton } from "./dom.ts";
 import { problemOf } from "./failure.ts";
 import type { Result } from "./result.ts";
@@ -38,6 +39,7 @@ export class AdvicePanel {
   readonly #applies = new Map<HTMLButtonElement, { name: string; patches: readonly Patch[] }>();
 
   constructor(readonly session: Session) {
+    this.element.append(confBox(session));
     this.#deadline.addEventListener("input", () => this.#deadline.setCustomValidity(""));
   }
 

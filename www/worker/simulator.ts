@@ -4,6 +4,7 @@ import { initSync, Source, type Study, type Sweep } from "#wasm";
 import type {
   Beginning,
   Comparison,
+  Configured,
   Job,
   Overview,
   SweepOptions,
@@ -80,6 +81,10 @@ const operations = {
     group: string | undefined,
   ): { text: string; round: string | null; group: string | null } {
     return sourceOf(job).withoutNames(JSON.stringify(job.patches), round, group);
+  },
+
+  configure(job: Job, settings: string): Configured {
+    return sourceOf(job).configure(JSON.stringify(job.patches), settings);
   },
 
   /** The text of a pool that has the guest's job too, and how many changes it has no place for. */

@@ -29,6 +29,9 @@ pub struct Input {
     /// Put this scenario's or log's job on the same pool; may be repeated
     #[arg(long, value_name = "FILE")]
     add_job: Vec<PathBuf>,
+    /// Change a setting of Spark or Hadoop, as in spark.executor.cores=2; applied before --set
+    #[arg(long, value_name = "KEY=VALUE")]
+    conf: Vec<String>,
     /// Change a field, as in cluster.workers=8; the value is JSON or bare text
     #[arg(long, value_name = "PATH=VALUE")]
     set: Vec<String>,
@@ -44,6 +47,9 @@ pub struct Input {
     /// Only the log's job with this id
     #[arg(long, value_name = "ID", conflicts_with = "query")]
     job: Option<u32>,
+    /// A report tells of settings that do nothing. Other results have no place for that.
+    #[arg(skip)]
+    pub is_for_a_report: bool,
 }
 
 enum Content {
@@ -115,6 +121,10 @@ impl Input {
     }
 
     fn patched(&self, mut scenario: Scenario) -> Result<Scenario, Refusal> {
+        scenario.configure(&Vec::from_iter(self.conf.iter().map(String::as_str)))?;
+        if !self.is_for_a_report {
+            scenario.remarks().iter().for_each(|remark| eprintln!("piecework: {remark}"));
+        }
         for path in &self.add_job {
             let other = Self { files: vec![path.clone()], ..Self::default() }.scenario();
             let added = other.and_then(|other| Ok(scenario.add_job(&other)?));

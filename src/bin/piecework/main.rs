@@ -82,7 +82,8 @@ fn output(command: Command) -> Result<String, Refusal> {
             scenario.check()?;
             scenario.to_string()
         }
-        Command::Run { input, json, remedies } => {
+        Command::Run { mut input, json, remedies } => {
+            input.is_for_a_report = true;
             let scenario = input.scenario()?;
             let run = || if remedies { scenario.run_with_remedies() } else { scenario.run() };
             text_or_json(&Progress::during("Simulating", run)?, json)?

@@ -157,6 +157,21 @@ impl Dialect {
                 (self.numbered_round)(round),
                 plural(records, "row"),
             ),
+            Assumed::SpareContainers(count) => format!(
+                "No task waited for {}, so the {record} cannot show how many there was room for. \
+                 It is taken to be {}, twice as many as it used.",
+                worker.a(),
+                worker.count(count),
+            ),
+            Assumed::Cores { round, cores } => format!(
+                "The tasks of {} ran faster as their machines emptied. Each machine is taken to \
+                 run {} of them at full speed.",
+                (self.numbered_round)(round),
+                crate::wording::number(cores),
+            ),
+            Assumed::Paces => "What is still unexplained in the other runs is put down to the pace of their \
+                tasks. Between two runs it is taken in proportion, and beyond them as in the nearest."
+                .into(),
             Assumed::NoStorageLimit => format!(
                 "No task was seen to queue for storage, so a task's own work takes as long at any \
                  cluster size. A {record} cannot show a limit of storage, disks, cores or the \

@@ -108,11 +108,12 @@ impl Submission<'_> {
         }
         // Spark's own settings do not size a Databricks cluster.
         if setup.manager == Manager::Databricks {
-            let bound = if new.autoscale.is_some() { "most " } else { "" };
-            return self.0.step(format!(
-                "Set the {bound}workers of the Databricks cluster to {}.",
-                count(new.workers.into())
-            ));
+            let name =
+                if new.autoscale.is_some() { "autoscale.max_workers" } else { "num_workers" };
+            self.0.settings.insert(name.into(), new.workers.to_string().into());
+            return self
+                .0
+                .step(format!("Set {name} of the Databricks cluster to {}.", new.workers));
         }
         let is_capped_by_cores = setup.manager == Manager::Standalone && new.autoscale.is_none();
         if new.threads != old.threads || (is_capped_by_cores && new.kinds.is_empty()) {
@@ -162,7 +163,12 @@ impl Submission<'_> {
             let whose = if setup.manager == Manager::Local { "driver" } else { "executor" };
             self.set(&format!("{whose}.memory"), size(new.size));
         }
-        if let Some(margin) = new.margin.filter(|_| new.margin != old.margin) {
+        if let Some(margin) = new.margin.filter(|_| {
+            new.margin != old.margin
+                || (new.size != old.size
+                    && setup.overhead_factor.is_some()
+                    && setup.manager.has_containers())
+        }) {
             let owner = if setup.submission.has_yarn_overhead { "yarn." } else { "" };
             // Spark adds Python's memory to it.
             self.set(&format!("{owner}executor.memoryOverhead"), size(margin - setup.python));

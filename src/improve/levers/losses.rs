@@ -90,7 +90,7 @@ impl Lever for Migration {
     }
 
     fn patches(&self, _: &Scenario, _: &Plan) -> Option<Vec<Patch>> {
-        some([set("cluster.move_rate", "100MiB")])
+        some([set("cluster.move_rate", crate::trial::tuned::losses::MIGRATION_RATE)])
     }
 }
 

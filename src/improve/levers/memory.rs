@@ -5,12 +5,9 @@ use serde_json::Value;
 use super::{Case, Lever, Plan, Pull, Reach, each, is_shaped, manager, pieces, pins::Pins, some};
 use crate::{
     diagnose::{FindingId, FindingId::*, memory::safe_heap},
-    scenario::{Actor, FailureCause, Manager, Memory, Patch, Scenario, set},
+    scenario::{Actor, FailureCause, Memory, Patch, Scenario, set},
     units::Bytes,
 };
-
-/// The least overhead that Spark asks for a container.
-const LEAST_OVERHEAD: Bytes = Bytes::mebibytes(384);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Heap {
@@ -99,7 +96,7 @@ impl Lever for Overhead {
     const BEARS_ON: &[FindingId] = &[OversizedPiece, PlatformKill, FailedRun];
 
     fn acts(scenario: &Scenario) -> bool {
-        Heap::acts(scenario) && has_containers(scenario)
+        Heap::acts(scenario) && manager(scenario).has_containers()
     }
 
     fn against(case: &Case) -> Vec<Plan> {
@@ -139,12 +136,8 @@ impl Lever for Overhead {
 impl Case<'_> {
     /// Whether a real run lost workers that were killed from outside, and not by a full heap.
     fn lost_containers(&self) -> bool {
-        self.scenario.recorded.is_some() && has_containers(self.scenario)
+        self.scenario.recorded.is_some() && manager(self.scenario).has_containers()
     }
-}
-
-fn has_containers(scenario: &Scenario) -> bool {
-    matches!(manager(scenario), Manager::Yarn | Manager::Kubernetes | Manager::Other)
 }
 
 /// How many times today's threads share each worker, where that is more.
@@ -182,9 +175,11 @@ fn resizing(
     let mut patches = Vec::from_iter(is_resized.then(|| set("cluster.memory.size", written(heap))));
     let mut margin = memory.ceiling() - memory.size;
     // What lives outside the heap does not shrink with it.
-    if overhead > 1 || (is_resized && scenario.recorded.is_some() && has_containers(scenario)) {
+    if overhead > 1
+        || (is_resized && scenario.recorded.is_some() && manager(scenario).has_containers())
+    {
         let own = (margin - setup.python).scaled(crowding(scenario, plan) * f64::from(overhead));
-        let least = heap.scaled(setup.overhead_factor.unwrap_or(0.1)).max(LEAST_OVERHEAD);
+        let least = heap.scaled(setup.overhead_factor.unwrap_or(0.1)).max(Memory::LEAST_OVERHEAD);
         margin = own.max(least) + setup.python;
         patches.push(set("cluster.memory.margin", written(margin)));
     }

@@ -94,7 +94,7 @@ fn rules(scenario: &Scenario) -> PieceCount {
 }
 
 /// The rounds that follow the split size, or else those that follow the default count.
-fn following(scenario: &Scenario, of_files: bool) -> Vec<&Round> {
+pub(crate) fn following(scenario: &Scenario, of_files: bool) -> Vec<&Round> {
     let mut rounds = scenario.job.all_rounds();
     rounds.retain(|round| match &round.data {
         Some(data) => round.pieces.is_none() && data.files.is_some() == of_files,
@@ -337,7 +337,7 @@ impl Lever for Speculation {
     fn patches(&self, scenario: &Scenario, _: &Plan) -> Option<Vec<Patch>> {
         let rule = match self {
             Self::Late => scenario::Speculation::default(),
-            Self::Early => scenario::Speculation { quantile: 0.75, multiplier: 1.5 },
+            Self::Early => scenario::Speculation::EARLY,
         };
         let is_sooner = |had: &scenario::Speculation| {
             had.quantile > rule.quantile || had.multiplier > rule.multiplier

@@ -110,9 +110,7 @@ impl Lever for Threads {
     }
 
     fn patches(&self, scenario: &Scenario, plan: &Plan) -> Option<Vec<Patch>> {
-        let cluster = &scenario.cluster;
-        let together =
-            (cluster.workers_per_machine.saturating_mul(cluster.threads) / self.0).max(1);
+        let together = scenario.cluster.regrouped(self.0);
         let regrouping =
             plan.has(LeverId::Workers).then(|| set("cluster.workers_per_machine", together));
         some([set("cluster.threads", self.0)].into_iter().chain(regrouping))

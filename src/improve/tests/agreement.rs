@@ -1,5 +1,6 @@
 //! A finding's fix, its remedies, the advice and the plots never contradict each other.
 
+use crate::dialect::configure;
 use crate::{
     api::Study,
     diagnose::findings,
@@ -9,7 +10,12 @@ use crate::{
     trial::WorkerCounts,
 };
 
-const LOGS: [&str; 10] = [
+const LOGS: [&str; 15] = [
+    "advice/shuffle-tracking-holds-executors",
+    "advice/first-job-comes-late",
+    "advice/local-mode",
+    "advice/count-in-submit-flag",
+    "advice/partition-count-in-setting",
     "recorded/chain-w4",
     "recorded/chain-w4-take2-late",
     "recorded/chain-dynamic-1to6",
@@ -106,13 +112,23 @@ fn so_do_those_of_generated_jobs() {
 }
 
 #[test]
-fn every_plan_for_a_log_can_be_told_to_its_engine() {
+fn every_plan_for_a_log_can_be_told_to_its_engine_and_its_settings_give_its_figures() {
     for (study, search) in of_logs() {
         let before = study.scenario();
-        for Tried { plan, patches, .. } in &search.tried[1..] {
+        for Tried { plan, patches, measure, .. } in &search.tried[1..] {
             let Ok(after) = &study.runner.edited(patches) else { continue };
             let terms = Change { dialect: Dialect::of(before), plan, before, after }.terms();
             assert_ne!(terms, Terms::default(), "{plan:?}");
+            if plan.reach() == Reach::Setting && !terms.settings.is_empty() {
+                let given = terms
+                    .settings
+                    .iter()
+                    .map(|(key, it)| format!("{key}={}", it.as_str().unwrap()));
+                let given: Vec<_> = given.collect();
+                let read = configure(before, &Vec::from_iter(given.iter().map(String::as_str)));
+                let patches = read.unwrap_or_else(|error| panic!("{given:?}: {error}")).patches;
+                assert_eq!(study.runner.run(&patches).whole, *measure, "{given:?} {patches:?}");
+            }
         }
     }
 }

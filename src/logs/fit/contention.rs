@@ -4,6 +4,7 @@
 //! it empties; in two, twice the slots move hardly more bytes a second. A database shows the second
 //! in one log too, if the cluster grew while it was read.
 
+use super::cores::Cores;
 use super::{
     Parts, Times,
     learn::{Counterpart, Counterparts},
@@ -34,6 +35,8 @@ pub(super) struct Contention {
     is_of_a_database: bool,
     /// By stage: the bytes that it moves in storage for each that it reads.
     demands: Vec<f64>,
+    /// A machine's, where no storage is the limit.
+    cores: Option<f64>,
     pub charged: Times,
     /// The share of all task time that varies between like tasks, as queueing would make it.
     pub unexplained: f64,
@@ -104,7 +107,7 @@ pub(super) fn fit(parts: &Parts, counterparts: &Counterparts) -> Contention {
     let (demands, charged): (_, Vec<_>) = stages.iter().enumerate().map(of_stage).unzip();
     let charged = charged.into_iter().collect();
     let limit = Some((rate, shown_by.id));
-    Contention { limit, is_of_a_database, demands, charged, unexplained: 0.0 }
+    Contention { limit, is_of_a_database, demands, cores: None, charged, unexplained: 0.0 }
 }
 
 fn apart(a: f64, b: f64) -> f64 {
@@ -208,12 +211,21 @@ impl Pace {
 }
 
 impl Contention {
+    pub fn add(&mut self, cores: &Cores) {
+        (self.cores, self.charged, self.unexplained) =
+            (Some(cores.count), cores.charged.clone(), 0.0);
+    }
+
     pub fn rates(&self) -> Option<scenario::Contention> {
-        let storage_rate = Some(Bytes((self.limit.as_ref()?.0 * 1000.0) as u64).max(Bytes(1)));
-        Some(scenario::Contention { storage_rate, ..scenario::Contention::default() })
+        let storage_rate = self.limit.map(|(rate, _)| Bytes((rate * 1000.0) as u64).max(Bytes(1)));
+        let limits = scenario::Contention { storage_rate, cores: self.cores, ..Default::default() };
+        (limits != scenario::Contention::default()).then_some(limits)
     }
 
     pub fn demand(&self, stage: usize) -> Option<Demand> {
+        if self.cores.is_some() {
+            return self.is_limited(stage).then(|| Demand { cpu: 1.0, ..Demand::default() });
+        }
         let storage = self.demands.get(stage).copied().filter(|&demand| demand > 0.0)?;
         let record_size = self.is_of_a_database.then_some(RECORD_SIZE);
         Some(Demand { storage: storage.min(1000.0), record_size, ..Demand::default() })

@@ -80,21 +80,38 @@ pub(super) fn data_ratio(run: &Measurements, base: &Measurements) -> f64 {
     }
 }
 
-/// Stages match by what they are: the nth with a fingerprint is the other run's nth. `part` says
-/// how much of a fingerprint counts.
+/// Stages match by what they are: the nth with a fingerprint is the other run's nth. Lines move when
+/// code is edited, and adaptive execution hides call sites, so between runs of one name or over the
+/// same data less of a fingerprint may do.
 pub(in crate::logs) fn matching_stages(
     run: &Measurements,
     other: &Measurements,
-    part: fn(&str) -> &str,
 ) -> Vec<(usize, usize)> {
-    let mut unmatched = BTreeMap::<&str, Vec<usize>>::new();
-    for (index, stage) in other.stages.iter().enumerate().rev() {
-        unmatched.entry(part(&stage.fingerprint)).or_default().push(index);
-    }
-    let pairs = run.stages.iter().enumerate().filter_map(|(index, stage)| {
-        Some((index, unmatched.get_mut(part(&stage.fingerprint))?.pop()?))
-    });
-    pairs.collect()
+    let by = |part: fn(&str) -> String| {
+        let mut unmatched = BTreeMap::<String, Vec<usize>>::new();
+        for (index, stage) in other.stages.iter().enumerate().rev() {
+            unmatched.entry(part(&stage.fingerprint)).or_default().push(index);
+        }
+        let pairs = run.stages.iter().enumerate();
+        Vec::from_iter(pairs.filter_map(|(index, it)| {
+            Some((index, unmatched.get_mut(&part(&it.fingerprint))?.pop()?))
+        }))
+    };
+    let moved = |run: &Measurements| -> f64 {
+        run.stages
+            .iter()
+            .map(|stage| stage.total(|it| it.input_bytes + it.shuffle_write_bytes) as f64)
+            .sum()
+    };
+    let is_alike = run.title == other.title
+        || (moved(run) - moved(other)).abs() < lessons::SAME_BYTES * moved(run);
+    let is_adaptive = [run, other].map(|run| run.rules.counting.coalesces);
+    let looser: fn(&str) -> String = match is_adaptive[0] == is_adaptive[1] {
+        true => |whole| whole.replace(|it: char| it.is_ascii_digit(), ""),
+        false => |whole| whole.rsplit('\n').next().unwrap_or(whole).into(),
+    };
+    let exact = by(str::to_owned);
+    Some(by(looser)).filter(|loose| is_alike && loose.len() > exact.len()).unwrap_or(exact)
 }
 
 pub(super) fn counterparts<'a>(
@@ -103,7 +120,7 @@ pub(super) fn counterparts<'a>(
 ) -> Result<Vec<Vec<Counterpart<'a>>>, Error> {
     let mut counterparts: Vec<_> = parts.run.stages.iter().map(|_| Vec::new()).collect();
     for other in others {
-        let mut pairs = matching_stages(parts.run, other.run, |whole| whole);
+        let mut pairs = matching_stages(parts.run, other.run);
         if (data_ratio(other.run, parts.run) - 1.0).abs() < lessons::SAME_DATA {
             pairs.retain(|&(own, index)| {
                 Counterpart { parts, index: own }.may_be(&Counterpart { parts: other, index })

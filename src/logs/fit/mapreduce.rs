@@ -1,5 +1,10 @@
 //! What is MapReduce's own: a launch for every attempt, and reducers that start before the maps end.
 
+use crate::{
+    scenario::Round,
+    trial::tuned::{short_tasks, spare_containers},
+    units::Bytes,
+};
 use std::collections::BTreeMap;
 
 use super::{Fleet, Times, learn};
@@ -192,11 +197,40 @@ fn thread_share(run: &Measurements, fleet: &Fleet, stage: &Stage, maps_end: Mill
     (thread_share::is_on() && share(&mut run.attempts()) < thread_share::FULL).then_some(own)
 }
 
+/// Whether every task of each phase started before any had ended.
+fn had_room(run: &Measurements) -> bool {
+    let is_one_wave = |stage: &Stage| {
+        let launches = stage.first_attempts().into_values().map(|it| it.task.launched);
+        launches.max() < stage.attempts.iter().map(|it| it.end).min()
+    };
+    let is_uber = matches!(run.particulars, Particulars::Hadoop(it) if it.is_uber);
+    spare_containers::is_on()
+        && !is_uber
+        && run.failure().is_none()
+        && run.stages.iter().all(is_one_wave)
+}
+
+/// For a phase of short tasks: the cost of each that leaves as much work as its bytes can explain.
+fn fixed_cost(stage: &Stage, round: &Round) -> Option<Time> {
+    let mut times = round.times.as_ref().filter(|_| short_tasks::is_on())?.to_vec();
+    times.sort_unstable_by_key(|&time| std::cmp::Reverse(time));
+    let bytes = Bytes(stage.total(|it| it.bytes_read()));
+    (times[0] <= time(short_tasks::LONGEST) && bytes > Bytes::ZERO).then_some(())?;
+    let (work, mut sum) = (Time::to_move(bytes, short_tasks::SLOWEST_RATE), Time::ZERO);
+    // The level to which the longest tasks are cut down by taking that work away.
+    let levels = (1..).zip(times).map(|(count, time)| {
+        sum += time;
+        Time((sum - work).0 / count)
+    });
+    levels.max()
+}
+
 impl Containers {
     /// Makes a scenario that was written as Spark's into MapReduce's.
     pub fn amend(&self, run: &Measurements, scenario: &mut Scenario) {
         let (job, launch) = (&mut scenario.job, time(self.launch));
         scenario.cluster.place_launch = Some(launch);
+        scenario.cluster.workers *= if had_room(run) { spare_containers::TIMES } else { 1 };
         (job.engine, job.piece_cost, job.placed_among) =
             (Engine::DiskToDisk, Some(time(self.lag)), None);
         job.slow_start = stage(run, REDUCE).map(|_| self.slow_start);
@@ -207,6 +241,7 @@ impl Containers {
                 continue;
             };
             (round.placed_on, round.thread_share) = (None, self.thread_shares[index]);
+            round.piece_cost = fixed_cost(stage, round).filter(|&it| Some(it) > job.piece_cost);
             round.fetching = self.fetching.filter(|&share| stage.id == REDUCE && share > 0.0);
         }
         job.rounds.pop_if(|closing| closing.delay == Some(Time::ZERO) && closing.failure.is_none());
@@ -231,7 +266,8 @@ impl Containers {
             Some((true, Assumed::ThreadShare { round: stage.id, share: (*share)? }))
         });
         let notes = [
-            (true, Assumed::Containers(fleet.peak)),
+            (!had_room(run), Assumed::Containers(fleet.peak)),
+            (had_room(run), Assumed::SpareContainers(fleet.peak * spare_containers::TIMES)),
             (true, Assumed::Launch(time(self.launch))),
             (
                 matches!(run.particulars, Particulars::Hadoop(it) if it.is_uber),

@@ -15,9 +15,8 @@ use crate::{
 
 /// What Spark sets aside before it takes its share of the heap.
 const RESERVED: Bytes = Bytes::mebibytes(300);
-/// The least overhead that Spark asks for a container, and its usual share of the heap.
-const LEAST_OVERHEAD: Bytes = Bytes::mebibytes(384);
-const OVERHEAD_FACTOR: f64 = 0.1;
+/// A container's usual overhead, as a share of the heap.
+pub(super) const OVERHEAD_FACTOR: f64 = 0.1;
 
 #[derive(Default)]
 pub(super) struct Memory {
@@ -108,7 +107,7 @@ fn executor_memory(run: &Measurements, times: &Times) -> Option<scenario::Memory
 /// None where it is a tenth of the heap, so that it follows a what-if's heap as Spark's would.
 fn overhead(rules: &MemoryRules, heap: Bytes) -> Option<Bytes> {
     let by_factor = heap.scaled(rules.overhead_factor.unwrap_or(OVERHEAD_FACTOR));
-    let usual = rules.has_containers.then(|| by_factor.max(LEAST_OVERHEAD));
+    let usual = rules.has_containers.then(|| by_factor.max(scenario::Memory::LEAST_OVERHEAD));
     let overhead = rules.overhead.or(usual)? + rules.python;
     (overhead != heap.scaled(OVERHEAD_FACTOR)).then_some(overhead)
 }

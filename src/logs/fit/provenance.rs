@@ -74,6 +74,8 @@ pub(super) fn setup(parts: &Parts, counts: &Counts) -> Setup {
         cores: usual.map_or(parts.fleet.threads, |executor| executor.cores),
         language: run.language,
         speculates: rules.speculates,
+        speculates_early: rules.version < (4, 0),
+        parallelism: rules.counting.parallelism,
         coalesces: rules.counting.coalesces,
         has_initial_count: rules.counting.is_initial_count,
         reads_blocks: stages.any(|(it, count)| it.input == Input::Blocks && count.sizing.is_some()),
@@ -81,7 +83,11 @@ pub(super) fn setup(parts: &Parts, counts: &Counts) -> Setup {
         part: run.part,
         is_open: run.part.is_none() && !rules.has_ended && matches!(run.ending, Ending::Finished),
         was_denied: parts.fleet.was_denied(run),
-        overhead_factor: rules.memory.overhead_factor.filter(|_| rules.memory.overhead.is_none()),
+        overhead_factor: rules
+            .memory
+            .overhead
+            .is_none()
+            .then(|| rules.memory.overhead_factor.unwrap_or(super::memory::OVERHEAD_FACTOR)),
         python: rules.memory.python,
         submission: rules.submission.clone(),
     }

@@ -5,8 +5,7 @@ use std::{io::Cursor, process::Command, sync::Arc};
 
 use serde::Deserialize;
 
-use super::{simple_methods::*, *};
-use crate::trial::Likely;
+use super::{scores::*, simple_methods::*, *};
 
 #[derive(Deserialize)]
 struct Series {
@@ -25,16 +24,6 @@ struct Entry {
     data: f64,
     /// The median of the run's repeats.
     seconds: f64,
-}
-
-struct Prediction {
-    kind: &'static str,
-    held_out: bool,
-    error: f64,
-    is_in_range: bool,
-    high_over_low: Option<f64>,
-    /// The errors of simple methods.
-    simple: Vec<(&'static str, f64)>,
 }
 
 const KINDS: [&str; 4] = [
@@ -63,30 +52,20 @@ fn apart(a: f64, b: f64) -> f64 {
     (a / b).max(b / a)
 }
 
-fn predictions(folder: &Path, series: &Series) -> Vec<Prediction> {
+fn predictions(folder: &Path, series: &Series, made: &mut [Vec<Prediction>; 4]) {
     let runs = &series.runs;
     let logs: Vec<_> = runs
         .iter()
         .map(|entry| check_out(folder, &series.repository, &series.commit, &entry.path))
         .collect();
     let imports: Vec<_> = logs.iter().map(whole).collect();
-    let mut made = Vec::new();
+
     let mut predict = |kind: usize, import: &Import, (from, to): (usize, usize), simple: Vec<_>| {
         let mut scenario = with_workers(&import.scenario, runs[to].workers);
         scenario.job.scale = Some(runs[to].data / runs[from].data);
         let real = if from == to { import.totals().elapsed.unwrap() } else { runs[to].seconds };
-        let ours = elapsed(&scenario);
-        let likely = Likely::of(&scenario, runs[to].workers, ours).unwrap();
-        let miss = error(ours, real);
-        println!("{} {}: {from} to {to} is {miss:.0}% off", series.name, KINDS[kind]);
-        made.push(Prediction {
-            kind: KINDS[kind],
-            held_out: series.held_out,
-            error: miss,
-            is_in_range: likely.high.is_some_and(|high| (likely.low..=high).contains(&real)),
-            high_over_low: likely.high.map(|high| high / likely.low),
-            simple: simple.into_iter().map(|(name, guess)| (name, error(guess, real))).collect(),
-        });
+        print!("{kind}: {} to {}", runs[from].workers, runs[to].workers);
+        made[kind].push(Prediction::of(&series.name, series.held_out, &scenario, real, &simple));
     };
     let workers = |run: usize| f64::from(runs[run].workers);
     let pairs = (0..runs.len()).flat_map(|from| (0..runs.len()).map(move |to| (from, to)));
@@ -116,25 +95,6 @@ fn predictions(folder: &Path, series: &Series) -> Vec<Prediction> {
             }
         }
     }
-    made
-}
-
-/// Prints the row, and returns its mean error.
-fn row(title: &str, made: &[&Prediction]) -> f64 {
-    let errors = || made.iter().map(|it| it.error);
-    let (average, usual) = (mean(errors()).unwrap(), median(errors()).unwrap());
-    let inside = 100 * made.iter().filter(|it| it.is_in_range).count() / made.len();
-    let width = median(made.iter().filter_map(|it| it.high_over_low)).unwrap();
-    let simple = made[0].simple.iter().enumerate().map(|(method, (name, _))| {
-        format!("{name} {:.0}%", mean(made.iter().map(|it| it.simple[method].1)).unwrap())
-    });
-    println!(
-        "| {title} | {} | {average:.1}% | {usual:.1}% | {:.0}% | {inside}% | {width:.2} | {} |",
-        made.len(),
-        errors().fold(0.0, f64::max),
-        simple.collect::<Vec<_>>().join(", "),
-    );
-    average
 }
 
 #[test]
@@ -143,16 +103,10 @@ fn runs_on_real_clusters_are_predicted() {
     let folder = std::env::var("PIECEWORK_LOGS").expect("PIECEWORK_LOGS names the folder");
     let all: Vec<Series> =
         serde_json::from_str(include_str!("../../../tests/fixtures/real-clusters.json")).unwrap();
-    let made: Vec<_> = all.iter().flat_map(|it| predictions(Path::new(&folder), it)).collect();
-    println!(
-        "\n| Prediction | Count | Mean error | Median | Worst | In range | High ÷ low | Simple methods |"
-    );
-    let means = KINDS.map(|kind| {
-        let mut of_kind: Vec<_> = made.iter().filter(|it| it.kind == kind).collect();
-        let average = row(kind, &of_kind);
-        of_kind.retain(|it| it.held_out);
-        row("  held out", &of_kind);
-        average
-    });
-    assert!(means.iter().zip([2.0, 15.0, 15.0, 14.0]).all(|(found, target)| *found <= target));
+    let mut made = Default::default();
+    all.iter().for_each(|series| predictions(Path::new(&folder), series, &mut made));
+    println!("\n{HEADINGS}");
+    let scores = [0, 1, 2, 3].map(|kind| score(KINDS[kind], &made[kind]));
+    assert!(scores.iter().zip([2.0, 15.0, 15.0, 14.0]).all(|(score, target)| score.mean <= target));
+    assert!(scores.iter().all(|score| score.held >= COVERAGE && score.held_if_left_out >= 0.7));
 }

@@ -26,6 +26,7 @@ fn the_pages_schema_is_that_of_the_types() {
     let mut definitions: Map<String, Value> = definitions!(
         settings.clone().for_serialize(),
         Overview,
+        crate::dialect::Configured,
         AdviceStep,
         StageTable,
         Comparison,

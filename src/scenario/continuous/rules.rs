@@ -52,6 +52,7 @@ pub(crate) fn validate(job: &Job, cluster: &Cluster) -> Result<(), Error> {
         ("job.speculation", job.speculation.is_some()),
         ("job.piece_count", job.piece_count.is_some()),
         ("job.placed_among", job.placed_among.is_some()),
+        ("job.paces", !job.paces.is_empty()),
         ("job.incomplete", job.incomplete),
     ];
     none_of(&finite, "belongs to a batch or disk-to-disk job, not to a continuous one")?;

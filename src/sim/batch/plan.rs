@@ -5,6 +5,7 @@ mod listed;
 mod recut;
 mod sized;
 
+use crate::scenario::Pace;
 use std::cell::Cell;
 
 use super::memory::Need;
@@ -85,6 +86,8 @@ pub(super) struct Plan<'a> {
     piece_count: PieceCount,
     pieces: u64,
     parts: u64,
+    /// By which listed work is multiplied.
+    pace: f64,
     /// Files and pieces gone through, which merging can make far more than the pieces kept.
     planned: Cell<u64>,
 }
@@ -100,10 +103,18 @@ impl<'a> Plan<'a> {
             piece_count: scenario.job.piece_count.clone().unwrap_or_default(),
             pieces: 0,
             parts: 0,
+            pace: 1.0,
             planned: Cell::new(0),
         };
         let threads = scenario.cluster.threads_of_first(scenario.cluster.initial_workers());
         (0..graph.rounds.len()).try_for_each(|round| plan.lower(round, threads))?;
+        if !scenario.job.paces.is_empty() {
+            let (all, pieces) =
+                (scenario.cluster.threads_of_first(scenario.cluster.workers), plan.pieces as u32);
+            plan.pace = Pace { threads: all, scale: plan.scale(), pieces, factor: 1.0 }
+                .among(&scenario.job.paces);
+            (0..graph.rounds.len()).try_for_each(|round| plan.lower(round, threads))?;
+        }
         Ok(plan)
     }
 
@@ -160,7 +171,11 @@ impl<'a> Plan<'a> {
         let rebuild = match &written.rebuild {
             Some(times) => {
                 let listed = times.listed_len().map_or(parts, |len| len as u32);
-                recut::times(&times.map(|time| time.scaled(self.scale())), listed, parts)
+                recut::times(
+                    &times.map(|time| time.scaled(self.scale() * self.pace)),
+                    listed,
+                    parts,
+                )
             }
             None => recut::times(&producer.work, producer.pieces, parts),
         };
@@ -177,6 +192,7 @@ impl<'a> Plan<'a> {
             cluster.place_launch,
             self.scenario.job.piece_cost,
             cluster.cold_crowding,
+            round.piece_cost,
             round.cold_start,
             round.cold_crowding,
         ];

@@ -12,7 +12,7 @@ impl Plan<'_> {
         let (round, scale) = (node.written, self.scale());
         let listed = self.listed(node);
         let (pieces, fixed_by) = self.listed_count(node, listed, threads)?;
-        let piece_cost = self.scenario.job.piece_cost.unwrap_or_default();
+        let piece_cost = round.piece_cost.or(self.scenario.job.piece_cost).unwrap_or_default();
         let mut work = self.listed_times(node, listed);
         if let Some(share) = round.work_share {
             work = work.map(|time| time.min(piece_cost) + (time - piece_cost).scaled(share));
@@ -25,6 +25,9 @@ impl Plan<'_> {
                 / u64::from(listed);
             let variable = work.map(|time| (time - piece_cost).scaled(scale));
             work = recut::times(&variable, listed, pieces).map(|time| time + Time(fixed));
+        }
+        if self.pace != 1.0 {
+            work = work.map(|time| time.scaled(self.pace));
         }
         let amounts = |column: Column<u64>| match is_as_listed {
             true => column,
