@@ -55,6 +55,11 @@ pub(crate) fn outline(scenario: &Scenario) -> Result<Run, Error> {
     run(scenario, Manner { keeps_all: false, takes_short_cuts: true })
 }
 
+/// The pieces of each round of a job that ends, as they are planned at its start.
+pub(crate) fn planned_counts(scenario: &Scenario) -> Result<Vec<u32>, Error> {
+    batch::planned_counts(scenario, &*scenario.job.graph()?)
+}
+
 /// The same totals, by the whole loop at every instant.
 #[cfg(feature = "bench")]
 pub(crate) fn summarize_the_long_way(scenario: &Scenario) -> Result<Summary, Error> {

@@ -100,7 +100,7 @@ impl super::Scenario {
     /// One pool, on which each application arrives when it really started, in the group of its
     /// queue. It is just large enough for none to wait.
     pub fn pool(entries: Vec<PoolEntry>) -> Result<Self, Error> {
-        Ok(Self { document: Document::of(&pool_of(entries)?), log: None })
+        Ok(Self { document: Document::of(&pool_of(entries)?), log: None, remarks: Vec::new() })
     }
 
     /// Takes its groups, their shares and its policy from YARN's `capacity-scheduler.xml` or

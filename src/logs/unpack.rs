@@ -39,7 +39,6 @@ impl Format {
         match head {
             _ if matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) => Self::Tar,
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Self::Zip,
-            [b'B', b'Z', b'h', b'1'..=b'9', ..] => Self::Unsupported("bzip2 data"),
             [0xfd, b'7', b'z', b'X', b'Z', ..] => Self::Unsupported("xz data"),
             [b'7', b'z', 0xbc, 0xaf, ..] => Self::Unsupported("a 7z archive"),
             [b'R', b'a', b'r', b'!', ..] => Self::Unsupported("a RAR archive"),

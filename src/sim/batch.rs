@@ -182,6 +182,10 @@ impl<'a> Job<'a> for BatchJob<'a> {
     }
 }
 
+pub(super) fn planned_counts(scenario: &Scenario, graph: &Graph) -> Result<Vec<u32>, Error> {
+    Ok(Plan::new(scenario, graph)?.rounds.iter().map(|round| round.pieces).collect())
+}
+
 impl<'a> BatchJob<'a> {
     pub fn new(scenario: &'a Scenario, graph: &'a Graph, manner: Manner) -> Result<Self, Error> {
         let plan = Plan::new(scenario, graph)?;

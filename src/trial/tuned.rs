@@ -111,6 +111,11 @@ mechanisms! {
         /// in this share of the tasks. The rest may have met the disk's cache.
         TASKS: f64 = 0.95;
     }
+    /// A task with little data leaves most of its pages of memory empty.
+    pages {
+        /// Rows take up to this many times as much room in memory as they do packed.
+        MOST_EXPANSION: f64 = 10.0;
+    }
     /// Tasks queue for storage that the whole cluster shares.
     storage {
         /// Fewer tasks than these show nothing beyond chance,
@@ -179,8 +184,8 @@ mechanisms! {
         /// Runs whose input is within this share read the same data.
         SAME_DATA: f64 = 0.01;
         /// Two runs over one input move the same bytes to within this share, however they are divided.
- SAME_BYTES: f64 = 0.05;
- /// Runs teach nothing of a stage unless its data for each slot differs by this factor.
+        SAME_BYTES: f64 = 0.05;
+        /// Runs teach nothing of a stage unless its data for each slot differs by this factor.
         FAR_ENOUGH: f64 = 1.2;
         /// Some of a stage's time always goes to its data.
         MOST_FIXED: f64 = 0.9;
@@ -253,7 +258,7 @@ mechanisms! {
     /// The many small things that are not modelled add up.
     doubt_of_distance {
         /// What they add with every doubling or halving.
-        FOR_EACH_DOUBLING: f64 = 0.08;
+        FOR_EACH_DOUBLING: f64 = 0.1;
     }
     /// Some of a predicted change may not come about, for a limit that the log never met.
     doubt_of_limits {
@@ -297,6 +302,11 @@ mechanisms! {
         /// What they are predicted to change may be this share more or less, since a stage of few
         /// tasks hides how much of each is warm-up.
         SHARE: f64 = 0.3;
+        /// Tasks of another size also sort, collect garbage and compile at another pace. That adds
+        /// this for each doubling or halving of a stage's count, by its share of the work,
+        FOR_EACH_DOUBLING: f64 = 0.07;
+        /// up to this many.
+        MOST_DOUBLINGS: f64 = 4.0;
     }
     /// What a change of code saves is worked out from its operators' rows and times.
     doubt_of_rewriting {

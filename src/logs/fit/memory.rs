@@ -9,7 +9,7 @@ use crate::{
         statistics::{median, quantile},
     },
     scenario::{self, PieceMemory},
-    trial::tuned::spill,
+    trial::tuned::{pages, spill},
     units::{Bytes, Time},
 };
 
@@ -47,7 +47,7 @@ pub(super) fn fit(run: &Measurements, fleet: &Fleet, times: &Times) -> Memory {
         // Sized to behave as it did beside the cache as it was: fit, or spill so much.
         let working_set =
             |metrics: &TaskMetrics| match ratio.filter(|_| metrics.disk_spill_bytes > 0) {
-                None => Bytes(metrics.peak_execution_bytes).min(room(cached, fleet.most_threads)),
+                None => filled(metrics).min(room(cached, fleet.most_threads)),
                 Some(ratio) => {
                     room(cached.min(guaranteed), fleet.threads)
                         + Bytes(metrics.disk_spill_bytes).scaled(1.0 / ratio)
@@ -71,6 +71,15 @@ pub(super) fn fit(run: &Measurements, fleet: &Fleet, times: &Times) -> Memory {
     };
     let (needs, charged): (_, Vec<_>) = run.stages.iter().enumerate().map(of_stage).unzip();
     Memory { needs, charged: charged.into_iter().collect(), of_executors: Some(memory) }
+}
+
+/// Spark hands out memory in pages of many megabytes, and logs a page as used however empty it is.
+/// Fewer tasks would fill those pages, and not need them all at once.
+fn filled(metrics: &TaskMetrics) -> Bytes {
+    let peak = Bytes(metrics.peak_execution_bytes);
+    let moved = Bytes(metrics.bytes_read() + metrics.shuffle_write_bytes + metrics.output_bytes);
+    let is_known = pages::is_on() && metrics.bytes_read() > 0;
+    if is_known { peak.min(moved.scaled(pages::MOST_EXPANSION)) } else { peak }
 }
 
 /// Spill is serialised and compressed, so it was larger in memory than it is on disk.

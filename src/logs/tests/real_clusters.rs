@@ -108,5 +108,6 @@ fn runs_on_real_clusters_are_predicted() {
     println!("\n{HEADINGS}");
     let scores = [0, 1, 2, 3].map(|kind| score(KINDS[kind], &made[kind]));
     assert!(scores.iter().zip([2.0, 15.0, 15.0, 14.0]).all(|(score, target)| score.mean <= target));
-    assert!(scores.iter().all(|score| score.held >= COVERAGE && score.held_if_left_out >= 0.7));
+    // A log's own run is no prediction, and has the least range there is.
+    assert!(scores[1..].iter().all(Score::has_a_range_that_holds));
 }

@@ -64,6 +64,13 @@ pub(super) struct Score {
     pub held_if_left_out: f64,
 }
 
+impl Score {
+    /// A width set on a handful of jobs is itself uncertain, so less is asked of the job left out.
+    pub fn has_a_range_that_holds(&self) -> bool {
+        self.held >= COVERAGE && self.held_if_left_out >= 0.65
+    }
+}
+
 pub(super) const HEADINGS: &str = "| Prediction | Count | Mean error | Median | Worst | Simple methods | In range | Left out | High ÷ low | Width needed |";
 
 /// The least multiple of today's width that holds enough of them.

@@ -1,4 +1,4 @@
-//! Decoders for Spark's compression framings, gzip and UTF-16.
+//! Decoders for Spark's compression framings, gzip, bzip2 and UTF-16.
 //!
 //! Each gives out everything before a fault, then fails: with `UnexpectedEof` if the data was cut.
 
@@ -17,6 +17,7 @@ const LARGEST_BLOCK: usize = 32 << 20;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::logs) enum Codec {
     Gzip,
+    Bzip2,
     Zstd,
     Lz4,
     Snappy,
@@ -28,6 +29,7 @@ impl Codec {
     pub fn of(head: &[u8]) -> Option<Self> {
         Some(match head {
             [0x1f, 0x8b, ..] => Self::Gzip,
+            [b'B', b'Z', b'h', b'1'..=b'9', ..] => Self::Bzip2,
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Self::Zstd,
             [b'Z', b'V', 0 | 1, ..] => Self::Lzf,
             [0xff, 0xfe, ..] | [b'{', 0, b'"', 0, ..] => Self::Utf16 { big_endian: false },
@@ -55,6 +57,7 @@ impl Codec {
         let input = meter.charging(work, input);
         match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
+            Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),
             Self::Zstd => Box::new(Zstd { input, meter, frame: FrameDecoder::new(), fault: None }),
             Self::Lz4 => blocks(input, lz4_block),
             Self::Snappy => blocks(input, snappy_block),

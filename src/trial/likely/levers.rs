@@ -3,17 +3,20 @@
 use super::{Doubt, Reason};
 use crate::{
     scenario::{Provenance, Release, Scenario},
-    trial::tuned::{doubt_of_counts, doubt_of_failure, doubt_of_spill},
+    sim,
+    trial::tuned::{doubt_of_counts, doubt_of_failure, doubt_of_rewriting, doubt_of_spill},
+    units::Time,
 };
-use crate::{trial::tuned::doubt_of_rewriting, units::Time};
 
 /// `change` is the logarithm of the prediction over the recorded time.
 pub(super) fn doubts(scenario: &Scenario, change: f64) -> Vec<Doubt> {
     let Some(log) = scenario.provenance() else { return Vec::new() };
     let is_recut = scenario.job.rounds.iter().any(|round| round.recut.is_some())
         || log.setup.as_ref().is_some_and(|it| it.piece_count != scenario.job.piece_count);
-    let counts = is_recut
-        .then(|| Doubt::either_way(doubt_of_counts::SHARE * change.abs(), Reason::OtherCounts));
+    let counts = is_recut.then(|| {
+        let far = doubt_of_counts::FOR_EACH_DOUBLING * doublings_of_counts(scenario);
+        Doubt::either_way(libm::hypot(doubt_of_counts::SHARE * change, far), Reason::OtherCounts)
+    });
     let spill = hidden_spill(scenario, log, is_recut)
         .map(|share| Doubt::new(libm::log1p(share), 0.0, Reason::Spill));
     let failure = log
@@ -26,6 +29,19 @@ pub(super) fn doubts(scenario: &Scenario, change: f64) -> Vec<Doubt> {
     let rewritten = is_rewritten
         .then(|| Doubt::either_way(doubt_of_rewriting::SHARE * change.abs(), Reason::Rewritten));
     [counts, rewritten, spill, failure].into_iter().flatten().collect()
+}
+
+/// How far the rounds' counts are from the recorded ones, weighed by their work.
+fn doublings_of_counts(scenario: &Scenario) -> f64 {
+    let planned = sim::planned_counts(scenario).unwrap_or_default();
+    let rounds = scenario.job.rounds.iter().zip(planned).filter_map(|(round, count)| {
+        let times = round.times.as_ref()?;
+        let doublings = libm::log2(f64::from(count.max(1)) / times.len().max(1) as f64).abs();
+        let work = times.iter().copied().sum::<Time>().seconds();
+        Some((work * doublings.min(doubt_of_counts::MOST_DOUBLINGS), work))
+    });
+    let (weighed, work) = rounds.fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+    weighed / f64::max(work, 1e-3)
 }
 
 /// The share of task time that spill may take beyond its charge, if the what-if could end it.

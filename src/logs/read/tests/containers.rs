@@ -43,6 +43,16 @@ fn joined_gzip_members_are_all_read() {
 }
 
 #[test]
+fn joined_bzip2_streams_are_all_read() {
+    let packed = parts().map(|part| {
+        let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+        encoder.write_all(part.as_bytes()).unwrap();
+        encoder.finish().unwrap()
+    });
+    assert_eq!(recording(packed.concat()), recording(sample()));
+}
+
+#[test]
 fn a_zip_in_a_gzip_in_a_zip_is_found_among_litter() {
     let inner = gzip(zip(&[("log", sample().as_bytes())]));
     let bytes = zip(&[
@@ -122,7 +132,7 @@ fn other_files_are_refused_with_the_reason() {
     let driver_log = "24/01/01 INFO SparkContext: Running Spark version 3.5.1\n";
     assert_eq!(refusal(driver_log), LogError::NotAnEventLog { name: name() });
     assert_eq!(refusal(gzip(driver_log)), LogError::NotAnEventLog { name: name() });
-    assert_eq!(refusal("BZh91AY"), LogError::Unsupported { name: name(), format: "bzip2 data" });
+    assert_eq!(refusal("Rar!1"), LogError::Unsupported { name: name(), format: "a RAR archive" });
     assert_eq!(refusal(""), LogError::Empty);
 }
 
