@@ -74,7 +74,11 @@ impl Log {
                 "",
                 "a Flink job has no queries or jobs to choose, and learns from no other run",
             )?;
-            return Ok(Scenario { document: Document::of(&stream?), log: None, remarks: Vec::new() });
+            return Ok(Scenario {
+                document: Document::of(&stream?),
+                log: None,
+                remarks: Vec::new(),
+            });
         }
         let others: Vec<_> = others.iter().map(|other| &other.0).collect();
         let import = crate::dialect::with_notes(logs::import(&self.0, scope, &others)?);

@@ -7,6 +7,7 @@ use crate::{
     logs::{self, Scope, recording::Gap},
     plots::{ranking, two_runs},
     scenario::{Cluster, Document, LogEngine},
+    trial::bill::Bill,
 };
 
 /// The rows that fill a screen, and two screens.
@@ -18,6 +19,24 @@ impl Log {
     pub fn compare(&self, later: &Self, scope: Scope) -> Result<Plot, Error> {
         let (figure, fields) = two_runs::side_by_side(&logs::pair(&self.0, &later.0, scope)?);
         Ok(Plot::of_logs(figure, fields, &two_runs::MAIN_COLUMNS, STAGES_SHOWN))
+    }
+
+    /// Says how the later run's elapsed time or core-hours pass this one's by more than `budget`,
+    /// which is a share such as 0.1. None if they do not.
+    pub fn over_budget(
+        &self,
+        later: &Self,
+        scope: Scope,
+        budget: f64,
+    ) -> Result<Option<String>, Error> {
+        let pair = logs::pair(&self.0, &later.0, scope)?;
+        if let Some(mishap) = pair.sides[0].mishap {
+            return Err(Error::new(format!("the first run {mishap}, so it can set no budget")));
+        }
+        let cost = |log: &Self| {
+            logs::import(&log.0, scope, &[]).map(|it| Bill::of(&it.scenario, &it.run).core_hours)
+        };
+        Ok(two_runs::budget::breach(&pair, [cost(self)?, cost(later)?], budget))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Two runs of one job side by side, stage by stage.
 
+pub(crate) mod budget;
+
 use serde_json::{Value, json};
 
 use super::bars;

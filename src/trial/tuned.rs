@@ -258,7 +258,7 @@ mechanisms! {
     /// The many small things that are not modelled add up.
     doubt_of_distance {
         /// What they add with every doubling or halving.
-        FOR_EACH_DOUBLING: f64 = 0.1;
+        FOR_EACH_DOUBLING: f64 = 0.08;
     }
     /// Some of a predicted change may not come about, for a limit that the log never met.
     doubt_of_limits {

@@ -98,3 +98,16 @@ test("one deadline serves the options and the plot, and a search can be cancelle
   await press(page, "Search again");
   await page.locator(".option").first().waitFor();
 });
+
+test("settings can be tried in Spark's own spelling, and a misspelt one is named", async (t) => {
+  const page = await advised(t, NARROW);
+  const { elapsed } = await reportWith(page);
+  const box = page.getByLabel("Try settings");
+  await box.fill("spark.sql.shuffle.partition=8");
+  await box.press("Enter");
+  await page.getByText("did you mean spark.sql.shuffle.partitions?").waitFor();
+
+  await box.fill("--conf spark.sql.shuffle.partitions=8");
+  await box.press("Enter");
+  await page.waitForFunction((before) => window.reports.at(-1).elapsed < 0.7 * before, elapsed);
+});

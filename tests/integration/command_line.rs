@@ -116,7 +116,7 @@ fn refused_input_gets_one_message_and_status_2() {
         "piecework: cluster.wrokers: unknown field; did you mean 'workers'?\n"
     );
     assert!(refusal("run no-such-file", "").starts_with("piecework: no-such-file: "));
-    assert!(refusal("import -", SCAN).contains("not a Spark event log"));
+    assert!(refusal("import -", "").ends_with("it is empty\n"));
 }
 
 #[test]

@@ -102,3 +102,28 @@ fn a_rate_leaves_a_log_as_it_was_recorded() {
     let report: Value = serde_json::from_str(&printed(&arguments)).unwrap();
     assert_eq!(report["recorded"]["what_if"], false);
 }
+
+#[test]
+fn a_budget_fails_a_slower_or_dearer_run_and_passes_a_repeat() {
+    let judged = |before: &str, after: &str| {
+        let output = piecework(&["compare", &log(before), &log(after), "--budget", "10%"]);
+        (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+    };
+    assert_eq!(judged("chain-w4", "chain-w4-repeat"), (0, String::new()));
+    let (status, said) = judged("chain-w8", "chain-w2");
+    assert!(status == 1 && said.contains("time rose") && said.contains("the cluster"), "{said}");
+    let (status, said) = judged("chain-w2", "chain-w8");
+    assert!(status == 1 && said.contains(": cost rose") && said.contains("2 → 8"), "{said}");
+    assert_eq!(judged("hotkey-w2-2g", "hotkey-w2-oom").0, 1);
+    assert_eq!(judged("hotkey-w2-oom", "hotkey-w2-2g").0, 2);
+    assert!(refusal(&["compare", "a", "b", "--budget", "0.1"]).contains("such as 10%"));
+}
+
+#[test]
+fn logs_may_come_through_pipes() {
+    let [before, after] = ["chain-w4", "chain-w2"];
+    let script = r#""$0" compare <(cat "$1") <(cat "$2") --json"#;
+    let arguments = ["-c", script, env!("CARGO_BIN_EXE_piecework"), &log(before), &log(after)];
+    let output = Command::new("bash").args(arguments).output().unwrap();
+    assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap(), compared(before, after));
+}

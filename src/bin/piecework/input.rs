@@ -10,7 +10,7 @@ use std::{
 use piecework::{Log, LogFile, PoolEntry, Scenario, Scope};
 use walkdir::WalkDir;
 
-use crate::{Refusal, many::read_each, progress::Progress};
+use crate::{Refusal, many::read_each, progress::Progress, remark};
 
 /// Just past what a scenario may be, so that an endless input is refused and not swallowed.
 const MOST_HELD_BYTES: u64 = (256 << 20) + 1;
@@ -76,22 +76,6 @@ impl Input {
         }
     }
 
-    pub fn import(&self) -> Result<Scenario, Refusal> {
-        if self.pool || !self.queues.is_empty() {
-            return self.scenario();
-        }
-        match self.content()? {
-            Content::Scenario(text) if !self.add_job.is_empty() => {
-                self.patched(Scenario::from_bytes(&text)?)
-            }
-            Content::Scenario(text) => {
-                Scenario::from_bytes(&text)?;
-                Err("this is not a Spark event log or a MapReduce history; if it is a scenario, use run".into())
-            }
-            Content::Log(files) => self.imported(files),
-        }
-    }
-
     fn scope(&self) -> Scope {
         match (self.query, self.job) {
             (Some(id), _) => Scope::Query(id),
@@ -123,7 +107,7 @@ impl Input {
     fn patched(&self, mut scenario: Scenario) -> Result<Scenario, Refusal> {
         scenario.configure(&Vec::from_iter(self.conf.iter().map(String::as_str)))?;
         if !self.is_for_a_report {
-            scenario.remarks().iter().for_each(|remark| eprintln!("piecework: {remark}"));
+            scenario.remarks().iter().for_each(|it| remark(format!("piecework: {it}")));
         }
         for path in &self.add_job {
             let other = Self { files: vec![path.clone()], ..Self::default() }.scenario();
@@ -177,20 +161,25 @@ fn one_file(path: &Path) -> Result<Content, Refusal> {
     if is_log && !is_stdin && path.is_file() {
         return Ok(Content::Log(all_files(&[path.into()])?));
     }
-    file.take(MOST_HELD_BYTES - bytes.len() as u64).read_to_end(&mut bytes)?;
-    let len = bytes.len() as u64;
-    match is_log {
-        false => Ok(Content::Scenario(bytes)),
-        true if len == MOST_HELD_BYTES => {
-            Err("a piped log may be 256 MiB; name its file instead".into())
-        }
-        true => {
-            let bytes = Arc::<[u8]>::from(bytes);
-            Ok(Content::Log(vec![LogFile::new("input".into(), len, move || {
-                Ok(Cursor::new(bytes.clone()))
-            })]))
-        }
+    if bytes.is_empty() {
+        return Err("it is empty".into());
     }
+    if is_log {
+        return Ok(Content::Log(vec![piped(path, Cursor::new(bytes).chain(file))?]));
+    }
+    file.take(MOST_HELD_BYTES - bytes.len() as u64).read_to_end(&mut bytes)?;
+    Ok(Content::Scenario(bytes))
+}
+
+/// A pipe can be read only once, so its bytes are held.
+fn piped(name: &Path, pipe: impl Read) -> Result<LogFile, Refusal> {
+    let mut bytes = Vec::new();
+    let len = pipe.take(MOST_HELD_BYTES).read_to_end(&mut bytes)? as u64;
+    if len == MOST_HELD_BYTES {
+        return Err("a piped log may be 256 MiB; name its file instead".into());
+    }
+    let bytes = Arc::<[u8]>::from(bytes);
+    Ok(LogFile::new(name.display().to_string(), len, move || Ok(Cursor::new(bytes.clone()))))
 }
 
 pub fn all_files(paths: &[PathBuf]) -> Result<Vec<LogFile>, Refusal> {
@@ -203,6 +192,8 @@ pub fn all_files(paths: &[PathBuf]) -> Result<Vec<LogFile>, Refusal> {
             let (len, path) = (entry.metadata()?.len(), entry.into_path());
             let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
             files.push(LogFile::new(name, len, move || File::open(&path)));
+        } else if entry.depth() == 0 && !entry.file_type().is_dir() {
+            files.push(piped(entry.path(), File::open(entry.path())?)?);
         }
     }
     Ok(files)

@@ -75,10 +75,11 @@ enum Command {
     },
 }
 
-fn output(command: Command) -> Result<String, Refusal> {
-    Ok(match command {
+/// What to print, and the reason to fail afterwards if there is one.
+fn output(command: Command) -> Result<(String, Option<String>), Refusal> {
+    let text = match command {
         Command::Import { input } => {
-            let scenario = input.import()?;
+            let scenario = input.scenario()?;
             scenario.check()?;
             scenario.to_string()
         }
@@ -104,9 +105,10 @@ fn output(command: Command) -> Result<String, Refusal> {
             }
         }
         Command::Sweep(sweep) => sweep.output()?,
-        Command::Compare(compare) => compare.output()?,
+        Command::Compare(compare) => return compare.output(),
         Command::Rank(rank) => rank.output()?,
-    })
+    };
+    Ok((text, None))
 }
 
 fn text_or_json(result: &(impl Display + Serialize), json: bool) -> Result<String, Refusal> {
@@ -121,12 +123,18 @@ fn print(text: &str) -> Result<(), Refusal> {
     }
 }
 
+/// On standard error. If that cannot be written, the exit status still tells.
+fn remark(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
 fn main() -> ExitCode {
-    match output(Command::parse()).and_then(|text| print(&text)) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(refusal) => {
-            eprintln!("piecework: {refusal}");
-            ExitCode::from(2)
-        }
-    }
+    let printed = output(Command::parse()).and_then(|(text, breach)| print(&text).map(|()| breach));
+    let (status, reason) = match printed {
+        Ok(None) => return ExitCode::SUCCESS,
+        Ok(Some(breach)) => (1, breach),
+        Err(refusal) => (2, refusal.to_string()),
+    };
+    remark(format!("piecework: {reason}"));
+    ExitCode::from(status)
 }

@@ -26,15 +26,28 @@ pub struct Compare {
     /// Only the SQL query with this id, in both
     #[arg(long, value_name = "ID")]
     query: Option<u64>,
+    /// Exit with status 1 if the second run's elapsed time or cost passes the first's by more, as in 10%
+    #[arg(long, value_name = "PERCENT", value_parser = share)]
+    budget: Option<f64>,
     #[command(flatten)]
     format: Format,
 }
 
+/// A bare 0.1 could mean a tenth or a thousandth, so the sign is needed.
+fn share(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim().strip_suffix('%').and_then(|it| it.trim().parse::<f64>().ok());
+    let percent = percent.filter(|it| it.is_finite() && *it >= 0.0);
+    percent.map(|it| it / 100.0).ok_or("give a percentage with its sign, such as 10%")
+}
+
 impl Compare {
-    pub fn output(self) -> Result<String, Refusal> {
+    /// The comparison, and how it breaks the budget if it does.
+    pub fn output(self) -> Result<(String, Option<String>), Refusal> {
         let named = |path: &Path| one_log(path).map_err(|it| format!("{}: {it}", path.display()));
         let scope = self.query.map_or(Scope::Application, Scope::Query);
-        self.format.output(&named(&self.before)?.compare(&named(&self.after)?, scope)?)
+        let (before, after) = (named(&self.before)?, named(&self.after)?);
+        let breach = self.budget.map(|it| before.over_budget(&after, scope, it)).transpose()?;
+        Ok((self.format.output(&before.compare(&after, scope)?)?, breach.flatten()))
     }
 }
 

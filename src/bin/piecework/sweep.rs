@@ -66,7 +66,7 @@ impl Sweep {
 impl Format {
     pub fn output(&self, plot: &Plot) -> Result<String, Refusal> {
         if self.csv && !plot.note().is_empty() {
-            eprintln!("{}", plot.note());
+            crate::remark(plot.note());
         }
         Ok(if self.csv {
             plot.csv()

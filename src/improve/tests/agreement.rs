@@ -1,12 +1,12 @@
 //! A finding's fix, its remedies, the advice and the plots never contradict each other.
 
-use crate::dialect::configure;
 use crate::{
     api::Study,
     diagnose::findings,
-    dialect::{Change, Dialect, Terms},
+    dialect::{Change, Dialect, Terms, configure},
     fixture::{cases, imported, remedies, study_of},
     improve::{Goal, NOTICEABLE, Search, Tried, decision::Deadline, levers::Reach},
+    scenario::Manager,
     trial::WorkerCounts,
 };
 
@@ -71,7 +71,10 @@ fn assert_one_catalogue((study, search): &(Study, Search)) -> usize {
 /// Returns how many deadlines were met.
 fn assert_deadlines_agree((study, search): &(Study, Search)) -> usize {
     let Some(now) = search.tried[0].measure.elapsed else { return 0 };
-    let counts = WorkerCounts::of(study.scenario(), study.simulated().unwrap()).all();
+    let mut counts = WorkerCounts::of(study.scenario(), study.simulated().unwrap()).all();
+    // No setting gives local mode a second executor, and the plot says so.
+    let is_local = study.scenario().setup().is_some_and(|it| it.manager == Manager::Local);
+    counts.retain(|&count| !is_local || count == 1);
     let swept = study
         .runner
         .run_all(&Vec::from_iter(counts.into_iter().map(|it| vec![WorkerCounts::patch(it)])));

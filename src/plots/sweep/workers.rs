@@ -16,7 +16,7 @@ use crate::{
     figure::{Axis, Brief, Figure, Key, Listing, Mark, Meeting, Panel, Spot, Stroke, Tone, Unit},
     order,
     run::Outcome,
-    scenario::{Engine, Patch, Scenario, unset},
+    scenario::{Engine, Manager, Patch, Scenario, unset},
     trial::{Likely, Measure, Runner, WorkerCounts, odds},
     wording::{duration, plural},
 };
@@ -262,6 +262,11 @@ impl Subject for Workers {
             ..Figure::default()
         };
         figure.preface(&standing);
+        if results.scenario.setup().is_some_and(|it| it.manager == Manager::Local) {
+            figure.preface(
+                "It ran in local mode, so a second executor means moving it to a cluster.",
+            );
+        }
         let mut brief = Brief::of(&figure);
         if results.is_continuous() {
             brief.heights = Brief::shared(64.0);

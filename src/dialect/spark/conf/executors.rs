@@ -69,8 +69,9 @@ fn count(conf: &mut Conf, setup: &Setup, cores: Option<u32>) -> Result<Option<u3
     let (instances, had) = (conf.number::<u32>(INSTANCES)?, setup.cores.max(cluster.threads));
     let by_cores = if setup.manager == Manager::Standalone {
         // Unless it is given more, it divides the cores that it had among executors of the new size.
-        let kept =
-            cores.filter(|_| instances.is_none()).map(|_| cluster.workers.saturating_mul(had));
+        let has_own_cap = conf.count(MOST)?.is_some() && setup.submission.most_cores.is_none();
+        let is_counted = instances.is_some() || has_own_cap;
+        let kept = cores.filter(|_| !is_counted).map(|_| cluster.workers.saturating_mul(had));
         conf.count(ALL_CORES)?.or(kept).map(|all| all / cores.unwrap_or(had))
     } else {
         conf.in_vain(&[ALL_CORES], "only a standalone cluster heeds it");
