@@ -7,9 +7,20 @@ import type { Session } from "./session.ts";
 import { foreground } from "./simulators.ts";
 
 export function confBox(session: Session): HTMLElement {
-  const input = make("input", { type: "text", placeholder: "key=value key=value", spellcheck: "false", autocapitalize: "off" });
+  const input = make("input", {
+    type: "text",
+    placeholder: "key=value key=value",
+    spellcheck: "false",
+    autocapitalize: "off",
+  });
   const said = make("p", { class: "small", role: "status" });
-  const form = make("form", { class: "conf" }, make("label", {}, "Try settings", input), make("button", {}, "Try"), said);
+  const form = make(
+    "form",
+    { class: "conf" },
+    make("label", {}, "Try settings", input),
+    make("button", {}, "Try"),
+    said,
+  );
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const result = await session.settled();

@@ -24,7 +24,7 @@ impl Progress {
     }
 
     pub fn finish(&mut self, is_incomplete: bool) {
-        self.ending.get_or_insert_with(|| match is_incomplete {
+        self.ending.get_or_insert(match is_incomplete {
             true => (Outcome::CutOff, Some(Reason::RestUnknown)),
             false => (Outcome::Finished, None),
         });
@@ -35,7 +35,7 @@ impl Progress {
     }
 
     fn stall(&mut self, reason: Reason) -> &mut (Outcome, Option<Reason>) {
-        self.ending.get_or_insert_with(|| (Outcome::Stalled, Some(reason)))
+        self.ending.get_or_insert((Outcome::Stalled, Some(reason)))
     }
 
     #[inline]
