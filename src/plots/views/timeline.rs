@@ -241,7 +241,7 @@ fn table(scene: &Scene) -> Table {
     list.add("pieces", Unit::Count, |it| it.pieces).headed("{piece}s");
     list.add("started", Unit::Seconds, |it| it.started);
     list.add("finished", Unit::Seconds, |it| it.finished);
-    list.add("longest_piece", Unit::Seconds, |it| it.longest_piece).headed("longest {piece}");
     list.add_thread_time("work", run.summary.threads, |it| Some(it.work.seconds()));
+    list.add("longest_piece", Unit::Seconds, |it| it.longest_piece).headed("longest {piece}");
     list.table
 }
