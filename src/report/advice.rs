@@ -100,7 +100,7 @@ impl Advice {
         let (mut options, mut code) = (Vec::new(), Vec::new());
         for &(goal, tried) in &decision.options {
             let ((change, terms), (id, label)) = (said(&tried.plan, &tried.patches)?, goal.said());
-            let effect = decision.effect((goal, tried)).unwrap_or_else(|| change.clone());
+            let effect = decision.effect((goal, tried)).unwrap_or_else(|| "it gets through".into());
             let (patches, figures) = (tried.patches.clone(), Figures::of(before, tried));
             options.push(Suggestion { label, goal: id, change, terms, patches, figures, effect });
         }

@@ -57,6 +57,7 @@ test("a dropped log opens on its recorded run, and a change is called a what-if"
   await control(page, "cluster.workers").getByRole("textbox").fill("2");
   await page.keyboard.press("Enter");
   await page.locator(".eyebrow").getByText("What-if").waitFor();
+  await page.waitForFunction(() => window.reports.at(-1).recorded.what_if);
   assert.ok((await reportWith(page)).elapsed > 1.5 * recorded.elapsed);
   assert.deepEqual(await tags("timeline").allTextContents(), ["Recorded", "What-if"]);
 });
