@@ -59,6 +59,19 @@ impl Figure {
         self.note = joined(&self.note, sentence);
     }
 
+    /// Stretches each y axis to hold those of another run's figure, so that the two can be compared.
+    #[cfg(any(test, target_arch = "wasm32"))]
+    pub fn share_heights(&mut self, others: &[Axis]) {
+        let measures = |axis: &Axis| matches!(axis.scale, Scale::Linear | Scale::Bare);
+        for (Panel { y, .. }, other) in self.panels.iter_mut().zip(others) {
+            if !measures(y) || other.scale != Scale::Linear || other.unit != y.unit {
+                continue;
+            }
+            let top = if y.scale == Scale::Bare { other.to } else { y.to.max(other.to) };
+            (y.from, y.to, y.scale) = (y.from.min(other.from), top, Scale::Linear);
+        }
+    }
+
     /// Puts a sentence before the finding.
     pub fn preface(&mut self, sentence: &str) {
         self.finding = joined(sentence, &self.finding);

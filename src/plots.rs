@@ -9,6 +9,9 @@ mod sweep;
 pub(crate) mod two_runs;
 mod views;
 
+#[cfg(test)]
+mod tests;
+
 pub(crate) use kind::Kind;
 #[cfg(test)]
 pub(crate) use sweep::Trials;

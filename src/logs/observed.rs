@@ -228,6 +228,7 @@ impl Observer<'_> {
             dataset.misses.iter().map(|&(stage, at)| time(self.fit.rebuilding.at(stage, at)));
         run.pins.push(PinRecord {
             name: dataset.name.clone(),
+            written: run.pins.len(),
             producer: dataset.producer,
             readers: dataset.readers.clone(),
             parts: dataset.sizes.len() as u32,

@@ -5,6 +5,8 @@ use crate::units::{Bytes, Time, TimeSum};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct PinRecord {
     pub name: String,
+    /// Its place among those that were written. A loop's turns all have the same.
+    pub written: usize,
     pub producer: usize,
     /// Rounds that read it, in order.
     pub readers: Vec<usize>,

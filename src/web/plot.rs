@@ -8,7 +8,7 @@ use super::{from_json, to_js};
 use crate::{
     chart::{self, Layout},
     error::Error,
-    figure::Figure,
+    figure::{Axis, Figure},
     report::page::{LegendEntry, Words},
 };
 
@@ -28,6 +28,14 @@ impl Plot {
             figure: if is_brief { figure.briefly() } else { figure },
             layout: Layout::default(),
         })
+    }
+
+    /// `others` lists the y axes of each figure that it is to be compared with.
+    #[wasm_bindgen(js_name = shareHeights)]
+    pub fn share_heights(&mut self, others: &str) -> Result<(), Error> {
+        let others: Vec<Vec<Axis>> = from_json(others)?;
+        others.iter().for_each(|axes| self.figure.share_heights(axes));
+        Ok(())
     }
 
     pub fn words(&self, theme: &str) -> Result<JsValue, Error> {

@@ -8,6 +8,7 @@ use super::{from_json, to_js, to_json};
 use crate::{
     api,
     error::Error,
+    figure::Unit,
     improve::Search,
     plots,
     report::{
@@ -62,6 +63,15 @@ impl Study {
 
     pub fn view(&self, kind: &str, viewport: &str) -> Result<String, Error> {
         Ok(to_json(&self.study.view(kind.parse()?, &from_json(viewport)?)?))
+    }
+
+    /// Where a plot's time ends, if it is of one run, and its y axes, for `Plot.shareHeights`.
+    pub fn axes(&self, kind: &str) -> Result<JsValue, Error> {
+        let kind: plots::Kind = kind.parse()?;
+        let figure = self.study.plot(kind, &plots::Options::default())?.0;
+        let is_over_time = !kind.is_sweep() && figure.x.unit == Unit::Seconds;
+        let heights = to_json(&Vec::from_iter(figure.panels.iter().map(|panel| &panel.y)));
+        Ok(to_js(&(if is_over_time { figure.x.to } else { 0.0 }, heights)))
     }
 
     pub fn remedies(&self, finding: usize) -> Result<JsValue, Error> {

@@ -179,14 +179,14 @@ impl Grants {
             results.series(MAIN),
         );
         let mut marks = results.unfinished(&main, &self.x, "");
-        let repaying =
-            curve::stretches(main.iter().map(|it| (it.x, self.repays(results, it))), &self.x);
-        if let [earlier @ .., (from, to, false)] = &repaying[..]
+        // From the very point that the finding names, and not from half way to the one before.
+        let repaying = main.iter().rposition(|it| self.repays(results, it));
+        if let Some(late) = main.get(repaying.map_or(0, |last| last + 1))
             && baseline(results).is_some_and(|it| it.own.elapsed.is_some())
         {
-            let when = if earlier.is_empty() { "never" } else { "no longer" };
+            let (when, from) = repaying.map_or(("never", self.x.from), |_| ("no longer", late.x));
             let label = format!("+{} {when} repays", wording::count(self.sizes[MAIN].into()));
-            marks.push(Mark::region(*from, *to, Tone::Abandoned, label));
+            marks.push(Mark::region(from, self.x.to, Tone::Abandoned, label));
         }
         let edge =
             |at: Time| (self.x.from - self.starts.partition_point(|&it| it < at) as f64).max(0.0);

@@ -160,7 +160,7 @@ fn a_late_grant_stops_repaying_its_startup() {
     assert_eq!(column(&figure, "remaining", json!({ "grant": 2 })), json!([6, 4, 4, 2, 0]));
     assert_eq!(column(&figure, "elapsed", json!({ "grant": 2 })), json!([25, 30, 30, 35, 40]));
     // With two left it saves two workers 5 s each, which is just what the new two spend starting.
-    assert_eq!(regions(&figure), [(3.0, 0.0, "+2 no longer repays")]);
+    assert_eq!(regions(&figure), [(2.0, 0.0, "+2 no longer repays")]);
 }
 
 #[test]

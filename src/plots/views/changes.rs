@@ -3,8 +3,8 @@
 use super::Scene;
 use crate::{
     figure::{Handle, Tone},
-    run::Origin,
-    scenario::{Actor, Change},
+    run::{Departure, Origin, WorkerLife},
+    scenario::{Actor, Change, Policy},
     wording::{count, plural},
 };
 
@@ -37,12 +37,23 @@ fn reclaim(Scene { run, dialect, .. }: &Scene, change: &Change) -> (String, Tone
     }
     // A job that is left with no worker ends as they go.
     let is_last_straw = run.summary.elapsed.is_none() && run.continuous.is_none();
-    let marked = run.workers.iter().filter(|life| life.marked == Some(change.at));
+    // Under never, any worker that is handed back stands in for one that was marked.
+    let stands_in = |life: &WorkerLife| {
+        change.policy == Some(Policy::Never)
+            && life.departure == Departure::Released
+            && life.left >= change.at
+    };
+    let marked =
+        run.workers.iter().filter(|life| life.marked == Some(change.at) || stands_in(life));
     let gone = marked.filter(|life| is_last_straw || life.left < run.summary.end).count() as u64;
     // At another size, a recorded loss takes another number.
     match if change.among.is_some() { gone } else { gone.min(asked) } {
         0 if change.among.is_some() => ("none lost".into(), Tone::Muted),
         0 => (format!("{} asked for, none taken", dialect.worker.count(asked)), Tone::Muted),
+        gone if gone < asked && change.among.is_none() => (
+            format!("−{} of {} asked for", count(gone), dialect.worker.count(asked)),
+            Tone::Abandoned,
+        ),
         gone => (format!("−{}", dialect.worker.count(gone)), Tone::Abandoned),
     }
 }

@@ -38,10 +38,12 @@ impl Holder {
         if let Some(flow) = &run.continuous {
             let workers = |stint: &Stint| f64::from(stint.threads) / f64::from(run.summary.threads);
             working.extend(flow.stints.iter().map(|stint| (stint.from, stint.to, workers(stint))));
-            lost.extend(flow.replays.iter().map(|&(from, to)| {
-                let stint = flow.stints.partition_point(|it| it.from <= from).saturating_sub(1);
-                (from, to, workers(&flow.stints[stint]))
-            }));
+            // A replay goes on through a restart that takes no time, perhaps on more workers.
+            for &(from, to) in &flow.replays {
+                let stints = &flow.stints[flow.stints.partition_point(|it| it.to <= from)..];
+                let within = stints.iter().take_while(|it| it.from < to);
+                lost.extend(within.map(|it| (from.max(it.from), to.min(it.to), workers(it))));
+            }
         }
         let moments =
             held.iter().flat_map(|it| [it.0, it.1]).map(|at| (*arrived + at).seconds()).collect();

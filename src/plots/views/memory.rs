@@ -12,13 +12,19 @@ use crate::{
 
 /// More pins than this share layers, neighbours together.
 const MOST_PIN_LAYERS: usize = 24;
-const PIN_TONES: [Tone; 4] = [Tone::Primary, Tone::PrimaryLight, Tone::Good, Tone::Starting];
+/// As in the picture of the cluster, pins begin with purple and running pieces are blue.
+const PIN_TONES: [Tone; 4] = [Tone::Overhead, Tone::Good, Tone::Redone, Tone::Muted];
+/// The share of a layer that is left blank, to part it from one of the same colour beneath.
+const GAP: f64 = 0.08;
 /// The layers above the pins.
-const OTHERS: [(&str, Paint); 2] =
-    [("Operators", Paint::solid(Tone::Redone)), ("Outside the books", Paint::OVERHEAD)];
+const OTHERS: [(&str, Paint); 2] = [
+    ("Operators", Paint::USEFUL),
+    ("Outside the books", Paint { tone: Tone::Abandoned, pattern: Pattern::Level }),
+];
 
 struct Layer<'a> {
-    name: &'a str,
+    /// None where there are too many pins to tell apart.
+    name: Option<&'a str>,
     paint: Paint,
     /// From when none of its pins has a reader left.
     dead_from: Time,
@@ -73,16 +79,27 @@ fn layers(run: &Run, worker: u32) -> (Vec<Layer<'_>>, Vec<(Time, usize, f64)>) {
         run.holdings.iter().filter(|holding| holding.worker == worker && !holding.on_disk);
     let pins = Vec::from_iter(order::set_of(holdings.clone().map(|holding| holding.pin as usize)));
     let stride = pins.len().div_ceil(MOST_PIN_LAYERS).max(1);
-    let tones = if pins.len() <= PIN_TONES.len() { &PIN_TONES[..] } else { &PIN_TONES[..2] };
+    // The turns of a loop share a colour, and no two other pins do unless all of them do.
+    let written = Vec::from_iter(order::set_of(pins.iter().map(|&pin| run.pins[pin].written)));
+    let are_told_apart = written.len() <= PIN_TONES.len() && (stride == 1 || written.len() == 1);
     let mut layers = Vec::new();
-    for (group, &tone) in pins.chunks(stride).zip(tones.iter().cycle()) {
-        let dead_from =
-            group.iter().map(|&it| last_use(run, &run.pins[it])).max().unwrap_or_default();
-        layers.push(Layer { name: &run.pins[group[0]].name, paint: Paint::solid(tone), dead_from });
+    for group in pins.chunks(stride) {
+        let (first, last_uses) =
+            (&run.pins[group[0]], group.iter().map(|&it| last_use(run, &run.pins[it])));
+        let place = written.binary_search(&first.written).ok().filter(|_| are_told_apart);
+        layers.push(Layer {
+            name: place.map(|_| &*first.name),
+            paint: Paint::solid(PIN_TONES[place.unwrap_or(0)]),
+            dead_from: last_uses.max().unwrap_or_default(),
+        });
     }
     let mut steps: Vec<_> = layers.iter().map(|layer| (layer.dead_from, 0, 0.0)).collect();
     let (operators, untracked) = (layers.len(), layers.len() + 1);
-    layers.extend(OTHERS.map(|(name, paint)| Layer { name, paint, dead_from: Time::NEVER }));
+    layers.extend(OTHERS.map(|(name, paint)| Layer {
+        name: Some(name),
+        paint,
+        dead_from: Time::NEVER,
+    }));
     let mut add = |from: Time, to: Time, layer: usize, size: Bytes| {
         if size > Bytes::ZERO {
             steps.extend([(from, layer, size.0 as f64), (to, layer, -(size.0 as f64))]);
@@ -137,10 +154,11 @@ fn stack(layers: &[Layer], states: &[State]) -> Vec<Mark> {
     let mut marks = Vec::new();
     for (place, layer) in layers.iter().enumerate() {
         let [mut live, mut dead] = [Vec::new(), Vec::new()];
+        let gap = if place > 0 && layers[place - 1].paint == layer.paint { GAP } else { 0.0 };
         for (State { from, layers }, next) in states.iter().zip(&states[1..]) {
             let base: f64 = layers[..place].iter().sum();
             let areas = if *from >= layer.dead_from.seconds() { &mut dead } else { &mut live };
-            join(areas, [*from, next.from, base, base + layers[place]]);
+            join(areas, [*from, next.from, base + gap * layers[place], base + layers[place]]);
         }
         marks.extend([Mark::bars(live, layer.paint), Mark::bars(dead, layer.dead_paint())]);
     }
@@ -151,11 +169,18 @@ fn legend(dialect: Dialect, layers: &[Layer], states: &[State]) -> Vec<Key> {
     let pins = layers.len() - OTHERS.len();
     let holds =
         |place: usize, from: f64| states.iter().any(|it| it.from >= from && it.layers[place] > 0.0);
-    let first_named = if pins > PIN_TONES.len() { pins } else { 0 };
-    let together = Key::area(dialect.heading("{pin}s, oldest lowest"), layers[0].paint);
-    let mut keys = Vec::from_iter((first_named > 0).then_some(together));
-    let named = (first_named..layers.len()).filter(|&place| holds(place, f64::MIN));
-    keys.extend(named.map(|place| Key::area(layers[place].name, layers[place].paint)));
+    let mut keys: Vec<Key> = Vec::new();
+    for (place, layer) in layers.iter().enumerate().filter(|it| holds(it.0, f64::MIN)) {
+        let is_one_of_several = layers[place + 1..].iter().any(|it| it.paint == layer.paint);
+        let label = match layer.name {
+            Some(name) if is_one_of_several => format!("{name} and its later turns"),
+            Some(name) => name.into(),
+            None => dialect.heading("{pin}s, oldest lowest"),
+        };
+        if keys.iter().all(|key| key.tone != layer.paint.tone) {
+            keys.push(Key::area(label, layer.paint));
+        }
+    }
     let is_dead = (0..pins).any(|place| holds(place, layers[place].dead_from.seconds()));
     keys.extend(is_dead.then(|| Key::area("Past its last reader", layers[0].dead_paint())));
     keys

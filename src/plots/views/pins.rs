@@ -4,7 +4,7 @@ use super::Scene;
 use crate::{
     dialect::Dialect,
     error::quoted,
-    figure::{Axis, Figure, Key, Mark, Paint, Panel, Spot, Tone, Unit},
+    figure::{Axis, Figure, Key, Mark, Paint, Panel, Pattern, Spot, Tone, Unit},
     order,
     run::{PinRecord, Run},
     units::Time,
@@ -12,7 +12,8 @@ use crate::{
 };
 
 const MOST_ROWS: usize = 20;
-const DEAD: Paint = Paint::ABANDONED;
+const LIVE: Paint = Paint::solid(Tone::Overhead);
+const DEAD: Paint = Paint { pattern: Pattern::Rising, ..LIVE };
 const MISSING: Paint = Paint::faint(Tone::Redone);
 
 /// When the last round that reads or makes the pin finished.
@@ -82,15 +83,13 @@ pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
         let bar = |from: f64, to: f64, paint| {
             Mark::bar([from, to.max(from), row + 0.2, row + 0.8], paint)
         };
-        marks.push(bar(created, last_use.min(gone), Paint::USEFUL));
+        marks.push(bar(created, last_use.min(gone), LIVE));
         marks.extend([bar(gone, last_use, MISSING), bar(last_use, gone, DEAD)]);
         marks.push(Mark::ring([last_use, row + 0.5], Tone::Ink, ""));
         spots.push(Spot::over(0, [created, gone.max(last_use), row, row + 1.0], life.text()));
     }
-    let mut legend = vec![
-        Key::area("Held until its last reader ○", Paint::USEFUL),
-        Key::area("Held after it", DEAD),
-    ];
+    let mut legend =
+        vec![Key::area("Held until its last reader ○", LIVE), Key::area("Held after it", DEAD)];
     let is_missed = shown.iter().any(|life| life.gone < life.last_use);
     legend.extend(is_missed.then(|| Key::area("Wanted but not held", MISSING)));
     let mut list = scene.listing(&lives);

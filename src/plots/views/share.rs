@@ -39,7 +39,7 @@ pub(super) fn panel(scene: &Scene, worker: u32, pinned: &[(f64, f64)]) -> Option
         false => format!("{}'s share", piece.a()),
     };
     let marks = vec![
-        Mark::bars(granted, Paint::solid(Tone::Redone)),
+        Mark::bars(granted, Paint::USEFUL),
         Mark::bars(refused, Paint::FAILED),
         Mark::line(steps, Tone::Ink, Stroke::Dashed, label),
     ];

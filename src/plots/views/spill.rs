@@ -11,6 +11,7 @@ use crate::{
 
 const MOST_NAMED: usize = 6;
 const LEAST_BAR_PIXELS: usize = 4;
+const IN_MEMORY: Paint = Paint::solid(Tone::Overhead);
 const ON_DISK: Paint = Paint::OVERHEAD;
 
 struct Row<'a> {
@@ -85,7 +86,7 @@ pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
     };
     let spill = vec![bars(Paint::REDONE, |row| [0.0, row.spill])];
     let held = vec![
-        bars(Paint::USEFUL, |row| [0.0, row.in_memory]),
+        bars(IN_MEMORY, |row| [0.0, row.in_memory]),
         bars(ON_DISK, |row| [row.in_memory, row.held()]),
     ];
     let time = vec![bars(Paint::solid(Tone::Muted), |row| [0.0, row.seconds])];
@@ -106,7 +107,7 @@ pub(in crate::plots) fn figure(scene: &Scene) -> Figure {
     list.add("held_in_memory", Unit::Bytes, |it| it.in_memory);
     list.add("held_on_disk", Unit::Bytes, |it| it.on_disk);
     list.add("time", Unit::Seconds, |it| it.seconds);
-    let keys = vec![Key::area("Held in memory", Paint::USEFUL), Key::area("Held on disk", ON_DISK)];
+    let keys = vec![Key::area("Held in memory", IN_MEMORY), Key::area("Held on disk", ON_DISK)];
     scene.with_bad_end(Figure {
         title: format!("Spill and held bytes by {}", dialect.round),
         finding: finding(dialect, &rows).unwrap_or_default(),

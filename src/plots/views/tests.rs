@@ -170,7 +170,10 @@ fn time_between_places_is_not_called_idle() {
 fn a_grip_says_how_many_workers_really_leave() {
     let label = |scenario: Scenario| figure(&scenario, "timeline").handles.remove(0).label;
     assert_eq!(label(reclaimed()), "−2 workers");
-    assert_eq!(label(chain(json!([{ "at": 25, "reclaim": 2, "which": [0, 9] }]))), "−1 worker");
+    assert_eq!(
+        label(chain(json!([{ "at": 25, "reclaim": 2, "which": [0, 9] }]))),
+        "−1 of 2 workers asked for"
+    );
     let refused = chain(json!([{ "at": 25, "reclaim": 2, "policy": "never" }]));
     assert_eq!(label(refused), "2 workers asked for, none taken");
     let mut protected = reclaimed();

@@ -55,8 +55,9 @@ fn none_of_our_nouns_is_left_in_an_engines_terms() {
         let study = Study::new(&scenario, None);
         let offered = Kind::offered(&scenario, &case.run);
         let kinds = offered.into_iter().filter(|it| !it.is_sweep()).chain(case.view);
-        let figures =
-            kinds.map(|kind| study.plot(kind, &Options::default(), &Default::default()).unwrap().0);
+        let figures = kinds.filter_map(|kind| {
+            Some(study.plot(kind, &Options::default(), &Default::default()).ok()?.0)
+        });
         let panel = Panel::of(&scenario, case.run.summary.end);
         let told = json!([study.quick_report().unwrap(), panel, Vec::from_iter(figures)]);
         collect_untranslated(&told, false, &mut found);

@@ -96,7 +96,13 @@ impl<'a> Pins<'a> {
             Pin {
                 is_kept: node.written.keep != Some(false) && scenario.job.engine == Engine::Batch,
                 holding_rounds: node.released_after.len(),
-                record: PinRecord { name, producer, readers, ..PinRecord::default() },
+                record: PinRecord {
+                    name,
+                    written: node.place,
+                    producer,
+                    readers,
+                    ..PinRecord::default()
+                },
                 ..Pin::default()
             }
         });
