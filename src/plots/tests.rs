@@ -10,12 +10,20 @@ use crate::{
 
 fn plot(text: &str, kind: &str) -> Figure {
     let scenario = Document::from_text(text).unwrap().scenario().unwrap();
-    Study::new(&scenario, None).plot(kind.parse().unwrap(), &Options::default()).unwrap().0
+    Study::new(&scenario, None)
+        .plot(kind.parse().unwrap(), &Options::default(), &Default::default())
+        .unwrap()
+        .0
 }
 
 fn figure_of(case: &Case, kind: &str) -> Option<Figure> {
     let kind: Kind = kind.parse().unwrap();
-    Some(Study::new(&case.scenario, None).plot(kind, &Options::default()).ok()?.0)
+    Some(
+        Study::new(&case.scenario, None)
+            .plot(kind, &Options::default(), &Default::default())
+            .ok()?
+            .0,
+    )
 }
 
 #[test]

@@ -68,7 +68,7 @@ impl Study {
     /// Where a plot's time ends, if it is of one run, and its y axes, for `Plot.shareHeights`.
     pub fn axes(&self, kind: &str) -> Result<JsValue, Error> {
         let kind: plots::Kind = kind.parse()?;
-        let figure = self.study.plot(kind, &plots::Options::default())?.0;
+        let figure = self.study.plot(kind, &Default::default(), &Default::default())?.0;
         let is_over_time = !kind.is_sweep() && figure.x.unit == Unit::Seconds;
         let heights = to_json(&Vec::from_iter(figure.panels.iter().map(|panel| &panel.y)));
         Ok(to_js(&(if is_over_time { figure.x.to } else { 0.0 }, heights)))

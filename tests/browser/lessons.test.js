@@ -1,19 +1,25 @@
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { embed, reportWith, settled, visit } from "./support/site.js";
+import { savedBy } from "./support/actions.js";
+import { embed, reportWith, visit } from "./support/site.js";
 
 const press = (page, name) => page.getByRole("button", { name, exact: true }).press("Enter");
 const filled = (page) => page.locator(".quoted[aria-busy]").first().waitFor({ state: "detached" });
 
-test("a lesson takes a guess, shows the run, and leads into the explorer", async (t) => {
+const picture = (page) => page.locator(".bench figure[data-view=cluster][aria-busy=false]");
+
+test("a lesson waits on its picture for a guess, plays, and leads into the explorer", async (t) => {
   const page = await visit(t, "/#/learn/new-workers");
   await filled(page);
-  assert.match(await page.locator(".setup").textContent(), /That needs 3\smin\./);
-  assert.equal(await page.locator(".learn piecework-explorer").count(), 0);
+  assert.match(await page.locator(".setup").textContent(), /needs 3\smin\./);
+  await picture(page).waitFor();
+  assert.equal(await page.getByRole("button", { name: /^(Play|Pause|The run)/ }).count(), 0);
 
   await press(page, "No sooner than before");
   assert.match(await page.locator(".verdict:focus").textContent(), /^Not this time.*A full minute/);
   await reportWith(page, { elapsed: 140, peak_workers: 44 });
+  await picture(page).getByRole("button", { name: "Pause" }).waitFor();
 
   await press(page, "Add only three");
   await reportWith(page, { elapsed: 140, peak_workers: 7 });
@@ -29,9 +35,12 @@ test("a lesson takes a guess, shows the run, and leads into the explorer", async
   assert.equal(await page.locator(".learn").count(), 0);
 });
 
-test("an exercise shows its run first, and its finding only after a choice", async (t) => {
+test("an exercise can be watched first, and is explained only after a choice", async (t) => {
   const page = await visit(t, "/#/learn/the-straggler");
-  await settled(page);
+  await picture(page).getByRole("button", { name: "Play" }).waitFor();
+  await press(page, "The run");
+  await page.locator("figure[data-view=timeline][aria-busy=false]").waitFor();
+  assert.ok(await page.locator(".bench figure .finding").isHidden());
   assert.equal(await page.locator(".step").count(), 0);
   await press(page, "They ran on a slow machine");
   await filled(page);
@@ -47,13 +56,16 @@ test("an element shows a lesson's figure and controls by its id", async (t) => {
   await reportWith(page, { elapsed: 160 });
 });
 
-test("every step of every lesson has its figures and its controls", async (t) => {
+test("every step of every lesson and card has its figures and its controls", async (t) => {
   const page = await visit(t, "/#/learn", { reducedMotion: "reduce" });
+  await page.locator(".contents").waitFor();
   const addresses = await page
     .locator(".contents li a")
     .evaluateAll((all) => all.map((a) => a.hash));
   assert.ok(addresses.length > 30);
-  for (const address of addresses) {
+  const { questions, claims } = JSON.parse(await readFile("www/lessons/practice.json", "utf8"));
+  const cards = [...questions.flatMap((question) => question.follow_ups), ...claims];
+  for (const address of [...addresses, ...cards.map(({ id }) => `#/practice/${id}`)]) {
     const faults = await page.evaluate(takeEveryStep, address);
     assert.deepEqual(faults, [], address);
   }
@@ -77,6 +89,7 @@ async function takeEveryStep(address) {
     if (!(await next(explorer, "piecework-result"))) faults.push(step.textContent);
   }
   const figures = [...document.querySelectorAll(".quoted")].map((figure) => figure.textContent);
+  faults.push(...(document.querySelector(".learn").textContent.match(/[[\]{}|]/g) ?? []));
   return [...faults, ...figures.filter((words) => /^…|no figure|NaN/.test(words))];
 }
 
@@ -93,4 +106,55 @@ test("a term leads to the glossary, the lesson waits meanwhile, and it can be tr
   await press(page, "Try again");
   assert.equal(await page.locator(".step").count(), 0);
   assert.ok(await page.getByRole("button", { name: "No sooner than before" }).isEnabled());
+});
+
+test("a lesson follows the reader's words, with each article and colour, and keeps their place", async (t) => {
+  const page = await visit(t, "/#/learn/three-losses");
+  await press(page, "Everything: it fails");
+  await page.getByLabel("Whose words").selectOption("spark");
+  await page.getByRole("heading", { name: "What leaves with an executor" }).waitFor();
+  await page.getByText("Not this time.").waitFor();
+  await filled(page);
+  assert.match(await page.locator(".answer").textContent(), /^An executor takes.*The driver has/);
+  assert.match(await page.locator(".step").first().textContent(), /15 executor-seconds/);
+  assert.equal(await page.locator(".setup [data-colour=pin]").textContent(), "cache");
+});
+
+test("a merged lesson's address leads to the other, and its embedded figure is as it was", async (t) => {
+  const page = await visit(t, "/#/learn/moving-the-cache");
+  await page.getByRole("heading", { name: "Thirty seconds’ notice" }).waitFor();
+  const element = `<piecework-explorer lesson="pins-and-neighbours"></piecework-explorer>`;
+  await reportWith(await embed(t, element), { elapsed: 300, owed_wait: 240 });
+});
+
+test("a lesson is embedded with its text, and stores nothing in its host", async (t) => {
+  const page = await embed(
+    t,
+    `<piecework-lesson lesson="staircase" words="hadoop"></piecework-lesson>`,
+  );
+  await page.getByText("Eight containers get through 24 tasks").waitFor();
+  await press(page, "Not at all");
+  await reportWith(page, { elapsed: 90, peak_workers: 11 });
+  assert.equal(await page.getByRole("link").count(), 0);
+  assert.equal(await page.evaluate(() => localStorage.length), 0);
+  await page.locator("piecework-lesson").evaluate((it) => it.setAttribute("lesson", "none"));
+  await page.getByText("There is no lesson named 'none'.").waitFor();
+  await page.goto(new URL("/embed.html#lesson=staircase&view=lesson", page.url()).href);
+  await page.getByText("Eight workers get through 24 pieces").waitFor();
+});
+
+test("the steps of a lesson draw a plot on the same axes", async (t) => {
+  const page = await visit(t, "/#/learn/leaky-loop");
+  await press(page, "Just show me");
+  const axesAfter = async (step) => {
+    await press(page, step);
+    await page.locator("figure[data-view=spill][aria-busy=false]").waitFor();
+    const svg = await savedBy(page, () =>
+      page.locator("button", { hasText: "SVG" }).dispatchEvent("click"),
+    );
+    return svg.text.match(/>\s*[\d.]+ GiB\s*</g);
+  };
+  const leaking = await axesAfter("Turn by turn");
+  assert.ok(leaking.length > 2);
+  assert.deepEqual(await axesAfter("Release each after its reader"), leaking);
 });

@@ -3,27 +3,30 @@
 
 mod catalog;
 mod claim;
+mod practice;
+mod terms;
 
 use std::collections::BTreeSet;
 
-use catalog::{Lesson, lessons, read};
+use catalog::{Lesson, chapters, lessons, read};
 use claim::Reports;
-use piecework::SweepOptions;
+use piecework::{Scenario, SweepOptions};
+use practice::{cards, practice};
 use serde_json::Value;
 
-/// Fails with every complaint about every lesson, so that one run shows all there is to mend.
+/// Fails with every complaint about every lesson and card, so that one run shows all there is to mend.
 fn check_each(complaints_about: impl Fn(&Lesson) -> Vec<String>) {
     let named = |lesson: &Lesson| -> Vec<String> {
         complaints_about(lesson).iter().map(|it| format!("{}: {it}", lesson.id)).collect()
     };
-    let complaints: Vec<_> = lessons().iter().flat_map(named).collect();
+    let complaints: Vec<_> = lessons().iter().chain(&cards()).flat_map(named).collect();
     assert!(complaints.is_empty(), "\n{}", complaints.join("\n"));
 }
 
 #[test]
 fn every_conclusion_holds() {
+    lessons().iter().for_each(|it| assert!(!it.checks.is_empty(), "{} has no checks", it.id));
     check_each(|lesson| {
-        assert!(!lesson.checks.is_empty(), "{} has no checks", lesson.id);
         let reports = lesson.reports();
         lesson.checks.iter().filter_map(|check| reports.expect(check, true).err()).collect()
     });
@@ -33,7 +36,8 @@ fn every_conclusion_holds() {
 fn the_right_choice_comes_true_and_no_other_does() {
     check_each(|lesson| {
         let right = lesson.choices.iter().filter(|choice| choice.right).count();
-        assert!(right == 1 && lesson.choices.len() > 1, "{} needs one right choice", lesson.id);
+        // A claim is one choice, which is right or is not.
+        assert!(right == 1 || lesson.choices.len() == 1, "{} needs one right choice", lesson.id);
         let reports = lesson.reports();
         let choices = lesson.choices.iter();
         choices.filter_map(|choice| reports.expect(&choice.claim, choice.right).err()).collect()
@@ -56,22 +60,63 @@ fn placeholders(text: &str) -> impl Iterator<Item = &str> {
 }
 
 #[test]
-fn every_step_has_a_plot() {
+fn every_step_has_its_plot() {
     check_each(|lesson| {
-        let steps = lesson.steps.iter();
-        let steps = steps.map(|step| (&*step.variant, step.view.as_ref().unwrap_or(&lesson.view)));
+        let steps =
+            lesson.steps.iter().filter_map(|step| Some((&*step.variant, step.view.as_ref()?)));
+        let evidence = lesson.evidence.iter().chain([&lesson.view]).map(|view| ("start", view));
         let refusal = |(variant, view): (&str, &String)| {
             let plot = lesson.variant(variant).sweep(view, &SweepOptions::default());
             plot.err().map(|error| format!("{view} of {variant}: {error}"))
         };
-        steps.chain([("start", &lesson.view)]).filter_map(refusal).collect()
+        steps.chain(evidence).filter_map(refusal).collect()
     });
+}
+
+/// A complaint unless the variant's run is still going at that time.
+fn too_late(lesson: &Lesson, variant: &str, at: f64) -> Option<String> {
+    let report = serde_json::to_value(lesson.variant(variant).run().unwrap()).unwrap();
+    let end = report["elapsed"].as_f64()?;
+    (at >= end).then(|| format!("{variant} is over at {end} s, before it is shown at {at} s"))
+}
+
+#[test]
+fn every_picture_has_something_left_to_play() {
+    check_each(|lesson| {
+        let opening = (&*lesson.opening.variant, lesson.opening.at);
+        let played = lesson.steps.iter().filter(|step| step.view.is_none());
+        let moments = played.map(|step| (&*step.variant, step.at.unwrap_or(opening.1)));
+        moments.chain([opening]).filter_map(|(variant, at)| too_late(lesson, variant, at)).collect()
+    });
+    for chapter in chapters() {
+        let picture = chapter.picture;
+        let lesson = chapter.lessons.iter().find(|it| Some(&it.id) == picture.lesson.as_ref());
+        assert_eq!(too_late(lesson.unwrap(), &picture.variant, picture.at), None);
+    }
+}
+
+#[test]
+fn each_point_of_a_strong_answer_is_shown_by_a_lesson() {
+    let lessons = lessons();
+    for question in practice().questions {
+        assert!(!question.follow_ups.is_empty(), "{} has no follow-up", question.id);
+        for point in question.points {
+            assert!(lessons.iter().any(|it| it.id == point.lesson), "{}", point.text);
+        }
+    }
+}
+
+#[test]
+fn calling_every_claim_false_is_not_enough() {
+    let claims = practice().claims;
+    assert!(claims.iter().filter(|claim| claim.holds).count() * 4 >= claims.len());
 }
 
 #[test]
 fn ids_are_distinct_and_fit_in_an_address() {
     let mut ids = BTreeSet::new();
-    for Lesson { id, .. } in lessons() {
+    let questions = practice().questions.into_iter().map(|question| question.id);
+    for id in lessons().into_iter().chain(cards()).map(|it| it.id).chain(questions) {
         assert!(id.chars().all(|letter| matches!(letter, 'a'..='z' | '0'..='9' | '-')), "{id}");
         assert!(ids.insert(id.clone()), "{id} is used twice");
     }
@@ -79,36 +124,17 @@ fn ids_are_distinct_and_fit_in_an_address() {
 
 #[test]
 fn no_published_id_has_gone() {
-    let lessons = lessons();
+    let (lessons, merged) = (lessons(), read::<Vec<Value>>("merged"));
     for id in include_str!("lessons/published.txt").lines() {
-        assert!(lessons.iter().any(|lesson| lesson.id == id), "links to {id} would break");
+        let old = merged.iter().find(|it| it["id"] == id);
+        let present = old.map_or(id, |it| it["into"].as_str().unwrap());
+        assert!(lessons.iter().any(|lesson| lesson.id == present), "links to {id} would break");
     }
-}
-
-#[test]
-fn the_glossary_leads_to_lessons() {
-    let lessons = lessons();
-    for term in read::<Vec<Value>>("glossary") {
-        assert!(lessons.iter().any(|lesson| term["lesson"] == lesson.id), "{term}");
+    for mut old in merged {
+        old["scenario"]["version"] = 1.into();
+        let scenario = Scenario::from_bytes(old["scenario"].to_string().as_bytes()).unwrap();
+        scenario.sweep(old["view"].as_str().unwrap(), &SweepOptions::default()).unwrap();
     }
-}
-
-#[test]
-fn the_manuals_table_of_words_is_the_glossary() {
-    const HEADING: &str =
-        "| Our word | Meaning | Spark | Flink | MapReduce |\n|---|---|---|---|---|\n";
-    let row = |term: &Value| {
-        let cells = ["term", "meaning", "spark", "flink", "mapreduce"];
-        format!("| {} |\n", cells.map(|cell| term[cell].as_str().unwrap_or("–")).join(" | "))
-    };
-    let rows: String = read::<Vec<Value>>("glossary").iter().map(row).collect();
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/words.md");
-    let page = std::fs::read_to_string(path).unwrap();
-    let (introduction, listed) = page.split_once(HEADING).unwrap();
-    if std::env::var_os("UPDATE_SCHEMA").is_some() {
-        return std::fs::write(path, format!("{introduction}{HEADING}{rows}")).unwrap();
-    }
-    assert!(listed == rows, "run UPDATE_SCHEMA=1 cargo test lessons");
 }
 
 #[test]

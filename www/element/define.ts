@@ -5,6 +5,7 @@ import { Explorer } from "./explorer.ts";
 declare global {
   interface HTMLElementTagNameMap {
     "piecework-explorer": HTMLElement;
+    "piecework-lesson": HTMLElement;
   }
 
   interface GlobalEventHandlersEventMap {

@@ -22,6 +22,7 @@ import { Status } from "./status.ts";
 import { sharedStyles } from "./styles.ts";
 import { Summary } from "./summary.ts";
 import { type Theme, ThemeProbe } from "./theme.ts";
+import { say } from "./words.ts";
 
 /** The attributes that say what is opened, and not only how it is shown. */
 const OPENING = ["lesson", "src", "set", "deadline", "round", "group", "worker", "plots"];
@@ -53,6 +54,8 @@ export class Explorer extends HTMLElement {
   readonly #gallery = new Gallery(this.#session, {
     theme: () => this.#theme,
     isFull: () => this.#isFull,
+    heights: (kind) => this.#session.scales.get(kind)?.heights ?? "[]",
+    say: (template) => say(this.#session.words, template),
     patch: (patches) => this.#session.patch(patches),
     ask: (options) =>
       this.#session.set({ options: { ...this.#session.state?.options, ...options } }),

@@ -13,6 +13,10 @@ export interface Surroundings {
   theme(): Theme;
   /** False in an embed, which has only the controls that it names. */
   isFull(): boolean;
+  /** The y axes of the figures that this view is to be compared with, as JSON. */
+  heights(kind: string): string;
+  /** A template, in the reader's words. */
+  say(template: string): string;
   patch(patches: Patch[]): void;
   ask(options: PlotOptions): void;
   /** Waits for what is being typed to be entered and run. */
@@ -62,7 +66,10 @@ export class Figure {
       svg: () => {
         const theme = JSON.stringify(surroundings.theme());
         const width = Math.max(this.width, LEAST_EXPORT_WIDTH);
-        return whole(this.#json, (plot) => plot.svg(theme, width, this.#tag.textContent));
+        return whole(this.#json, (plot) => {
+          plot.shareHeights(surroundings.heights(kind));
+          return plot.svg(theme, width, this.#tag.textContent);
+        });
       },
       csv: (kind) => this.csv(kind),
       settled: () => surroundings.settled(),
@@ -140,6 +147,7 @@ export class Figure {
     this.#forget();
     this.#json = figure;
     this.#plot = new Plot(figure, this.#isBrief);
+    this.#plot.shareHeights(this.surroundings.heights(this.kind));
     this.stage.isStale = false;
     this.element.classList.toggle("empty", false);
     this.draw();

@@ -110,7 +110,7 @@ export class Gallery {
       figure.tag = key.startsWith(RECORDED) ? "Recorded" : simulationTag(result);
       if (figure instanceof SweepFigure) void figure.follow(result, label);
       else if (log && key.startsWith(RECORDED)) followRecorded(figure, log, result, label);
-      else followSimulated(figure, result, label, this.session.leastEnd);
+      else followSimulated(figure, result, label, this.session.scales.get(key)?.end ?? 0);
     }
   }
 
@@ -145,8 +145,7 @@ function followSimulated(
   label: string,
   leastEnd: number,
 ): void {
-  const sharesScale = figure.kind === "timeline" || figure.kind === PICTURE;
-  const endsSooner = sharesScale && (overview.report.elapsed ?? Infinity) < leastEnd;
+  const endsSooner = (overview.report.elapsed ?? Infinity) < leastEnd;
   figure.follow({
     origin: JSON.stringify([job.sourceId, job.patches]),
     worker: state.options.worker,

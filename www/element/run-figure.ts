@@ -47,6 +47,7 @@ export class RunFigure extends Figure {
   readonly #isInSight = (): boolean => this.visible;
   #addition: Choice | undefined;
   readonly #worker = make("input", { type: "number", min: "0", placeholder: "auto" });
+  readonly #workerLabel = make("span");
   readonly #workerBox = new TypedBox(this.#worker, (text) =>
     this.surroundings.ask({ worker: text ? Math.max(0, Math.floor(Number(text))) : undefined }),
   );
@@ -80,7 +81,7 @@ export class RunFigure extends Figure {
     }
     if (kind === PICTURE) this.#bePicture();
     if (kind === "memory" && surroundings.isFull()) {
-      this.options.append(make("label", {}, "Worker", this.#worker));
+      this.options.append(make("label", {}, this.#workerLabel, this.#worker));
     }
     if (kind === "lanes") this.options.append(make("label", {}, "Job", this.#job));
     this.#job.addEventListener("change", refresh);
@@ -92,6 +93,7 @@ export class RunFigure extends Figure {
   follow(feed: Feed): void {
     const shown = this.#feed;
     const isSameRun = feed.origin === shown?.origin;
+    setText(this.#workerLabel, this.surroundings.say("[Worker]"));
     this.#workerBox.show(String(feed.worker ?? ""));
     if (isSameRun && feed.worker === shown?.worker && feed.end === shown?.end) return;
     if (this.#zoom && !isSameRun && !this.#isGripped) this.#zoom.span = undefined;

@@ -17,6 +17,12 @@ import { commitDrafts } from "./typing.ts";
 /** `state`: it was set. `result`: it was simulated. `status`: a message or progress changed. */
 export type Change = "state" | "result" | "status";
 
+/** What a plot's axes span at least: seconds of a run, and the y axes of other figures. */
+export interface Scales {
+  end: number;
+  heights: string;
+}
+
 export class Session {
   readonly editing = new Editing();
   /** The simulated run's. */
@@ -39,8 +45,8 @@ export class Session {
   controls: string[] | undefined;
   /** The engine in whose terms results are told, if not as the scenario says. */
   words: string | undefined;
-  /** Seconds that a timeline spans at least, so that runs shown in turn share one scale. */
-  leastEnd = 0;
+  /** By view, so that runs which are shown in turn can be compared. */
+  readonly scales = new Map<string, Scales>();
 
   #listeners = new Set<(change: Change) => void>();
   #work: Promise<void> | undefined;

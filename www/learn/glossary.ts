@@ -1,6 +1,7 @@
 // Piecework's words, beside those of the real engines.
 
 import { make } from "../element/dom.ts";
+import { say, translate, type Vocabulary } from "../element/words.ts";
 import { addressOf, placeOf } from "./catalog.ts";
 import { slugOf, TERMS, type Term } from "./terms.ts";
 
@@ -11,27 +12,31 @@ const ENGINES = [
 ] as const;
 
 /** `sought` is the slug of the term that the reader came for, if any. */
-export function glossaryPage(sought: string): HTMLElement {
-  const lead = "Each engine has its own words for the same few things. Piecework uses one set.";
+export function glossaryPage(sought: string, words: Vocabulary): HTMLElement {
+  const name = ({ term }: Term): string => translate(words, term);
+  const terms = TERMS.toSorted((one, other) => name(one).localeCompare(name(other), "en"));
   return make(
     "div",
     { class: "glossary" },
     make("h1", {}, "Glossary"),
-    make("p", { class: "setup" }, lead),
-    ...TERMS.map((term) => entry(term, slugOf(term) === sought)),
+    make("p", { class: "setup" }, "Each engine has its own words for the same few things."),
+    ...terms.map((term) => entry(term, words, slugOf(term) === sought)),
   );
 }
 
-function entry(term: Term, isSought: boolean): HTMLElement {
-  const lesson = placeOf(term.lesson)?.lesson;
-  const link = lesson ? [" See ", make("a", { href: addressOf(lesson) }, lesson.title), "."] : [];
-  const words = ENGINES.map(([key, engine]) =>
-    make("div", {}, make("dt", {}, engine), make("dd", {}, term[key] ?? "—")),
-  );
+function entry(term: Term, words: Vocabulary, isSought: boolean): HTMLElement {
+  const [lesson, name] = [placeOf(term.lesson)?.lesson, translate(words, term.term)];
+  const link = lesson
+    ? [" See ", make("a", { href: addressOf(lesson) }, say(words, lesson.title))]
+    : [];
+  const rows = ENGINES.map(([key, engine]) => [engine, term[key] ?? "—"]);
+  if (name !== term.term) rows.unshift(["Plain words", term.term.toLowerCase()]);
+  const row = ([whose = "", word = ""]: string[]): HTMLElement =>
+    make("div", {}, make("dt", {}, whose), make("dd", {}, word));
   return make(
     "section",
     isSought ? { class: "sought", tabindex: "-1" } : {},
-    make("div", {}, make("h2", {}, term.term), make("p", {}, term.meaning, ...link)),
-    make("dl", {}, ...words),
+    make("div", {}, make("h2", {}, name), make("p", {}, say(words, term.meaning), ...link)),
+    make("dl", {}, ...rows.map(row)),
   );
 }

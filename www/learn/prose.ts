@@ -1,38 +1,58 @@
-// A lesson's text, with each placeholder filled from a run of the variant that it names.
+// A lesson's text: each placeholder filled from a run, and each term in the reader's words.
 
 import { sayBytes, sayDuration, sayWork } from "#wasm";
 import { make } from "../element/dom.ts";
 import { problemOf } from "../element/failure.ts";
+import { say, translate, type Vocabulary } from "../element/words.ts";
 import type { Report } from "../worker/protocol.ts";
 import type { Runs } from "./runs.ts";
-import { MENTION, slugOf, type Term, termOf } from "./terms.ts";
+import { slugOf, type Term, termNamed } from "./terms.ts";
 
-/** Splits text so that the odd parts are placeholders or code, each with its delimiters. */
-const MARKUP = /(\{[^}]+\}|`[^`]+`)/;
+/** Splits text so that the odd parts are placeholders, code or terms, each with its delimiters. */
+const MARKUP = /(\{[^}]+\}|`[^`]+`|\[[^\]]+\])/;
+const ARTICLE = /^an? /i;
 
 export class Prose {
-  readonly #linked = new Set<Term>();
+  readonly #met = new Set<Term>();
 
-  constructor(readonly runs: Runs) {}
+  constructor(
+    readonly words: Vocabulary,
+    /** Whether a term leads to the glossary, which only the site has. */
+    readonly links: boolean,
+    readonly runs?: Runs,
+  ) {}
 
-  paragraph(text: string, attributes: Record<string, string> = {}): HTMLElement {
-    const parts = text.split(MARKUP).flatMap((part, index) => {
-      if (index % 2 === 0) return this.#withLinks(part);
-      const inside = part.slice(1, -1);
-      return part.startsWith("{") ? this.#figure(inside) : make("code", {}, inside);
-    });
-    return make("p", attributes, ...parts);
+  /** For a heading or a button. */
+  plain(text: string): string {
+    return say(this.words, text);
   }
 
-  /** Each term leads to the glossary where the lesson first uses it. */
-  #withLinks(text: string): (string | HTMLElement)[] {
-    return text.split(MENTION).map((part, index) => {
-      const term = index % 2 ? termOf(part) : undefined;
-      if (!term || this.#linked.has(term)) return part;
-      this.#linked.add(term);
-      const href = `#/glossary/${slugOf(term)}`;
-      return make("a", { class: "term", href, title: term.meaning }, part);
+  paragraph(text: string, attributes: Record<string, string> = {}): HTMLElement {
+    return make("p", attributes, ...this.parts(text));
+  }
+
+  parts(text: string): (string | HTMLElement)[] {
+    return text.split(MARKUP).flatMap((part, index) => {
+      const inside = part.slice(1, -1);
+      if (index % 2 === 0) return part;
+      if (part.startsWith("[")) return this.#term(inside);
+      return part.startsWith("{") ? this.#figure(inside) : make("code", {}, inside);
     });
+  }
+
+  /** `a worker`, or `other words|term`. A term is explained where it is first met. */
+  #term(markup: string): (string | HTMLElement)[] {
+    const [mention = "", name = mention.replace(ARTICLE, "")] = markup.split("|");
+    const [term, words] = [termNamed(name), translate(this.words, mention)];
+    if (!term) return [words];
+    const [article = ""] = ARTICLE.exec(words) ?? [];
+    const isFirst = !this.#met.has(term);
+    this.#met.add(term);
+    const element = make(isFirst && this.links ? "a" : "span", {}, words.slice(article.length));
+    if (term.colour) element.dataset.colour = term.colour;
+    if (isFirst) Object.assign(element, { className: "term", title: this.plain(term.meaning) });
+    if (element instanceof HTMLAnchorElement) element.href = `#/glossary/${slugOf(term)}`;
+    return [article, element];
   }
 
   #figure(placeholder: string): HTMLElement {
@@ -51,26 +71,26 @@ export class Prose {
     const [term, less] = await Promise.all(placeholder.split(" - ").map((it) => this.#look(it)));
     if (typeof term?.value === "string") return term.value;
     if (typeof term?.value !== "number") throw new Error(`the run has no ${placeholder}`);
-    const words = say(term.value - Number(less?.value ?? 0), term.field, term.report);
-    return make("b", {}, words);
+    const value = term.value - Number(less?.value ?? 0);
+    return make("b", {}, this.#amount(value, term.field, term.report?.threads ?? 1));
   }
 
-  async #look(term: string): Promise<{ report: Report; field: string; value: unknown }> {
+  async #look(term: string): Promise<{ report?: Report; field: string; value: unknown }> {
     const [variant = "", ...steps] = term.split(/[.[\]]+/).filter(Boolean);
-    const report = await this.runs.report(variant);
+    const report = await this.runs?.report(variant);
     const value = steps.reduce<unknown>((part, step) => Object(part)[step], report);
     return { report, field: steps.join("."), value };
   }
-}
 
-/** A field's name gives its unit. */
-function say(value: number, field: string, report: Report): string {
-  if (/(elapsed|owed_wait|waited|behind|started|finished|created|released)$/.test(field)) {
-    return sayDuration(value);
+  /** A field's name gives its unit. */
+  #amount(value: number, field: string, threads: number): string {
+    if (/(elapsed|owed_wait|waited|behind|started|finished|created|released)$/.test(field)) {
+      return sayDuration(value);
+    }
+    const isByThread = /^(jobs\.\d+\.)?(useful|starting|idle|overhead|lost\.)/.test(field);
+    if (isByThread || /worker_seconds$|^verdict\./.test(field)) {
+      return sayWork(isByThread ? value / threads : value, this.words ?? "plain");
+    }
+    return field.endsWith("bytes") ? sayBytes(value) : value.toLocaleString("en");
   }
-  if (/worker_seconds$|^verdict\./.test(field)) return sayWork(value, "plain");
-  if (/^(jobs\.\d+\.)?(useful|starting|idle|overhead|lost\.)/.test(field)) {
-    return sayWork(value / report.threads, "plain");
-  }
-  return field.endsWith("bytes") ? sayBytes(value) : value.toLocaleString("en");
 }

@@ -1,53 +1,59 @@
-// The prediction: a few choices, and the reveal.
+// The prediction: a few choices, and then which was right.
 
 import { button, make } from "../element/dom.ts";
 import type { Lesson } from "./catalog.ts";
-import type { Progress } from "./progress.ts";
+import type { Outcome } from "./progress.ts";
+import type { Prose } from "./prose.ts";
 
-export interface Question {
-  element: HTMLElement;
-  /** Shows the answer as it was when the reader left, if it had been shown. */
-  resume(): void;
+interface Listeners {
+  /** With nothing, if the reader asked to be shown. */
+  onChoice(chosen: number | undefined): void;
+  onRetry(): void;
 }
 
-/** Calls `onReveal` once, when the reader has chosen or has asked to be shown. */
-export function question(
-  lesson: Lesson,
-  progress: Progress,
-  { onReveal, onRetry }: { onReveal(): void; onRetry(): void },
-): Question {
-  const rightIndex = lesson.choices.findIndex((choice) => choice.right);
-  const verdict = make("p", { class: "verdict", tabindex: "-1", hidden: "" });
-  const skip = button("Just show me", () => reveal(undefined), { class: "skip" });
-  const buttons = lesson.choices.map(({ text }, index) => button(text, () => reveal(index)));
+const VERDICTS: Record<Outcome, string> = { right: "Right.", wrong: "Not this time.", seen: "" };
 
-  function reveal(chosen: number | undefined): void {
-    if (!verdict.hidden) return;
-    progress.revealed = { chosen };
-    buttons.forEach((choice, index) => {
-      choice.disabled = true;
-      if (index === rightIndex) mark(choice, "right", "The answer");
-      else if (index === chosen) mark(choice, "wrong", "Your choice");
-    });
-    const answer = `The answer is “${lesson.choices[rightIndex]?.text}”.`;
-    if (chosen === rightIndex) verdict.append(make("strong", {}, "Right."), " Now see why.");
-    else if (chosen === undefined) verdict.append(answer);
-    else verdict.append(make("strong", {}, "Not this time."), ` ${answer}`);
-    verdict.hidden = false;
-    skip.replaceWith(button("Try again", onRetry, { class: "retry" }));
-    onReveal();
-    verdict.focus();
+export class Question {
+  readonly element: HTMLElement;
+  readonly verdict = make("p", { class: "verdict", tabindex: "-1" });
+  readonly #buttons: HTMLElement[];
+
+  constructor(
+    readonly lesson: Lesson,
+    readonly prose: Prose,
+    readonly listeners: Listeners,
+  ) {
+    this.#buttons = lesson.choices.map(({ text }, place) =>
+      button(prose.plain(text), () => listeners.onChoice(place)),
+    );
+    this.verdict.append(
+      button("Just show me", () => listeners.onChoice(undefined), { class: "skip" }),
+    );
+    this.element = make(
+      "section",
+      { class: "question", "aria-labelledby": "question" },
+      make("h2", { id: "question" }, prose.plain(lesson.question)),
+      make("div", { class: "choices" }, ...this.#buttons),
+      this.verdict,
+    );
   }
 
-  const element = make(
-    "section",
-    { class: "question", "aria-labelledby": "question" },
-    make("h2", { id: "question" }, lesson.question),
-    make("div", { class: "choices" }, ...buttons),
-    verdict,
-    skip,
-  );
-  return { element, resume: () => progress.revealed && reveal(progress.revealed.chosen) };
+  reveal(chosen: number | undefined): Outcome {
+    const right = this.lesson.choices.findIndex((choice) => choice.right);
+    const outcome = chosen === undefined ? "seen" : chosen === right ? "right" : "wrong";
+    const answer = `The answer is “${this.#buttons[right]?.textContent}”.`;
+    this.#buttons.forEach((choice, place) => {
+      choice.toggleAttribute("disabled", true);
+      if (place === right) mark(choice, "right", "The answer");
+      else if (place === chosen) mark(choice, "wrong", "Your choice");
+    });
+    this.verdict.replaceChildren(
+      make("strong", {}, VERDICTS[outcome]),
+      make("span", { class: "unseen" }, ` ${answer} `),
+      button("Try again", this.listeners.onRetry, { class: "retry" }),
+    );
+    return outcome;
+  }
 }
 
 function mark(choice: HTMLElement, kind: "right" | "wrong", words: string): void {

@@ -1,4 +1,4 @@
-// The glossary's terms, and finding them in a lesson's text.
+// The glossary's terms.
 
 import terms from "../lessons/glossary.json";
 
@@ -10,6 +10,8 @@ export interface Term {
   mapreduce?: string;
   /** The id of the lesson that shows it. */
   lesson: string;
+  /** Set for a thing that has a colour of its own in the picture. */
+  colour?: string;
 }
 
 export const TERMS: Term[] = terms;
@@ -18,12 +20,8 @@ export function slugOf({ term }: Term): string {
   return term.toLowerCase().replaceAll(" ", "-");
 }
 
-const longestFirst = TERMS.map(({ term }) => term).sort((a, b) => b.length - a.length);
-
-/** Splits text so that the odd parts are terms, singular or plural. */
-export const MENTION = new RegExp(`(?<![\\w-])((?:${longestFirst.join("|")})s?)(?![\\w-])`, "i");
-
-export function termOf(mention: string): Term | undefined {
-  const word = mention.toLowerCase();
-  return TERMS.find(({ term }) => [word, word.slice(0, -1)].includes(term.toLowerCase()));
+/** By its name, singular or plural. */
+export function termNamed(name: string): Term | undefined {
+  const word = name.toLowerCase();
+  return TERMS.find(({ term }) => [word, word.replace(/s$/, "")].includes(term.toLowerCase()));
 }

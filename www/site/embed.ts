@@ -11,7 +11,8 @@ const ATTRIBUTES = "lesson view controls set at deadline round group worker plot
 async function show(): Promise<void> {
   const parameters = new URLSearchParams(location.hash.slice(1));
   document.documentElement.dataset.theme = parameters.get("theme") ?? "";
-  const explorer = document.createElement("piecework-explorer");
+  const isLesson = parameters.get("view") === "lesson";
+  const explorer = document.createElement(isLesson ? "piecework-lesson" : "piecework-explorer");
   for (const [name, value] of parameters) {
     if (ATTRIBUTES.includes(name)) explorer.setAttribute(name, value);
   }

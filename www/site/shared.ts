@@ -9,7 +9,7 @@ export { sessionOf } from "../element/explorer.ts";
 export { problemOf, Refusal } from "../element/failure.ts";
 export { keepingFocus } from "../element/focus.ts";
 export { join } from "../element/joining.ts";
-export { foreground, holdWorkers } from "../element/simulators.ts";
+export { background, foreground, holdWorkers } from "../element/simulators.ts";
 export { jobOf } from "../element/state.ts";
 export { dropDraft, noteDraft, TypedBox } from "../element/typing.ts";
 export { say, translate } from "../element/words.ts";

@@ -107,6 +107,11 @@ const operations = {
     return studyOf(job).view(kind, JSON.stringify(viewport));
   },
 
+  axes(job: Job, kind: string): { end: number; heights: string } {
+    const [end, heights] = studyOf(job).axes(kind);
+    return { end, heights };
+  },
+
   /** Plans a sweep. For a light job it also makes the first trials, and their figure. */
   beginSweep(job: Job, kind: string, options: SweepOptions, isLight: boolean): Beginning {
     const trials: Trials = sweepOf(job, kind, options).trials();

@@ -41,7 +41,9 @@ fn collect_untranslated(value: &Value, is_told: bool, found: &mut Vec<String>) {
             // A field's path keeps our words.
             let words = lower.split([' ', '-', '\n']).map(|it| it.trim_matches([',', '.', ':']));
             let mut nouns = words.map(|word| word.trim_end_matches("'s").trim_end_matches('s'));
-            found.extend(nouns.any(|noun| OURS.contains(&noun)).then(|| text.clone()));
+            let is_ours =
+                nouns.any(|noun| OURS.contains(&noun)) || lower.contains("recovery point");
+            found.extend(is_ours.then(|| text.clone()));
         }
         _ => {}
     }
@@ -50,7 +52,7 @@ fn collect_untranslated(value: &Value, is_told: bool, found: &mut Vec<String>) {
 #[test]
 fn none_of_our_nouns_is_left_in_an_engines_terms() {
     let mut found = Vec::new();
-    for case in cases::examples().chain(cases::lessons()).filter(|it| !it.scenario.is_pool()) {
+    for case in cases::examples().chain(cases::lessons()) {
         let scenario = Scenario { words: Some(Vocabulary::Flink), ..case.scenario };
         let study = Study::new(&scenario, None);
         let offered = Kind::offered(&scenario, &case.run);

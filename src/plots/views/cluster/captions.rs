@@ -99,7 +99,7 @@ impl Teller<'_> {
             What::Evicted(it) => format!("part of {} is pushed out of memory", pinned(it)),
             What::Dead(it) => format!("{} has no reader left, but keeps its memory", pinned(it)),
             What::Released(it) => format!("{} is released", pinned(it)),
-            What::Saved => format!("{job} saves a recovery point"),
+            What::Saved => format!("{job} saves {}", self.dialect.recovery_point.a()),
             What::Stops(it) => {
                 let why = match stop(it).cause {
                     StopCause::NoWorkers => " for want of threads",

@@ -67,7 +67,7 @@ pub(super) fn draw_backlog(canvas: &mut Canvas, job: &Job, flow: &ContinuousRun,
     let remark = last.map_or("none".into(), |_| format!("{} ago", duration(age.seconds().floor())));
     canvas.drawing.words(
         saved.cut_top(20.0, 0.0),
-        ("Recovery point".into(), Tone::Ink),
+        (canvas.dialect.heading("{recovery point}"), Tone::Ink),
         (remark, Tone::Muted),
     );
     if let Some(interval) = job.written.recovery_interval {
