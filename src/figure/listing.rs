@@ -7,6 +7,8 @@ use crate::dialect::Dialect;
 pub(crate) struct Listing<'a, Item> {
     items: &'a [Item],
     dialect: Dialect,
+    /// The columns in worker-seconds, which stay last since programs may count the others.
+    twins: usize,
     pub table: Table,
 }
 
@@ -14,7 +16,7 @@ impl<'a, Item> Listing<'a, Item> {
     pub fn of(items: &'a [Item], dialect: Dialect) -> Self {
         let rows = vec![Vec::new(); items.len()];
         let table = Table { columns: Vec::new(), rows, work_unit: dialect.worker.time_unit() };
-        Self { items, dialect, table }
+        Self { items, dialect, twins: 0, table }
     }
 
     /// People are shown its name in words, unless it is [`Self::headed`] otherwise.
@@ -24,9 +26,10 @@ impl<'a, Item> Listing<'a, Item> {
         unit: Unit,
         value: impl Fn(&'a Item) -> Value,
     ) -> &mut Self {
-        self.table.columns.push(Column::new(name, unit));
+        let place = self.table.columns.len() - self.twins;
+        self.table.columns.insert(place, Column::new(name, unit));
         for (row, item) in self.table.rows.iter_mut().zip(self.items) {
-            row.push(value(item).into());
+            row.insert(place, value(item).into());
         }
         self
     }
@@ -46,12 +49,15 @@ impl<'a, Item> Listing<'a, Item> {
     ) {
         let per_worker = |item| Some(value(item)? / f64::from(threads.max(1)));
         self.add(name, Unit::Number, &value).set_heading(None);
+        let earlier = std::mem::take(&mut self.twins);
         self.add(&format!("{name}_worker_seconds"), Unit::WorkerSeconds, per_worker)
             .set_heading(Column::new(name, Unit::WorkerSeconds).heading);
+        self.twins = earlier + 1;
     }
 
     pub fn set_heading(&mut self, heading: Option<String>) -> &mut Self {
-        self.table.columns.last_mut().expect("a column was added").heading = heading;
+        let latest = self.table.columns.len() - self.twins - 1;
+        self.table.columns[latest].heading = heading;
         self
     }
 }
