@@ -12,7 +12,7 @@ fn a_folder_of_logs_imports_and_simulates_as_recorded() {
     let (mut errors, mut refused) = (Vec::new(), 0);
     for entry in serde_json::from_slice::<Vec<Value>>(&index).unwrap() {
         let file = entry["file"].as_str().unwrap();
-        let version = entry["version"].as_str().unwrap_or("1.2");
+        let version = entry["spark_version"].as_str().unwrap_or("1.2");
         let logs = read(&Path::new(&folder).join(file));
         if entry["jobs"] == 0 || version < "1.3" {
             assert!(logs.is_err(), "{file} should be refused");
