@@ -2,10 +2,15 @@
 
 use super::{Cause, survey::NEGLIGIBLE};
 use super::{
-    Facts, Finding, Subject, share,
+    Facts, Finding, Subject,
+    python::HANDOVER,
+    share,
     survey::{Span, Survey, median_time, worst_first},
 };
-use crate::{order, scenario::CountedBy};
+use crate::{
+    order,
+    scenario::{CountedBy, OperatorKind},
+};
 use crate::{
     run::Attempt,
     units::{Bytes, Time},
@@ -104,7 +109,11 @@ pub(super) fn too_many(survey: &Survey) -> Option<Finding> {
     let weigh = |span: &'_ Span| {
         let pieces = &survey.completed[span.round];
         let cost = fixed_cost(pieces.iter().copied()).min(before_pins.unwrap_or(Time::NEVER));
-        let length = median_time(pieces.iter().map(|attempt| attempt.length())).seconds();
+        let length = median_time(pieces.iter().map(|attempt| attempt.length()));
+        let plan = survey.run.rounds[span.round].plan.as_ref();
+        let calls_python = plan.is_some_and(|plan| plan.has(OperatorKind::Python));
+        let cost = if calls_python { cost.max(HANDOVER.min(length)) } else { cost };
+        let length = length.seconds();
         let surplus = pieces.len() as f64 - WAVES_WORTH_KEEPING * span.threads;
         let is_costly = share(cost.seconds(), length) >= COSTLY_SHARE;
         let gain = if is_costly { surplus * cost.seconds() / span.threads } else { 0.0 };

@@ -2,7 +2,10 @@
 
 use super::share;
 use super::{Facts, Finding, operators::Culprit, survey::Survey};
-use crate::scenario::OperatorKind;
+use crate::{scenario::OperatorKind, trial::tuned::task_cost, units::Time};
+
+/// What a piece pays to call Python at all, however few rows it has.
+pub(super) const HANDOVER: Time = Time(task_cost::OF_PYTHON as u64 * 1000);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct PythonFunction {
@@ -16,7 +19,10 @@ pub(super) fn python_function(survey: &Survey) -> Option<Finding> {
     survey.blame(timed.map(|site| {
         // The JVM packs and unpacks the same rows, in no more time than Python takes over them.
         let outside = share(site.time.unwrap_or_default().seconds(), site.plan.work.seconds());
-        let share = site.share().min(2.0 * outside);
+        // Fewer pieces would spare the handovers, with no change of code.
+        let handovers = survey.completed[site.round].len() as f64 * HANDOVER.seconds();
+        let fixed = share(handovers, site.plan.work.seconds());
+        let share = (site.share().min(2.0 * outside) - fixed).max(0.0);
         let facts = Facts::PythonFunction(PythonFunction { rows: site.rows, share });
         Culprit { site, facts, waste: vec![(site.round, share)] }
     }))

@@ -61,3 +61,10 @@ fn a_healthy_job_is_not_told_to_change_its_code() {
         assert!(plans.is_empty(), "{name}: {plans:?}");
     }
 }
+
+#[test]
+fn a_python_function_in_tiny_tasks_is_put_down_to_their_number() {
+    // With 8 partitions in place of 1,000, and the same function, it really took 13 s and not 52.
+    let study = study_of(imported("variations/udf-1000"));
+    assert_eq!(json!(findings(study.described().unwrap())[0].id()), "too-many-pieces");
+}
