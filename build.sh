@@ -6,6 +6,10 @@ CALLER=$PWD
 cd "$(dirname "$0")"
 
 WASM=wasm32-unknown-unknown
+# Vectors make the search for a log's line ends several times faster.
+export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128"
+# Less inlining gives a smaller module, which compiles sooner and runs as fast.
+LESS_INLINING=(-C llvm-args=-inline-threshold=20 -C llvm-args=-inlinehint-threshold=40)
 CACHE="${PIECEWORK_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/piecework}"
 CONDA_RUST=1.96.0
 RUFF=0.17.5
@@ -105,7 +109,7 @@ compile_module() {
 
 # Every page loads the simulator, and fetches the reader when a log is opened.
 compile_modules() {
-  compile_module simulator page --profile page
+  compile_module simulator page --profile page -- "${LESS_INLINING[@]}"
   compile_module reader page --profile page --features page-logs
 }
 

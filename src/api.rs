@@ -7,7 +7,6 @@ mod plot;
 mod pooling;
 mod study;
 
-use crate::dialect::{Configured, configure};
 use std::{fmt, sync::Arc};
 
 pub(crate) use joining::joined;
@@ -18,6 +17,7 @@ pub use pooling::PoolEntry;
 pub(crate) use study::Study;
 
 use crate::{
+    dialect::{Configured, configure},
     error::Error,
     logs::import::Import,
     plots::Options,

@@ -1,5 +1,5 @@
 //! What happened in a run and why, as facts. They are drawn from its numbers alone, so the same
-//! code diagnoses a simulated run and a recorded one. `docs/findings.md` states each test.
+//! code diagnoses a simulated run and a recorded one. The manual is made from the comments below.
 //!
 //! Work is counted in thread-seconds, unless a field says otherwise.
 
@@ -47,11 +47,11 @@ const LEAST_STAKE: f64 = 0.05;
 /// Gives each kind of finding its published id and its place among the facts. Those after a `|` are
 /// published under the id before them.
 macro_rules! kinds {
-    ($($id:ident($facts:ty) $(| $variant:ident($other:ty))*,)*) => {
+    ($($(#[$test:meta])+ $id:ident($facts:ty) $(| $variant:ident($other:ty))*,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
         #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[serde(rename_all = "kebab-case")]
-        pub(crate) enum FindingId { $($id,)* }
+        pub(crate) enum FindingId { $($(#[$test])+ $id,)* }
 
         #[derive(Clone, Debug, PartialEq)]
         pub(crate) enum Facts { $($id($facts), $($variant($other),)*)* }
@@ -65,64 +65,115 @@ macro_rules! kinds {
 }
 
 kinds! {
+    /// The job did not finish, and a piece that never completed ran out of memory.
     OversizedPiece(oversized_piece::OversizedPiece),
+    /// A worker was killed for its memory.
     PlatformKill(platform_kill::PlatformKill),
+    /// Three quarters of a machine's attempts failed, more than chance explains, or were slow.
     BadMachine(bad_machine::BadMachine) | SlowMachine(slow_machine::SlowMachine),
+    /// A pin stayed in memory after its last reader.
     DeadPin(pins::DeadPin),
+    /// Readers had to rebuild parts of a pin.
     RecomputedPin(pins::RecomputedPin),
+    /// A round had fewer pieces than there were free threads. There is one finding for each thing
+    /// that fixed a count.
     TooFewPieces(piece_count::TooFewPieces),
+    /// A round had over two pieces a thread, and a fifth of its median piece was fixed cost.
     TooManyPieces(piece_count::TooManyPieces) | SmallInputFiles(files::SmallFiles),
+    /// A round ended on pieces of at least twice its median.
     LongPiece(long_piece::LongPiece) | FewKeys(long_piece::FewKeys),
+    /// A grant's workers ran pieces for under half of their paid time.
     IdleGrant(idle_grant::IdleGrant),
+    /// Work was lost to the share policy or a provider.
     CostlyReclaim(lost_work::RedoneWork),
+    /// Work was lost with workers that died or were decommissioned.
     LostWorkers(lost_work::RedoneWork),
+    /// A recorded run failed, and no other finding explains it.
     FailedRun(recorded::FailedRun),
+    /// Garbage collection took a tenth of a recorded run's task time.
     Collection(recorded::Collection),
+    /// Workers were not needed for over a minute, or a quarter of the bill went by with no piece
+    /// running.
     IdleWorkers(idle::IdleWorkers) | Planning(coordinator::Planning) | Errand(coordinator::Errand),
+    /// Some of the initial workers never ran a piece.
     UnusedWorkers(idle::UnusedWorkers),
+    /// Pieces spilled. A log does not time that, so 100 MiB/s is assumed.
     Spill(memory::Spill),
+    /// A recorded run spilled nothing, and its heap is 1 GiB more than 1.5 times its peak.
     UnusedMemory(memory::UnusedMemory),
+    /// Scans of at least 16 MiB read the same data.
     RepeatedRead(rereading::RepeatedRead) | InferredSchema(rereading::InferredSchema),
+    /// Pieces queued for storage, a disk, a network card or cores.
     Contention(contention::Contention),
+    /// A join put out ten times the rows of its larger side, or as its cause says.
     ExplodingJoin(joins::ExplodingJoin),
+    /// One side of a shuffled join was at most 256 MiB, a quarter of a worker's budget and a tenth
+    /// of the other side.
     ShuffledSmallTable(joins::ShuffledSmallTable),
+    /// A row-at-a-time function kept its tasks outside the JVM.
     PythonFunction(python::PythonFunction),
+    /// A write made at least 100 files of under 2 MiB on average.
     SmallOutputFiles(files::SmallFiles),
+    /// A stream's state grew over nine batches or more, and never fell.
     GrowingState(queries::GrowingState),
+    /// A query waited ten times as long as it ran, behind one of ten times its work.
     QueuedQuery(queries::QueuedQuery),
 }
 
-/// What lies behind a finding. `docs/findings.md` says which has which.
+/// What lies behind a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Cause {
+    /// The oversized piece had at least twice the median's data.
     OutsizedShare,
+    /// It had ordinary data, with one thing in it that must fit whole.
     Indivisible,
-    /// Nothing does: the round's other pieces fail too.
+    /// Several of its round's pieces failed, and none finished.
     EveryPiece,
+    /// The long piece had more data.
     Bytes,
+    /// The long piece's worker was slow for other pieces too.
     Worker,
+    /// The run does not show it.
     Unknown,
+    /// Workers idled while the coordinator worked.
     Coordinator,
-    /// For a person or a clock.
+    /// They idled in pauses of over five minutes, as in a notebook.
     Waiting,
+    /// They idled beside rounds that need few workers.
     SmallRounds,
+    /// Over six queries or more, the plans and the pauses before them both doubled.
     Planning,
+    /// The driver was finding files.
     Listing,
+    /// The driver was moving the files of a write.
     Commit,
+    /// A codec such as gzip, or a file's row groups, fixed the count.
     Unsplittable,
+    /// A `coalesce` fixed it.
     Coalesce,
+    /// A `repartition` fixed it.
     Repartition,
+    /// A window with no partition fixed it.
     Window,
+    /// A database read with no bounds fixed it.
     Jdbc,
+    /// Adaptive execution merged the partitions.
     Adaptive,
+    /// The shuffle partitions or the split size fixed the count.
     Setting,
+    /// A scan read at least 100 files of under 2 MiB on average.
     SmallFiles,
+    /// A tenth of a shuffle's partitions held every row.
     FewKeys,
+    /// The machine's tasks took twice the usual time for their bytes.
     Slow,
+    /// A reader passed over text files to infer their schema.
     InferredSchema,
+    /// The join tripled its rows, and a later step dropped nine tenths.
     Order,
+    /// The join has no equality.
     NestedLoop,
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod cases;
 
+pub(crate) mod flink;
 use serde_json::{Value, json};
 
 use crate::{

@@ -1,5 +1,5 @@
 //! What to change. There is one catalogue of levers, and a finding's fix, its remedies and the
-//! advice are all views of it. `docs/advice.md` states the rules.
+//! advice are all views of it. `docs/findings.md` states the rules.
 
 pub(crate) mod decision;
 mod goal;

@@ -19,6 +19,8 @@ mod logs;
 mod order;
 mod parallel;
 mod plots;
+#[cfg(test)]
+mod reference;
 mod report;
 mod run;
 mod scenario;

@@ -45,15 +45,19 @@ pub(crate) fn import(
     scope: Scope,
     others: &[&Recording],
 ) -> Result<Import, Error> {
-    let measured = measure::measure(log, scope)?;
-    let others = others.iter().map(|other| measure::measure(other, scope));
-    let fit = fit::fit(&measured, &others.collect::<Result<Vec<_>, _>>()?)?;
-    check::check_itself(Import {
-        run: observed::run(&measured, &fit),
-        scenario: fit.scenario,
-        message: measured.failure().map(|failure| failure.message.clone()),
-        notes: fit.notes,
-    })
+    // The measurements are large, and are dropped before the check.
+    let import = {
+        let measured = measure::measure(log, scope)?;
+        let others = others.iter().map(|other| measure::measure(other, scope));
+        let fit = fit::fit(&measured, &others.collect::<Result<Vec<_>, _>>()?)?;
+        Import {
+            run: observed::run(&measured, &fit),
+            scenario: fit.scenario,
+            message: measured.failure().map(|failure| failure.message.clone()),
+            notes: fit.notes,
+        }
+    };
+    check::check_itself(import)
 }
 
 /// What an application is called on a pool. Its id stands in for a name that holds a path or SQL.

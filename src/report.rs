@@ -39,15 +39,21 @@ use crate::{
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Report {
+    /// `finished`, `failed`, `stalled`, or `cut-off` for a log that holds part of a job. A pool has
+    /// the gravest of its jobs'.
     outcome: Outcome,
+    /// Why it did not finish.
     reason: Option<String>,
+    /// The result in a few sentences.
     #[cfg_attr(test, schemars(with = "String"))]
     answer: Answer,
     /// The other run that the answer speaks of.
     compared_with: Option<OtherRun>,
+    /// Until the job finished or failed. For a continuous job, when it last caught up.
     elapsed: Option<Time>,
     /// Only for a scenario from a log, and only if it has an `elapsed` and does not fail.
     likely: Option<Range>,
+    /// The time paid for.
     worker_seconds: f64,
     bill: Bill,
     /// Only where a provider takes machines at random.
@@ -60,7 +66,9 @@ pub struct Report {
     peak_workers: u32,
     #[serde(flatten)]
     ledger: Ledger,
+    /// The longest wait for a reclaimed worker, or for a group's share. Null if it is endless.
     owed_wait: Option<Time>,
+    /// Whether the share policy's reclaims were worth it, against the policy `never`.
     verdict: Option<Verdict>,
     attempts: u64,
     spill_bytes: Bytes,

@@ -133,6 +133,8 @@ pub(crate) struct RoundRecord {
     /// Its pieces' own work, done once: the sum over threads, and the longest.
     pub work: TimeSum,
     pub longest_piece: Time,
+    /// What each piece pays however little it holds, where the round has such a cost of its own.
+    pub piece_cost: Time,
     /// Only where pieces went out before their input was whole: when it was.
     pub input_whole: Option<Time>,
     /// The share of a piece's work that could be done before its input was whole.

@@ -49,6 +49,7 @@ pub(crate) mod nameless;
 mod operators;
 mod original;
 mod pace;
+mod packed;
 mod path;
 mod pin;
 mod pool;
@@ -120,7 +121,7 @@ section! {
         /// Grants and reclaims, in any order.
         #[serde(default)]
         pub changes: Vec<Change>,
-        /// Set by an import, to say how far to trust a what-if. The simulator never reads it.
+        /// What an import knows of the real run. The simulator never reads it.
         pub recorded: Option<Recorded>,
         /// Likewise for a pool made from logs or queues, and for a Flink job.
         pub imported: Option<Imported>,

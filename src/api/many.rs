@@ -4,7 +4,7 @@ use super::{Log, LogFile, Plot};
 use crate::{
     dialect::Dialect,
     error::{Error, require},
-    logs::{self, Scope, recording::Gap},
+    logs::{self, Scope, import::Pair, recording::Gap},
     plots::{ranking, two_runs},
     scenario::{Cluster, Document, LogEngine},
     trial::bill::Bill,
@@ -17,18 +17,17 @@ const RUNS_SHOWN: usize = 40;
 impl Log {
     /// This run and a later one of the same job, stage by stage. Logs of different jobs are refused.
     pub fn compare(&self, later: &Self, scope: Scope) -> Result<Plot, Error> {
-        let (figure, fields) = two_runs::side_by_side(&logs::pair(&self.0, &later.0, scope)?);
-        Ok(Plot::of_logs(figure, fields, &two_runs::MAIN_COLUMNS, STAGES_SHOWN))
+        Ok(side_by_side(&logs::pair(&self.0, &later.0, scope)?))
     }
 
-    /// Says how the later run's elapsed time or core-hours pass this one's by more than `budget`,
-    /// which is a share such as 0.1. None if they do not.
-    pub fn over_budget(
+    /// As [`Self::compare`]. It also says how the later run's elapsed time or core-hours pass this
+    /// one's by more than `budget`, which is a share such as 0.1, if they do.
+    pub fn compare_within(
         &self,
         later: &Self,
         scope: Scope,
         budget: f64,
-    ) -> Result<Option<String>, Error> {
+    ) -> Result<(Plot, Option<String>), Error> {
         let pair = logs::pair(&self.0, &later.0, scope)?;
         if let Some(mishap) = pair.sides[0].mishap {
             return Err(Error::new(format!("the first run {mishap}, so it can set no budget")));
@@ -36,8 +35,14 @@ impl Log {
         let cost = |log: &Self| {
             logs::import(&log.0, scope, &[]).map(|it| Bill::of(&it.scenario, &it.run).core_hours)
         };
-        Ok(two_runs::budget::breach(&pair, [cost(self)?, cost(later)?], budget))
+        let breach = two_runs::budget::breach(&pair, [cost(self)?, cost(later)?], budget);
+        Ok((side_by_side(&pair), breach))
     }
+}
+
+fn side_by_side(pair: &Pair) -> Plot {
+    let (figure, fields) = two_runs::side_by_side(pair);
+    Plot::of_logs(figure, fields, &two_runs::MAIN_COLUMNS, STAGES_SHOWN)
 }
 
 impl LogFile {

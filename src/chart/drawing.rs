@@ -1,7 +1,9 @@
 //! Turns a drawing's boxes and words into shapes.
 
-use super::sketch::{Align, Area, Font, Position, Shape, Sketch};
-use super::{Layout, frame};
+use super::{
+    Layout, frame,
+    sketch::{Align, Area, Font, Position, Shape, Sketch},
+};
 use crate::figure::{Drawing, Figure, Look, Part, Pattern, Rect, Stroke, Tone};
 
 /// A quarter of a circle, as cosines at even steps. Backwards, they are the sines.

@@ -2,8 +2,10 @@
 
 use plotters::backend::SVGBackend;
 
-use super::sketch::{Align, Area, Font, Position, Sketch, words};
-use super::{Theme, backend, frame};
+use super::{
+    Theme, backend, frame,
+    sketch::{Align, Area, Font, Position, Sketch, words},
+};
 use crate::figure::{Figure, Key, Paint, Tone};
 
 /// plotters takes whole coordinates, so the SVG's own units are finer than its pixels.

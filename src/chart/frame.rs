@@ -1,8 +1,11 @@
 //! The frame of a figure: where its panels go, their axes and grids, its handles and playhead.
 
-use super::scale::{Mapping, Plane};
-use super::sketch::{Align, Area, Font, Position, Shape, Sketch};
-use super::{Layout, PlacedHandle, PlacedSpot, drawing, marks, ticks};
+use super::{
+    Layout, PlacedHandle, PlacedSpot, drawing, marks,
+    scale::{Mapping, Plane},
+    sketch::{Align, Area, Font, Position, Shape, Sketch},
+    ticks,
+};
 use crate::figure::{Axis, Figure, Panel, Scale, Spot, Stroke, Tone};
 
 const HANDLES_HEIGHT: f64 = 26.0;

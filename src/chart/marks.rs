@@ -1,8 +1,10 @@
 //! Turns a panel's marks into shapes, and asks for their labels.
 
-use super::labels::Labels;
-use super::scale::Plane;
-use super::sketch::{Area, Position, Shape, Sketch};
+use super::{
+    labels::Labels,
+    scale::Plane,
+    sketch::{Area, Position, Shape, Sketch},
+};
 use crate::figure::{Mark, Paint, Pattern};
 
 pub(super) fn draw(sketch: &mut Sketch, marks: &[Mark], plane: &Plane) {

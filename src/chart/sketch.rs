@@ -1,8 +1,10 @@
 //! A list of shapes in CSS pixels, with the dashes, hatching and text widths that back ends lack.
 
 use super::theme::{Color, Theme};
-use crate::figure::{Paint, Pattern, Stroke, Tone};
-use crate::wording;
+use crate::{
+    figure::{Paint, Pattern, Stroke, Tone},
+    wording,
+};
 
 pub(super) type Position = [f64; 2];
 

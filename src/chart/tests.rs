@@ -1,8 +1,11 @@
-use super::scale::Mapping;
-use super::sketch::{Align, Area, Shape, Sketch};
-use super::*;
-use crate::figure::Figure;
-use crate::figure::{Axis, Handle, Key, Mark, Paint, Panel, Scale, Spot, Stroke, Tone, Unit};
+use super::{
+    scale::Mapping,
+    sketch::{Align, Area, Shape, Sketch},
+    *,
+};
+use crate::figure::{
+    Axis, Figure, Handle, Key, Mark, Paint, Panel, Scale, Spot, Stroke, Tone, Unit,
+};
 
 fn figure(x: Axis, y: Axis, marks: Vec<Mark>) -> Figure {
     Figure { x, panels: vec![Panel { y, height: 200.0, marks }], ..Figure::default() }

@@ -1,8 +1,10 @@
 //! Round values for an axis, in units that people use.
 
 use super::scale::Mapping;
-use crate::figure::{Axis, Scale, Unit};
-use crate::wording;
+use crate::{
+    figure::{Axis, Scale, Unit},
+    wording,
+};
 
 const CLOCK_STEPS: [f64; 16] = [
     1.0, 2.0, 5.0, 10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 600.0, 900.0, 1800.0, 3600.0, 7200.0,

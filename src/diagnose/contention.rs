@@ -4,8 +4,10 @@ use super::{
     Facts, Finding, Subject, share,
     survey::{Survey, worst_first},
 };
-use crate::run::Attempt;
-use crate::{run::RoundRecord, scenario::Resource};
+use crate::{
+    run::{Attempt, RoundRecord},
+    scenario::Resource,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Contention {

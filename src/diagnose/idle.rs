@@ -18,6 +18,8 @@ const PATIENCE: Time = Time::from_whole_seconds(60);
 const MUCH_COORDINATING: f64 = 0.25;
 /// and from this many seconds in all.
 const LEAST_COORDINATING: f64 = 10.0;
+/// A share of the elapsed time.
+const MOSTLY_PAUSED: f64 = 0.5;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct IdleWorkers {
@@ -86,9 +88,14 @@ pub(super) fn idle_workers(survey: &Survey) -> Option<Finding> {
     let paused: f64 = pauses.iter().map(|&(from, to)| (to - from).seconds()).sum();
 
     let mut spare = spare(run, &stretches, &pauses);
-    let beyond_one = |it: &Stretch| (it.ready - f64::from(run.summary.threads)).max(0.0);
+    // Where a logged job is mostly pauses, even its last worker has next to nothing to do.
+    let mut plans = run.rounds.iter().filter_map(|round| round.plan.as_ref()).peekable();
+    let is_mostly_paused = survey.share_of_elapsed(paused) >= MOSTLY_PAUSED
+        && plans.peek().is_some()
+        && plans.all(|plan| plan.batch.is_none());
+    let kept = if is_mostly_paused { 0.0 } else { f64::from(run.summary.threads) };
     let in_pauses = stretches.iter().filter(|it| it.running == 0.0);
-    let in_pauses: f64 = in_pauses.map(|it| beyond_one(it) * it.seconds()).sum();
+    let in_pauses: f64 = in_pauses.map(|it| (it.ready - kept).max(0.0) * it.seconds()).sum();
     if survey.share_of_paid(in_pauses) >= MUCH_COORDINATING && paused >= LEAST_COORDINATING {
         spare.coordinating = in_pauses - spare.waiting;
     }

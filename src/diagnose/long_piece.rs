@@ -4,9 +4,9 @@ use super::{
     Cause, Facts, Finding, LEAST_STAKE, Subject, share,
     survey::{Span, Survey, median, median_time, volume_ratio, worst_first},
 };
-use crate::scenario::CountedBy;
 use crate::{
     run::{Attempt, Usage},
+    scenario::CountedBy,
     units::{Bytes, Time},
 };
 

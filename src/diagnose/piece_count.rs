@@ -1,18 +1,13 @@
 //! Rounds with too few pieces to fill the threads, or so many that their fixed costs add up.
 
-use super::{Cause, survey::NEGLIGIBLE};
 use super::{
-    Facts, Finding, Subject,
-    python::HANDOVER,
-    share,
-    survey::{Span, Survey, median_time, worst_first},
+    Cause, Facts, Finding, Subject, share,
+    survey::{NEGLIGIBLE, Span, Survey, median_time, worst_first},
 };
 use crate::{
     order,
-    scenario::{CountedBy, OperatorKind},
-};
-use crate::{
     run::Attempt,
+    scenario::CountedBy,
     units::{Bytes, Time},
 };
 
@@ -110,9 +105,8 @@ pub(super) fn too_many(survey: &Survey) -> Option<Finding> {
         let pieces = &survey.completed[span.round];
         let cost = fixed_cost(pieces.iter().copied()).min(before_pins.unwrap_or(Time::NEVER));
         let length = median_time(pieces.iter().map(|attempt| attempt.length()));
-        let plan = survey.run.rounds[span.round].plan.as_ref();
-        let calls_python = plan.is_some_and(|plan| plan.has(OperatorKind::Python));
-        let cost = if calls_python { cost.max(HANDOVER.min(length)) } else { cost };
+        // A log hides some of it inside the run time, as when a task is handed to Python.
+        let cost = cost.max(survey.run.rounds[span.round].piece_cost.min(length));
         let length = length.seconds();
         let surplus = pieces.len() as f64 - WAVES_WORTH_KEEPING * span.threads;
         let is_costly = share(cost.seconds(), length) >= COSTLY_SHARE;

@@ -1,11 +1,7 @@
 //! A Python function that is called for each row.
 
-use super::share;
-use super::{Facts, Finding, operators::Culprit, survey::Survey};
-use crate::{scenario::OperatorKind, trial::tuned::task_cost, units::Time};
-
-/// What a piece pays to call Python at all, however few rows it has.
-pub(super) const HANDOVER: Time = Time(task_cost::OF_PYTHON as u64 * 1000);
+use super::{Facts, Finding, operators::Culprit, share, survey::Survey};
+use crate::scenario::OperatorKind;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct PythonFunction {
@@ -20,7 +16,8 @@ pub(super) fn python_function(survey: &Survey) -> Option<Finding> {
         // The JVM packs and unpacks the same rows, in no more time than Python takes over them.
         let outside = share(site.time.unwrap_or_default().seconds(), site.plan.work.seconds());
         // Fewer pieces would spare the handovers, with no change of code.
-        let handovers = survey.completed[site.round].len() as f64 * HANDOVER.seconds();
+        let each = survey.run.rounds[site.round].piece_cost.seconds();
+        let handovers = survey.completed[site.round].len() as f64 * each;
         let fixed = share(handovers, site.plan.work.seconds());
         let share = (site.share().min(2.0 * outside) - fixed).max(0.0);
         let facts = Facts::PythonFunction(PythonFunction { rows: site.rows, share });

@@ -5,6 +5,8 @@ use crate::scenario::FailureCause;
 
 /// Some collection is the price of any JVM. Spark's own pages flag it above this share.
 const MUCH_COLLECTION: f64 = 0.1;
+/// Elapsed seconds. A young JVM collects for this long while its heap grows, however large it may be.
+const LEAST_COLLECTION: f64 = 2.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct FailedRun {
@@ -35,7 +37,8 @@ pub(super) fn collection(survey: &Survey) -> Option<Finding> {
     let paused: f64 = run.rounds.iter().map(|round| round.collection.seconds()).sum();
     let of_task_time = share(paused, run.summary.ledger.busy().seconds());
     let worst = (0..run.rounds.len()).max_by_key(|&round| run.rounds[round].collection)?;
-    (of_task_time >= MUCH_COLLECTION).then_some(())?;
+    let seconds = of_task_time * run.summary.end.seconds();
+    (of_task_time >= MUCH_COLLECTION && seconds >= LEAST_COLLECTION).then_some(())?;
     let facts = Facts::Collection(Collection { paused, share: of_task_time });
     Some(Finding::new(facts, survey.share_of_paid(paused)).about(Subject::rounds([worst])))
 }

@@ -1,6 +1,5 @@
 //! Stored input that is read more often than the job needs.
 
-use crate::units::Time;
 use std::collections::BTreeMap;
 
 use super::{
@@ -11,7 +10,7 @@ use super::{
 };
 use crate::{
     scenario::{FileFormat, OperatorKind as Kind},
-    units::Bytes,
+    units::{Bytes, Time},
 };
 
 /// A smaller input is read again sooner than it is cached.

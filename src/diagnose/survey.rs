@@ -1,13 +1,10 @@
 //! What several findings need of a run, gathered once.
 
-use super::operators::Operators;
-use super::share;
-use crate::run::RoundRecord;
-use crate::scenario::CountedBy;
+use super::{operators::Operators, share};
 use crate::{
     order,
-    run::{Attempt, Failure, Fate, Origin, Outcome, Run, Usage},
-    scenario::FailureCause,
+    run::{Attempt, Failure, Fate, Origin, Outcome, RoundRecord, Run, Usage},
+    scenario::{CountedBy, FailureCause},
     units::{Bytes, Time},
 };
 

@@ -7,21 +7,19 @@ mod operators;
 mod pieces;
 mod workers;
 
-use super::operators::{operator_name, round_name, table_name};
-use crate::{
-    scenario::{LoggedPlan, PlanOperator},
-    wording::capitalized,
-};
 pub(crate) use evidence::Evidence;
 use serde::Serialize;
 
-use super::{Dialect, Noun};
+use super::{
+    Dialect, Noun,
+    operators::{operator_name, round_name, table_name},
+};
 use crate::{
     diagnose::{Cause, Facts, Finding, FindingId},
     error::quoted,
     run::{RoundRecord, Run},
-    scenario::Scenario,
-    wording::{duration, percent, plural},
+    scenario::{LoggedPlan, PlanOperator, Scenario},
+    wording::{capitalized, duration, percent, plural},
 };
 
 pub(crate) const NO_FINDINGS: &str = "Nothing stands out in this run.";

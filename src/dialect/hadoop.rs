@@ -1,14 +1,14 @@
 //! Hadoop's words, and how it is told each lever.
 
-use super::conf::Conf;
-use super::{Change, Dialect, Noun, Terms};
-use crate::{error::Error, units::Bytes};
+use super::{Change, Dialect, Noun, Terms, conf::Conf};
 use crate::{
+    error::Error,
     improve::{
         Pull,
         levers::code::{Cure, Rewrite},
     },
     scenario::{FixedBy, Scenario},
+    units::Bytes,
     wording::count,
 };
 

@@ -1,6 +1,5 @@
 //! A plan in words: what it is called, and how its engine is told.
 
-use crate::scenario::Round;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -16,7 +15,7 @@ use crate::{
             workers::Grants,
         },
     },
-    scenario::{Output, Policy, Scenario},
+    scenario::{Output, Policy, Round, Scenario},
     wording::{capitalized, count, duration, list, plural},
 };
 

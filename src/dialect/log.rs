@@ -1,11 +1,10 @@
 //! What really happened to a job from a log, and how near its simulation comes.
 
 use super::{Dialect, origins};
-use crate::{scenario::Part, wording::capitalized};
 use crate::{
-    scenario::{LogOutcome, Provenance, Scenario},
+    scenario::{LogOutcome, Part, Provenance, Scenario},
     trial,
-    wording::{duration, list, percent, printable},
+    wording::{capitalized, duration, list, percent, printable},
 };
 
 /// What became of the real run, to follow "the run".

@@ -95,6 +95,9 @@ impl Dialect {
             Reason::OtherCounts => {
                 "Other task counts divide the same work, which keys and files may not allow.".into()
             }
+            Reason::OtherHeap => {
+                "Another heap changes how garbage is collected, which is not simulated.".into()
+            }
             Reason::Spill => {
                 "Spill is charged as time on disk alone, so less of it may save more.".into()
             }

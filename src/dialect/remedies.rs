@@ -1,11 +1,10 @@
 //! What a remedy does, and what to do about a finding.
 
 use super::{Change, Dialect};
-use crate::scenario::Patch;
 use crate::{
     error::quoted,
     improve::{NOTICEABLE, Remedies, Remedy, Tried},
-    scenario::Scenario,
+    scenario::{Patch, Scenario},
     trial::Runner,
     wording::{decimal, duration, percent},
 };

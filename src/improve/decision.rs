@@ -1,14 +1,13 @@
 //! From the runs of a finished search to a few options, and what must be said beside them.
 
-use super::NOTICEABLE;
 use super::{
-    Goal, Plan, Search, Tried,
+    Goal, NOTICEABLE, Plan, Search, Tried,
     goal::frontier,
     levers::{LeverId, Proposal, Reach},
 };
-use crate::scenario::Manager;
 use crate::{
     diagnose::Finding,
+    scenario::Manager,
     trial::{Status, cost, is_what_if},
 };
 

@@ -8,12 +8,11 @@ pub(crate) mod pieces;
 pub(crate) mod pins;
 pub(crate) mod workers;
 
-use crate::diagnose::is_worth_rewriting;
 use std::borrow::Cow;
 
 use super::Plan;
 use crate::{
-    diagnose::{Finding, FindingId},
+    diagnose::{Finding, FindingId, is_worth_rewriting},
     run::{Outcome, Run},
     scenario::{
         Manager, Patch, Policy, Scenario,
@@ -62,13 +61,14 @@ pub(crate) enum Reach {
 }
 
 macro_rules! catalogue {
-    ($($family:ident::$lever:ident,)*) => {
+    ($($(#[$tried:meta])+ $family:ident::$lever:ident,)*) => {
         /// One lever in one position.
         #[derive(Clone, Debug, PartialEq)]
         pub(crate) enum Pull { $($lever($family::$lever),)* }
 
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-        pub(crate) enum LeverId { $($lever,)* }
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        pub(crate) enum LeverId { $($(#[$tried])+ $lever,)* }
 
         $(impl From<$family::$lever> for Pull {
             fn from(position: $family::$lever) -> Self {
@@ -118,30 +118,57 @@ macro_rules! catalogue {
 
 // Of two plans that do as well, that of the earlier lever is shown first.
 catalogue! {
+    /// The change of code that cures a finding.
     code::Rewrite,
+    /// Releasing, narrowing, dropping or keeping a cache.
     pins::Pins,
+    /// Another reclaim policy.
     losses::Reclaiming,
+    /// Replacing what the provider takes.
     losses::Replacement,
+    /// `spark.decommission.enabled` and its storage settings, where executors were decommissioned.
     losses::Migration,
+    /// `spark.shuffle.service.enabled`, except on Kubernetes and Databricks, or durable output.
     losses::OutputKeeper,
+    /// Redoing only what was lost.
     losses::Redoing,
+    /// More frequent recovery points.
     losses::RecoveryInterval,
+    /// `spark.executor.memory`. It is lowered only to 1.5 times a recorded peak, and never after an
+    /// executor died.
     memory::Heap,
+    /// More `spark.executor.memoryOverhead`, on YARN and Kubernetes.
     memory::Overhead,
+    /// `spark.executor.cores`, up to four or today's, where executors are alike.
     workers::Threads,
+    /// `spark.dynamicAllocation.enabled`, or a shorter idle timeout.
     workers::Scaling,
+    /// `spark.dynamicAllocation.shuffleTracking.timeout`.
     workers::Holders,
+    /// Earlier or smaller grants.
     workers::Grants,
+    /// Taking a bad machine out.
     workers::Exclusion,
+    /// `spark.task.maxFailures`, or MapReduce's attempts.
     workers::Attempts,
+    /// `spark.sql.shuffle.partitions` or `mapreduce.job.reduces`. It is not lowered to pieces of
+    /// over 128 MiB.
     pieces::Partitions,
+    /// `spark.sql.files.maxPartitionBytes`, or MapReduce's split size, where the files split.
     pieces::Split,
+    /// `spark.sql.adaptive.advisoryPartitionSizeInBytes`.
     pieces::MergeTarget,
+    /// Another count for a round whose count is set in code.
     pieces::Recut,
+    /// `spark.sql.adaptive.enabled`, from Spark 3.
     pieces::Adaptive,
+    /// `spark.speculation`.
     pieces::Speculation,
+    /// `mapreduce.job.reduce.slowstart.completedmaps`.
     pieces::LateReducers,
+    /// A machine for each worker.
     workers::Spreading,
+    /// The number of executors or containers, or the cap of dynamic allocation.
     workers::Workers,
 }
 

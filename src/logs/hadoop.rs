@@ -13,7 +13,7 @@ use serde_avro_fast::de::{DeserializerConfig, DeserializerState, read::ReaderRea
 use super::{
     read::{
         Limit, LogError,
-        lines::{self, Line},
+        lines::{self, Blocks},
         meter::{Meter, Work},
     },
     recording::Recording,
@@ -67,12 +67,13 @@ pub(super) fn read(
 
 fn read_json<'m>(input: &mut dyn BufRead, meter: &'m Meter) -> Result<Vec<Builder<'m>>, LogError> {
     let (mut builders, mut stray) = (Vec::new(), 0);
-    lines::each_line(input, meter, &mut |line| {
+    let mut take = |line: &[u8]| -> Result<(), LogError> {
         meter.spend(Limit::Lines, 1)?;
         meter.work(Work::Line, 1);
         stray += 1;
         meter.check(Limit::StrayLines, stray)?;
-        let Line::Whole(text) = line else { return Err(LogError::Over(Limit::NeededLineBytes)) };
+        meter.check(Limit::NeededLineBytes, line.len() as u64)?;
+        let text = lines::trimmed(line);
         // Histories may have been joined end to end.
         if text == JSON {
             builders.push(Builder::new(meter)?);
@@ -97,7 +98,11 @@ fn read_json<'m>(input: &mut dyn BufRead, meter: &'m Meter) -> Result<Vec<Builde
             Err(_) => builder.unreadable += 1,
         }
         Ok(())
-    })?;
+    };
+    let (mut blocks, mut block) = (Blocks::of(input, meter), Vec::new());
+    while blocks.fill(&mut block).map(|()| !block.is_empty())? {
+        lines::of_block(&mut block).try_for_each(|line| take(line))?;
+    }
     Ok(builders)
 }
 

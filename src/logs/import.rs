@@ -55,6 +55,8 @@ pub(crate) struct StageFacts {
     pub read: f64,
     pub largest_read: f64,
     pub written: f64,
+    /// The most that any of its operators put out.
+    pub rows: f64,
     pub spill: f64,
     pub cache_misses: f64,
 }

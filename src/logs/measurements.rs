@@ -5,8 +5,6 @@
 mod rules;
 mod submission;
 
-use std::collections::BTreeMap;
-
 pub(super) use rules::{Allocation, Counting, MemoryRules, Rules};
 
 use super::recording::{
@@ -262,13 +260,24 @@ impl<'a> Stage<'a> {
         self.attempts.iter().filter(move |attempt| attempt.partition == partition)
     }
 
-    /// By partition.
-    pub fn first_attempts(&self) -> BTreeMap<u32, &Attempt<'_>> {
-        let mut firsts = BTreeMap::new();
-        for attempt in &self.attempts {
-            firsts.entry(attempt.partition).or_insert(attempt);
+    /// By attempt: the place of its piece.
+    pub fn places_of_attempts(&self) -> impl Iterator<Item = usize> {
+        let mut places: Vec<_> = self.pieces.iter().map(|piece| piece.partition).zip(0..).collect();
+        places.sort_unstable();
+        self.attempts.iter().map(move |&Attempt { partition, .. }| {
+            // Nearly every stage has all of its partitions, and then needs no search.
+            let direct = places.get(partition as usize).filter(|it| it.0 == partition);
+            direct.unwrap_or_else(|| &places[places.partition_point(|it| it.0 < partition)]).1
+        })
+    }
+
+    /// By piece.
+    pub fn first_attempts(&self) -> Vec<&Attempt<'_>> {
+        let mut firsts = vec![None; self.pieces.len()];
+        for (attempt, place) in self.attempts.iter().zip(self.places_of_attempts()) {
+            firsts[place].get_or_insert(attempt);
         }
-        firsts
+        firsts.into_iter().flatten().collect()
     }
 }
 

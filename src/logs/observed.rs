@@ -33,13 +33,16 @@ pub(super) fn run(measured: &Measurements, fit: &Fit) -> Run {
         bills_only_busy_time: measured.engine == LogEngine::Hadoop,
         ..Run::default()
     };
-    let mut waiting_changes = Vec::new();
+    let attempts = measured.stages.iter().map(|stage| stage.attempts.len()).sum();
+    run.attempts.reserve_exact(attempts);
+    let mut waiting_changes = Vec::with_capacity(attempts);
     for stage in 0..measured.stages.len() {
         let pieces = run.rounds[stage].pieces as i32;
         run.queued.push(Queued { at: Time::ZERO, round: stage as u32, pieces });
         observer.add_attempts(stage, &mut run, &mut waiting_changes);
     }
-    run.attempts.sort_by_key(|attempt| attempt.end);
+    // This sort moves keys, and needs no second copy of the attempts.
+    run.attempts.sort_by_cached_key(|attempt| attempt.end);
     let pieces = run.rounds.iter().map(|round| i64::from(round.pieces)).sum();
     run.remaining = remaining(pieces, waiting_changes);
     for dataset in measured.datasets.iter().filter(|dataset| dataset.has_size()) {
@@ -116,6 +119,7 @@ impl Observer<'_> {
             due: Some(self.measured.since_start(stage.submitted)),
             started: Some(self.measured.since_start(stage.started)),
             finished: is_done.then(|| self.measured.since_start(stage.finished)),
+            piece_cost: round.piece_cost.unwrap_or_default(),
             input_whole: self.measured.input_whole(stage).map(|at| self.measured.since_start(at)),
             work: own().sum(),
             longest_piece: own().max().unwrap_or_default(),
@@ -156,15 +160,14 @@ impl Observer<'_> {
 
     fn add_attempts(&self, index: usize, run: &mut Run, waiting_changes: &mut Vec<(Time, i64)>) {
         let (measured, stage) = (self.measured, &self.measured.stages[index]);
-        let places: BTreeMap<_, _> = stage.pieces.iter().map(|it| it.partition).zip(0..).collect();
+        let places = stage.places_of_attempts();
         let fatal = measured.failure().and_then(|it| it.piece).filter(|&(at, _)| at == index);
         let fatal = fatal.map(|(_, place)| (place, unread_bytes(measured, stage)));
         let within = |moment: Millis| measured.since_start(moment.min(measured.end));
-        // By partition: whether it has succeeded, and since when it may have been waiting again.
-        let mut so_far = BTreeMap::<u32, (bool, Time)>::new();
-        for logged in &stage.attempts {
-            let (metrics, place) = (&logged.task.metrics, places[&logged.partition]);
-            let before = so_far.get(&logged.partition).copied();
+        // By place: whether it has succeeded, and since when it may have been waiting again.
+        let mut so_far: Vec<Option<(bool, Time)>> = vec![None; stage.pieces.len()];
+        for (logged, place) in stage.attempts.iter().zip(places) {
+            let (metrics, before) = (&logged.task.metrics, so_far[place]);
             let was_done = before.is_some_and(|(was_done, _)| was_done);
             // As in the scenario, a hand-out's lag is part of what a task costs, and not idle time.
             let launched = within(logged.task.launched);
@@ -206,7 +209,7 @@ impl Observer<'_> {
             run.queued.extend(before.map(|(_, since)| queued(since.min(attempt.start), 1)));
             run.queued.extend(attempt.is_copy.then(|| queued(attempt.start, -1)));
             let since = if logged.succeeded() { life.left } else { attempt.end };
-            so_far.insert(logged.partition, (was_done || attempt.fate == Fate::Useful, since));
+            so_far[place] = Some((was_done || attempt.fate == Fate::Useful, since));
             run.attempts.push(attempt);
         }
     }

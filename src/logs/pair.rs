@@ -99,6 +99,7 @@ fn facts(run: &Measurements, stage: &Stage, time: f64) -> StageFacts {
         read: done().map(read).sum::<u64>() as f64,
         largest_read: done().map(read).max().unwrap_or(0) as f64,
         written: stage.total(|it| it.shuffle_write_bytes + it.output_bytes) as f64,
+        rows: stage.operators.iter().filter_map(|it| it.shared.rows).max().unwrap_or(0) as f64,
         spill: stage.total(|it| it.disk_spill_bytes) as f64,
         cache_misses: misses.count() as f64,
     }

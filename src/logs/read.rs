@@ -14,8 +14,10 @@ use std::io::{self, Read, Seek};
 
 pub(crate) use error::{Limit, LogError};
 
-use super::recording::Recording;
-use super::unpack::{Format, Unpacker};
+use super::{
+    recording::Recording,
+    unpack::{Format, Unpacker},
+};
 use meter::Meter;
 
 /// How much of a file's start is looked at to tell what it is.

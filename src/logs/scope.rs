@@ -1,11 +1,10 @@
 //! The part of an application that is imported.
 
-use crate::scenario::Part;
 #[cfg(any(test, feature = "page-logs"))]
 pub(super) mod menu;
 
 use super::recording::{Job, Query, Recording};
-use crate::{error::Error, wording};
+use crate::{error::Error, scenario::Part, wording};
 
 /// How much of a Spark application to import.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

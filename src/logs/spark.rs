@@ -8,23 +8,27 @@ mod finish;
 mod metrics;
 mod operators;
 mod outcome;
+mod parsed;
 mod plan;
 mod tables;
 mod ties;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufRead;
 
 use super::{
     read::{
         Limit, LogError,
-        lines::{self, Line},
+        lenient::short,
+        lines::{self, Blocks},
         meter::{Meter, Work},
     },
     recording::{Gap, Recording},
 };
 use builder::{Builder, Rejection};
-use events::{ApplicationEvent, Kind, Parser};
+use events::{ApplicationEvent, Kind};
+use parsed::{Line, Parsed};
 
 /// What the parts of one log have in common.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +49,8 @@ struct Part {
 
 #[derive(Default)]
 struct Parts {
+    /// The name of the first to be read.
+    file: String,
     first_number: u64,
     plain: BTreeSet<u64>,
     /// The last part that stands for all before it.
@@ -68,7 +74,6 @@ impl Parts {
 
 pub(super) struct Reader<'m> {
     meter: &'m Meter,
-    parser: Parser,
     logs: Vec<(Builder<'m>, Parts)>,
     families: BTreeMap<Family, usize>,
     /// The log that the latest event went to.
@@ -89,7 +94,7 @@ struct File<'a> {
 impl<'m> Reader<'m> {
     pub fn new(meter: &'m Meter) -> Self {
         let (logs, families, current) = Default::default();
-        Self { meter, parser: Parser::new(), logs, families, current }
+        Self { meter, logs, families, current }
     }
 
     /// Adds a gap to the application of the latest file.
@@ -97,10 +102,29 @@ impl<'m> Reader<'m> {
         self.logs[self.current].0.note(gap);
     }
 
+    /// Adds a gap to the application of which a file is a part by its name, if that one was read.
+    pub fn note_of_part(&mut self, name: &str, gap: Gap) -> bool {
+        let place = match family(name) {
+            // Databricks' parts are joined by their headers, which this one did not give.
+            Some((Family::Dated(_), _)) if self.logs.len() == 1 => Some(0),
+            family => family.and_then(|(family, _)| self.families.get(&family).copied()),
+        };
+        place.map(|place| self.logs[place].0.note(gap)).is_some()
+    }
+
     /// Gives whether the file held any event.
     pub fn read(&mut self, name: &str, input: &mut dyn BufRead) -> Result<bool, LogError> {
         let mut file = File { name, has_event: false, unreadable: 0, stray: 0, cut: false };
-        lines::each_line(input, self.meter, &mut |line| self.line(line, &mut file))?;
+        let (mut blocks, used) = (Blocks::of(input, self.meter), RefCell::new(Vec::new()));
+        let next = || {
+            let mut block = used.borrow_mut().pop().unwrap_or_default();
+            blocks.fill(&mut block).map(|()| Some(block).filter(|it| !it.is_empty()))
+        };
+        crate::parallel::in_order(next, Parsed::of, |parsed| {
+            parsed.lines().iter().try_for_each(|line| self.line(line, &mut file))?;
+            used.borrow_mut().push(parsed.into_block());
+            Ok(())
+        })?;
         if file.has_event {
             self.logs[self.current].0.unreadable_lines += file.unreadable;
             if file.cut {
@@ -110,20 +134,21 @@ impl<'m> Reader<'m> {
         Ok(file.has_event)
     }
 
-    fn line(&mut self, line: Line, file: &mut File) -> Result<(), LogError> {
+    fn line(&mut self, line: &Line, file: &mut File) -> Result<(), LogError> {
         self.meter.spend(Limit::Lines, 1)?;
         self.meter.work(Work::Line, 1);
-        let text = match line {
-            Line::Whole(text) => text,
-            Line::Enormous(start) => return pass_over(start, file),
-        };
+        self.meter.check(Limit::AnyLineBytes, line.length as u64)?;
+        let text = line.text;
+        if line.length as u64 > self.meter.bound(Limit::NeededLineBytes) {
+            return pass_over(text, file);
+        }
         let name = lines::event_name(text);
         file.stray = if name.is_some() { 0 } else { file.stray + 1 };
         self.meter.check(Limit::StrayLines, file.stray)?;
         if !text.is_empty() {
             file.unreadable += u64::from(std::mem::take(&mut file.cut));
         }
-        match name.map(|name| self.event(Kind::named(name), text, file)) {
+        match name.map(|name| self.event(Kind::named(name), line, file)) {
             Some(Ok(())) => {}
             Some(Err(Rejection::Refused(refusal))) => return Err(refusal),
             None if text.is_empty() => {}
@@ -133,30 +158,31 @@ impl<'m> Reader<'m> {
         Ok(())
     }
 
-    fn event(&mut self, kind: Option<Kind>, text: &[u8], file: &mut File) -> Result<(), Rejection> {
+    fn event(&mut self, kind: Option<Kind>, line: &Line, file: &mut File) -> Result<(), Rejection> {
+        let text = line.text;
         if kind.is_some_and(|kind| kind != Kind::PlanUpdate) {
             self.meter.work(Work::ParsedLine, 1);
-            self.meter.work(Work::TextByte, text.len());
+            self.meter.work(Work::TextByte, line.length);
         }
         if kind == Some(Kind::Rollover) {
-            let json = self.parser.json(Kind::Rollover, text);
+            let json = parsed::json(Kind::Rollover, text);
             let ApplicationEvent { context, rollover, .. } = serde_json::from_str(&json)?;
             let part = Part { number: rollover.count().into(), compact: false };
-            self.enter(Some((Family::Context(context.0), Some(part))))?;
+            self.enter(file.name, Some((Family::Context(context.0), Some(part))))?;
         } else if !file.has_event {
             let place = family(file.name);
             let taken = place.as_ref().is_some_and(|(family, _)| self.is_taken(family, kind));
-            self.enter(place.filter(|_| !taken))?;
+            self.enter(file.name, place.filter(|_| !taken))?;
         } else if kind == Some(Kind::LogStart) && self.logs[self.current].0.has_job_in_part {
             // Logs joined end to end.
-            self.enter(None)?;
+            self.enter(file.name, None)?;
         }
         file.has_event = true;
         let builder = &mut self.logs[self.current].0;
         match kind {
             None | Some(Kind::PlanUpdate) if !text.ends_with(b"}") => Err(Rejection::Unreadable),
             None => Ok(()),
-            Some(kind) => builder.event(kind, text, &mut self.parser),
+            Some(kind) => builder.event(kind, line),
         }
     }
 
@@ -168,14 +194,17 @@ impl<'m> Reader<'m> {
     }
 
     /// Turns to a family's log, or to a new log that stands alone.
-    fn enter(&mut self, place: Option<(Family, Option<Part>)>) -> Result<(), LogError> {
+    fn enter(&mut self, file: &str, place: Option<(Family, Option<Part>)>) -> Result<(), LogError> {
         let (family, part) = place.unzip();
         let first_number = u64::from(matches!(family, Some(Family::Rolling(_))));
         let next = self.logs.len();
         let chosen = family.map_or(next, |family| *self.families.entry(family).or_insert(next));
         if chosen == next {
             self.meter.spend(Limit::Applications, 1)?;
-            self.logs.push((Builder::new(self.meter), Parts { first_number, ..Parts::default() }));
+            self.logs.push((
+                Builder::new(self.meter),
+                Parts { file: short(file), first_number, ..Parts::default() },
+            ));
         }
         self.current = chosen;
         let (builder, parts) = &mut self.logs[chosen];
@@ -191,9 +220,11 @@ impl<'m> Reader<'m> {
         Ok(())
     }
 
-    /// Each application, or why it cannot be simulated.
-    pub fn finish(self) -> impl Iterator<Item = Result<Recording, LogError>> {
-        self.logs.into_iter().map(|(builder, parts)| builder.finish(parts.gap()))
+    /// Each application, or why it cannot be simulated, with the name of a file of it.
+    pub fn finish(self) -> impl Iterator<Item = (String, Result<Recording, LogError>)> {
+        self.logs
+            .into_iter()
+            .map(|(builder, parts)| (parts.file.clone(), builder.finish(parts.gap())))
     }
 }
 

@@ -67,8 +67,8 @@ pub(super) struct Unpacker<'m> {
     readers: Readers<'m>,
     /// Bytes unpacked at each depth, so that a `.tar.gz` of `.zstd` files is not counted thrice.
     unpacked: Vec<Rc<Cell<u64>>>,
-    /// Files that may be logs but gave no event.
-    damaged: Vec<String>,
+    /// Files that may be logs but gave no event, and why.
+    unopened: Vec<(String, LogError)>,
     /// What to say if no file holds an event.
     excuse: LogError,
 }
@@ -76,7 +76,7 @@ pub(super) struct Unpacker<'m> {
 impl<'m> Unpacker<'m> {
     pub fn new(meter: &'m Meter) -> Self {
         let readers = Readers::new(meter);
-        Self { meter, readers, unpacked: vec![], damaged: vec![], excuse: LogError::Empty }
+        Self { meter, readers, unpacked: vec![], unopened: vec![], excuse: LogError::Empty }
     }
 
     pub fn source(
@@ -99,17 +99,12 @@ impl<'m> Unpacker<'m> {
         self.meter.verdict()
     }
 
-    pub fn finish(self) -> Result<Vec<Recording>, LogError> {
-        let damaged = self.damaged.first().map(|name| LogError::Damaged { name: name.clone() });
-        if self.readers.files_read() == 0 {
-            return Err(damaged.unwrap_or(self.excuse));
+    pub fn finish(mut self) -> Result<Vec<Recording>, LogError> {
+        match self.readers.files_read() {
+            0 if self.unopened.is_empty() => Err(self.excuse),
+            0 => Err(self.unopened.swap_remove(0).1),
+            _ => self.readers.finish(self.unopened),
         }
-        let mut recordings = self.readers.finish()?;
-        // There is no telling whose part it was.
-        for (recording, name) in recordings.iter_mut().zip(self.damaged.iter().take(1).cycle()) {
-            recording.gaps.push(Gap::DamagedFile { name: name.clone() });
-        }
-        Ok(recordings)
     }
 
     /// Reads one stream, keeping whatever comes before a fault in it.
@@ -179,7 +174,10 @@ impl<'m> Unpacker<'m> {
     /// Gives `None` if the archive is damaged or reading was refused.
     fn zip_members(&mut self, name: &str, file: &mut dyn ReadSeek, at: Nesting) -> Option<()> {
         let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
-        let archive = rawzip::ZipArchive::from_seekable(file, &mut buffer).ok()?;
+        let Ok(archive) = rawzip::ZipArchive::from_seekable(file, &mut buffer) else {
+            self.unopened.push((name.into(), LogError::CutZip { name: lenient::short(name) }));
+            return Some(());
+        };
         // Members that overlap would have the same bytes unpacked again and again.
         let mut unclaimed = archive.directory_offset();
         let mut headers = archive.entries(&mut buffer);
@@ -191,7 +189,7 @@ impl<'m> Unpacker<'m> {
             let packed = buffered(entry.reader(), header.compressed_size_hint());
             let plain: Box<dyn Read> = match header.compression_method() {
                 _ if header.flags().is_encrypted() => {
-                    self.unsupported(name, "an encrypted zip");
+                    self.unsupported(&path, "encrypted");
                     continue;
                 }
                 CompressionMethod::STORE => Box::new(packed),
@@ -200,7 +198,7 @@ impl<'m> Unpacker<'m> {
                     Box::new(flate2::bufread::DeflateDecoder::new(packed))
                 }
                 _ => {
-                    self.unsupported(name, "a zip compressed with something other than deflate");
+                    self.unsupported(&path, "zipped with something other than deflate");
                     continue;
                 }
             };
@@ -235,13 +233,14 @@ impl<'m> Unpacker<'m> {
     }
 
     fn unsupported(&mut self, name: &str, format: &'static str) {
-        self.excuse = LogError::Unsupported { name: lenient::short(name), format };
+        self.unopened
+            .push((name.into(), LogError::Unsupported { name: lenient::short(name), format }));
     }
 
     fn note_fault(&mut self, name: &str, fault: ErrorKind, files_before: usize) {
-        let name = lenient::short(name);
+        let (path, name) = (name.into(), lenient::short(name));
         if self.readers.files_read() == files_before {
-            self.damaged.push(name);
+            self.unopened.push((path, LogError::Damaged { name }));
         } else if fault == ErrorKind::UnexpectedEof {
             self.readers.note(Gap::Truncated);
         } else {

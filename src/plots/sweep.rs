@@ -128,7 +128,11 @@ impl Sweep {
         let plan = plan(&Basis { runner: &runner, scenario, run, twin, options })?;
         let mut order: Vec<_> = (0..plan.points.len()).collect();
         crate::order::sort_by_key(&mut order, |&place| (!plan.points[place].coarse).into());
-        let attempts = run.summary.attempts.saturating_mul(order.len() as u64 * u64::from(SEEDS));
+        let attempts = run
+            .summary
+            .attempts
+            .max(odds::effort(scenario, run))
+            .saturating_mul(order.len() as u64 * u64::from(SEEDS));
         let is_plain = scenario.is_pool() || !scenario.has_chance() || attempts > MOST_ATTEMPTS;
         let seeds = match plan.own_seeds {
             Some(seeds) => (0..seeds).map(odds::seed).collect(),

@@ -29,7 +29,7 @@ fn cause_words(cause: Cause) -> [&'static str; 2] {
         Cause::Settings => ["settings", "comes from settings"],
         Cause::Cluster => ["cluster", "comes from the cluster"],
         Cause::Failures => ["failures", "comes from failures"],
-        Cause::Plan => ["plan", "is in {round}s that only one run has"],
+        Cause::Plan => ["plan", "comes from other {round}s or rows in the plan"],
         Cause::Driver => ["{coordinator}", "is time with no {piece} running"],
         Cause::Unexplained => ["unexplained", "has no cause that the logs show"],
     }

@@ -44,6 +44,8 @@ struct Figures {
     /// Null if the job does not finish, or the log holds only part of it.
     elapsed: Option<f64>,
     likely: Option<Range>,
+    /// Money, given rates. Otherwise hours of one of today's workers, with 8 GiB priced as one
+    /// core.
     cost: f64,
     worker_seconds: f64,
     /// The same in words.

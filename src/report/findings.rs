@@ -1,13 +1,12 @@
 //! A finding with its fix and its remedies.
 
-use crate::dialect::Fix;
 use std::fmt;
 
 use serde::Serialize;
 
 use crate::{
     diagnose::{Finding, findings},
-    dialect::{self, Change, Dialect, Range, Terms, ToldFinding},
+    dialect::{self, Change, Dialect, Fix, Range, Terms, ToldFinding},
     improve::{Remedies, Remedy, Tried},
     run::Run,
     scenario::{Patch, Scenario},

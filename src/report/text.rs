@@ -1,10 +1,10 @@
 //! A report as the command prints it.
 
-use crate::dialect::NO_FINDINGS;
 use std::fmt;
 
 use super::{FindingReport, Report, jobs::write_jobs, recorded::write_list, stages::BRIEF};
 use crate::{
+    dialect::NO_FINDINGS,
     run::{Ledger, Outcome},
     units::Time,
     wording::{duration, percents, printable},

@@ -9,9 +9,12 @@ use crate::units::TimeSum;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Ledger {
+    /// Thread-seconds of each piece's own work, once. With `starting`, `idle`, `overhead` and
+    /// `lost` it adds up to all that was paid for.
     pub useful: TimeSum,
     pub starting: TimeSum,
     pub idle: TimeSum,
+    /// Launches, warm-ups, fixed costs, spill, pauses and queueing.
     pub overhead: TimeSum,
     pub lost: Lost,
 }

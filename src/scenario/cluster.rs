@@ -20,6 +20,7 @@ section! {
         /// Workers of unequal size, in the order in which they are numbered.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub kinds: Vec<WorkerKind>,
+        /// Workers that share one machine.
         #[serde(default = "one")]
         pub workers_per_machine: u32,
         /// From a worker's grant until it can take a piece.
@@ -90,6 +91,7 @@ section! {
     pub(crate) struct Provider {
         /// Reclaims per machine-hour, at seeded random times.
         pub rate: f64,
+        /// Its warning.
         pub notice: Time,
         /// Ask for a new worker for each one taken.
         pub replace: bool,
@@ -100,6 +102,7 @@ section! {
     /// One worker's memory. The budget, which operators and pins share, is
     /// (`size` − `reserved`) × `tracked_share`. The ceiling is `size` + `margin`.
     pub(crate) struct Memory {
+        /// The heap.
         pub size: Bytes,
         /// What the engine keeps for itself.
         #[serde(default)]
@@ -133,6 +136,7 @@ section! {
         pub passing: f64,
         /// Machines on which every piece takes `slowdown` times as long.
         pub slow_machines: Vec<u32>,
+        /// For `slow_machines`.
         pub slowdown: f64,
     }
 }

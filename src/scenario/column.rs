@@ -12,7 +12,7 @@ use serde::{
 #[serde(untagged)]
 pub(crate) enum Column<T> {
     Same(T),
-    /// Shared, since a sweep copies its scenario for every run.
+    // Shared, since a sweep copies its scenario for every run.
     Each(Arc<[T]>),
 }
 
@@ -28,6 +28,13 @@ impl<T: Copy> Column<T> {
         match self {
             Self::Same(_) => None,
             Self::Each(values) => Some(values.len()),
+        }
+    }
+
+    pub fn list(&mut self) -> Option<&mut Arc<[T]>> {
+        match self {
+            Self::Same(_) => None,
+            Self::Each(values) => Some(values),
         }
     }
 

@@ -1,12 +1,13 @@
 //! A scenario as text and as patchable JSON, before it is checked.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Round, Scenario, VERSION, assignment, limits, path, reader::Reader, syntax, upgrade::upgrade,
+    Column, Round, Scenario, VERSION, assignment, limits, packed, path, reader::Reader, syntax,
+    upgrade::upgrade,
 };
 use crate::error::{Error, require};
 
@@ -78,9 +79,18 @@ impl Document {
 
     /// The document that gives this scenario, with its defaults written out.
     pub fn of(scenario: &Scenario) -> Self {
-        let mut json = serde_json::to_value(scenario).expect("a scenario has only text keys");
+        let mut outline = scenario.clone();
+        let rounds = outline.all_jobs().flat_map(|job| &mut job.rounds);
+        let lists: Vec<_> = rounds.map(pack_lists).collect();
+        let mut json = serde_json::to_value(outline).expect("a scenario has only text keys");
         drop_absent_fields(&mut json);
-        Self(json)
+        let mut document = Self(json);
+        for (round, lists) in document.written_rounds().flatten().zip(lists) {
+            for (field, list) in lists {
+                path::set(round, field, list).expect("the field is there");
+            }
+        }
+        document
     }
 
     /// With each size that is a whole number of mebibytes as a person would write it.
@@ -187,6 +197,22 @@ impl Document {
             )),
         }
     }
+}
+
+/// Leaves each of its long lists empty, and gives it packed, with its path.
+fn pack_lists(round: &mut Round) -> Vec<(&'static str, Value)> {
+    fn pack(list: Option<&mut Arc<[impl Serialize]>>) -> Option<Value> {
+        list.filter(|it| it.len() >= packed::FEWEST).map(|it| packed::pack(&std::mem::take(it)))
+    }
+    let working_set = round.memory.as_mut().and_then(|it| it.working_set.as_mut());
+    let lists = [
+        ("times", pack(round.times.as_mut())),
+        ("bytes", pack(round.bytes.as_mut().and_then(Column::list))),
+        ("records", pack(round.records.as_mut().and_then(Column::list))),
+        ("output_bytes", pack(round.output_bytes.as_mut().and_then(Column::list))),
+        ("memory.working_set", pack(working_set.and_then(Column::list))),
+    ];
+    lists.into_iter().filter_map(|(path, list)| Some((path, list?))).collect()
 }
 
 fn drop_absent_fields(json: &mut Value) {

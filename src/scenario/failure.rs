@@ -6,7 +6,9 @@ use crate::units::{Bytes, Time};
 section! {
     /// One piece brings the job down, unless it has the memory that it needs.
     pub(crate) struct RoundFailure {
+        /// As a log's failure is named.
         pub cause: FailureCause,
+        /// Its place in the round.
         #[serde(default)]
         pub piece: u32,
         /// From its start until the job gives up, all retries included.
@@ -23,20 +25,31 @@ section! {
 choice! {
     #[derive(PartialOrd, Ord)]
     pub(crate) enum FailureCause {
+        /// `OutOfMemoryError`, exit code 52, or heartbeats lost to garbage collection. More heap
+        /// can cure it.
         Heap,
-        /// The memory that a worker has outside its heap.
+        /// A container killed for memory, or a want of native or Python memory. More overhead can
+        /// cure it.
         ContainerMemory,
+        /// A GPU's own lack of memory.
         GpuMemory,
+        /// A broadcast or a result that was too large.
         DriverMemory,
-        /// One block of a piece's input is larger than the engine can fetch or hold.
+        /// A block of over 2 GiB.
         LargeBlock,
+        /// A full disk.
         Disk,
+        /// A process that died.
         Crash,
+        /// An error in the code.
         Exception,
-        /// A piece reported no progress for too long.
+        /// A MapReduce task that reported no progress.
         Timeout,
+        /// Repeated losses of executors.
         LostExecutors,
+        /// A stop from outside.
         Cancelled,
+        /// No reason given.
         Unknown,
     }
 }

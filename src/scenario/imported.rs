@@ -31,7 +31,7 @@ pub unsimulated: Vec<Unsimulated>,
     /// How the jobs ran on the pool as it was made, against their logs.
     pub(crate) struct Replay {
         pub jobs: u32,
-        /// Those within [`REPLAY_TOLERANCE`] of their time.
+        /// Those within 10% of their logs' times.
         pub matched: u32,
         /// Those of the others that are quicker for not being preempted as they really were.
 pub spared: u32,

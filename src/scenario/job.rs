@@ -7,6 +7,7 @@ section! {
     #[derive(Default)]
     #[serde(default)]
     pub(crate) struct Job {
+        /// They are like Spark, MapReduce and Flink.
         pub engine: Engine,
         /// Where a finished piece's output lives. Default: worker; durable for disk-to-disk.
         pub output: Option<Output>,
@@ -46,6 +47,7 @@ section! {
 
         /// How long a continuous job is followed. The fields from here on are for such a job.
         pub until: Option<Time>,
+        /// Records a second: one number, or a list of steps with `at` and `rate`.
         pub input_rate: Option<InputRate>,
         /// The units in which keys and their state are dealt to subtasks. Default: 128.
         pub key_groups: Option<u32>,
@@ -115,6 +117,7 @@ section! {
         pub fill_threads: Option<bool>,
         /// A piece is large when it is over both this many times the median and `large`.
         pub large_factor: f64,
+        /// The least size of a large piece.
         pub large: Bytes,
     }
 }

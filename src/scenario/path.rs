@@ -45,10 +45,18 @@ pub(super) fn get<'a>(root: &'a Value, path: &str) -> Option<&'a Value> {
 }
 
 pub(super) fn set(root: &mut Value, path: &str, new: Value) -> Result<(), Error> {
-    if new.is_null() && get(root, path).is_none() {
-        return steps(path).map(drop);
+    let steps = steps(path)?;
+    if let [list @ .., Step::Index(_)] = &steps[..] {
+        let list = list.iter().try_fold(&mut *root, |value, step| match step {
+            Step::Field(name) => value.get_mut(name),
+            Step::Index(index) => value.get_mut(index),
+        });
+        list.into_iter().for_each(super::packed::unpack);
     }
-    set_below(root, &steps(path)?, new).map_err(|message| Error::at(path, message))
+    if new.is_null() && get(root, path).is_none() {
+        return Ok(());
+    }
+    set_below(root, &steps, new).map_err(|message| Error::at(path, message))
 }
 
 fn set_below(value: &mut Value, steps: &[Step], new: Value) -> Result<(), String> {

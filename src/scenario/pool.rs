@@ -41,12 +41,14 @@ section! {
         pub at: Time,
         /// How many it wants until it ends, or under autoscaling the most. Default: the pool.
         pub workers: Option<u32>,
-        /// When it must have finished, counted from its arrival.
+        /// When it must have finished, counted from its arrival. For a continuous job, the longest
+        /// that it may be behind.
         pub deadline: Option<Time>,
-        /// Fields of `cluster` that differ for this job, such as `autoscale` or `memory`. Each
-        /// replaces the pool's whole.
+        /// Fields of `cluster` that differ for this job, such as `autoscale` or `memory`. Those
+        /// that describe the pool or its prices may not.
         #[serde(default, skip_serializing_if = "Map::is_empty")]
         pub cluster: Map<String, Value>,
+        /// As for a job alone.
         pub job: Job,
         /// Workers that it comes to want, and those that it loses whatever the policy.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]

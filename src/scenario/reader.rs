@@ -1,13 +1,16 @@
 //! Turns JSON into the scenario's types, with refusals that give the field's path, what is wrong
 //! and what would do. It takes quoted numbers, and choices in any letter case.
 
-use std::fmt::Display;
+use super::packed;
+use std::{borrow::Cow, fmt::Display};
 
 use serde::de::{self, DeserializeSeed, Expected, IntoDeserializer, Unexpected, Visitor};
 use serde_json::Value;
 
-use crate::error::{Error, quoted, suggestion};
-use crate::units::ungrouped;
+use crate::{
+    error::{Error, quoted, suggestion},
+    units::ungrouped,
+};
 
 pub(super) const UNKNOWN_FIELD: &str = "unknown field";
 
@@ -81,8 +84,8 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
             Value::Null => visitor.visit_unit(),
             Value::Bool(value) => visitor.visit_bool(*value),
             Value::Number(_) => self.deserialize_u64(visitor),
-            Value::String(text) => visitor.visit_str(text),
-            Value::Array(_) => self.deserialize_seq(visitor),
+            Value::String(text) if packed::numbers(self.0).is_none() => visitor.visit_str(text),
+            Value::Array(_) | Value::String(_) => self.deserialize_seq(visitor),
             Value::Object(_) => self.deserialize_struct("", &[], visitor),
         }
     }
@@ -117,9 +120,9 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match self.0 {
-            Value::Array(items) => visitor.visit_seq(Items(items.iter().enumerate())),
-            other => Err(mismatch(other, &visitor)),
+        match Items::of(self.0) {
+            Some(items) => visitor.visit_seq(items),
+            None => Err(mismatch(self.0, &visitor)),
         }
     }
 
@@ -170,7 +173,16 @@ fn mismatch(found: &Value, expected: &dyn Expected) -> Error {
     de::Error::invalid_type(found, expected)
 }
 
-struct Items<'a>(std::iter::Enumerate<std::slice::Iter<'a, Value>>);
+struct Items<'a>(Box<dyn Iterator<Item = (usize, Cow<'a, Value>)> + 'a>);
+
+impl<'a> Items<'a> {
+    fn of(list: &'a Value) -> Option<Self> {
+        Some(Self(match list {
+            Value::Array(items) => Box::new(items.iter().map(Cow::Borrowed).enumerate()),
+            _ => Box::new(packed::numbers(list)?.map(Cow::Owned).enumerate()),
+        }))
+    }
+}
 
 impl<'de> de::SeqAccess<'de> for Items<'_> {
     type Error = Error;
@@ -180,7 +192,7 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
         seed: S,
     ) -> Result<Option<S::Value>, Error> {
         let Some((index, item)) = self.0.next() else { return Ok(None) };
-        seed.deserialize(Reader(item)).map(Some).map_err(|e| e.within(&format!("[{index}]")))
+        seed.deserialize(Reader(&item)).map(Some).map_err(|e| e.within(&format!("[{index}]")))
     }
 }
 

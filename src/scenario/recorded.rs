@@ -1,12 +1,11 @@
 //! The real run that a scenario was made from. It travels wherever the scenario does, and so holds
 //! no message, host, path or SQL. The simulator never reads it.
 
-use super::Language;
 use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use super::{
-    FailureCause, FixedBy, Name, PieceCount, Round, Scenario, limits,
+    FailureCause, FixedBy, Language, Name, PieceCount, Round, Scenario, limits,
     reader::Reader,
     validate::{between, each},
 };

@@ -1,9 +1,8 @@
 //! A round of pieces, or a loop of rounds.
 
-use super::LoggedPlan;
 use std::sync::Arc;
 
-use super::{Column, Demand, Name, Prose, RoundFailure};
+use super::{Column, Demand, LoggedPlan, Name, Prose, RoundFailure};
 use crate::units::{Bytes, Time};
 
 section! {
@@ -54,7 +53,8 @@ section! {
  pub piece_cost: Option<Time>,
  /// The share of that work which is left once the job's code is changed. Default: 1.
         pub work_share: Option<f64>,
-        /// Who fixed the count of a round given by `times` or `time`. Default: the author.
+        /// Who fixed the count of a round given by `times` or `time`. With `default` it follows
+        /// `job.piece_count.default`. Default: `author`.
         pub fixed_by: Option<FixedBy>,
         /// The count follows the cluster: this many pieces for each thread when the round is due.
         pub per_thread: Option<f64>,
@@ -89,9 +89,9 @@ section! {
     pub(crate) struct Sizing {
         /// The bytes that are cut into pieces.
         pub volume: Bytes,
-        /// Smaller pieces are made, to give each thread this many,
+        /// Smaller pieces are made, to give each thread this many.
         pub per_thread: Option<f64>,
-        /// or else to make this many in all.
+        /// They are made to reach this many in all.
         pub at_least: Option<u32>,
         /// Files cannot be cut into more pieces than this, for the groups of rows that they hold.
         pub at_most: Option<u32>,
@@ -120,6 +120,7 @@ section! {
     pub(crate) struct Files {
         /// How many, when `size` is one size for all. Default: 1.
         pub count: Option<u32>,
+        /// One size for all, or a list.
         pub size: Column<Bytes>,
         /// False for formats such as gzip, which one piece must read whole. Default: true.
         pub splittable: Option<bool>,

@@ -5,7 +5,10 @@ use std::fmt;
 use serde::de::{self, Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
-use super::limits;
+use super::{
+    limits,
+    packed::{self, Packer},
+};
 use crate::error::{Error, quoted};
 
 pub(super) fn parse(text: &str) -> Result<Value, Error> {
@@ -39,11 +42,22 @@ struct Unrepeated(Value);
 
 impl<'de> Deserialize<'de> for Unrepeated {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Builder).map(Self)
+        deserializer.deserialize_any(Builder { packs: false }).map(Self)
     }
 }
 
-struct Builder;
+struct Builder {
+    /// Whether a list of numbers is packed.
+    packs: bool,
+}
+
+impl<'de> de::DeserializeSeed<'de> for Builder {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
 
 macro_rules! keep_scalars {
     ($($visit:ident: $scalar:ty),*) => {$(
@@ -67,17 +81,26 @@ impl<'de> de::Visitor<'de> for Builder {
     }
 
     fn visit_seq<A: de::SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        let mut items = Vec::new();
+        let (mut items, mut packer) = (Vec::new(), self.packs.then(Packer::new));
         while let Some(Unrepeated(item)) = access.next_element()? {
+            if let Some((packer, number)) = packer.as_mut().zip(item.as_f64()) {
+                packer.push(number);
+                continue;
+            }
+            if let Some(mut so_far) = packer.take().map(Packer::finish) {
+                packed::unpack(&mut so_far);
+                items = so_far.as_array_mut().map(std::mem::take).unwrap_or_default();
+            }
             items.push(item);
         }
         items.shrink_to_fit();
-        Ok(items.into())
+        Ok(packer.map_or(items.into(), Packer::finish))
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
         let mut fields = Map::new();
-        while let Some((name, Unrepeated(value))) = access.next_entry::<String, _>()? {
+        while let Some(name) = access.next_key::<String>()? {
+            let value = access.next_value_seed(Self { packs: packed::FIELDS.contains(&&*name) })?;
             if fields.contains_key(&name) {
                 return Err(de::Error::custom(format!("{} is given twice", quoted(&name))));
             }
@@ -96,7 +119,15 @@ pub(super) fn lay_out(json: &Value) -> String {
 
 fn write_indented(json: &Value, depth: usize, text: &mut String) {
     const MOST_FIELDS_ON_A_LINE: usize = 5;
-    let is_plain = |value: &Value| !value.is_object() && !value.is_array();
+    if let Some(numbers) = packed::numbers(json) {
+        for (place, number) in numbers.enumerate() {
+            text.push_str(if place == 0 { "[" } else { ", " });
+            write_indented(&number, depth, text);
+        }
+        return text.push(']');
+    }
+    let is_plain =
+        |value: &Value| !value.is_object() && !value.is_array() && packed::numbers(value).is_none();
     let (brackets, on_one_line, entries): (_, _, Vec<_>) = match json {
         Value::Object(fields) => (
             ['{', '}'],

@@ -1,8 +1,7 @@
 //! Scenarios as people save, type and mistype them.
 
 use super::*;
-use crate::units::Bytes;
-use crate::units::Time;
+use crate::units::{Bytes, Time};
 
 const CLEAN: &str = r#"{
   "version": 1,
@@ -150,7 +149,7 @@ fn each_limit_is_met_exactly() {
         ),
         ("cluster.threads=250000".into(), "cluster.threads=250001".into(), "1 million threads"),
         ("cluster.startup=365d".into(), "cluster.startup=366d".into(), "365 days"),
-        (changes(10_000), changes(10_001), "10,000 changes"),
+        (changes(200_000), changes(200_001), "200,000 changes"),
     ] {
         assert!(with(&[&under]).is_ok(), "{limit}");
         assert!(refusal(&over).ends_with(limit), "{limit}");

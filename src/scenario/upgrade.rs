@@ -41,8 +41,8 @@ impl Saved<'_> {
             return self.set("recorded", Value::Null);
         };
         let rounds = self.get("job.rounds").as_array().into_iter().flatten();
-        let times = rounds.filter_map(|round| round["times"].as_array()).flatten();
-        let times: Vec<_> = times.filter_map(|time| Time::deserialize(Reader(time)).ok()).collect();
+        let listed = |round: &Value| Vec::<Time>::deserialize(Reader(&round["times"])).ok();
+        let times: Vec<_> = rounds.filter_map(listed).flatten().collect();
         let totals = Totals {
             elapsed: Some(elapsed.seconds()),
             task_attempts: times.len(),

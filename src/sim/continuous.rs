@@ -77,7 +77,7 @@ pub(super) struct ContinuousJob<'a> {
     /// None while down.
     deployment: Option<Deployment>,
     /// Where the state is while the job is stopped.
-    last_ran: Option<Layout>,
+    last_ran: Option<Deployment>,
     next_recovery_point: Time,
     /// When one that waits behind queued records gets through them. `NEVER` if none waits.
     queued_recovery_point: Time,

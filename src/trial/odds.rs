@@ -14,21 +14,29 @@ const FIRST_SEED: u32 = 0x7E57_0000;
 const FEWEST_SEEDS: u64 = 50;
 /// What the runs of one scenario may come to, in attempts.
 const ATTEMPTS_FOR_ONE: u64 = 2_000_000;
+const ATTEMPTS_IN_A_RECOVERY_POINT: u64 = 8;
 const SEEDS_FOR_A_SPREAD: u32 = 400;
 
 pub(crate) fn seed(turn: u32) -> u32 {
     FIRST_SEED + turn
 }
 
-/// How many runs like this one can be afforded. Counting pieces keeps it the same for every seed.
-pub(crate) fn affordable_seeds(run: &Run, most: u32) -> u32 {
+/// What one run takes, in attempts. It counts what is planned, which is the same for every seed.
+pub(crate) fn effort(scenario: &Scenario, run: &Run) -> u64 {
     let pooled = run.pool.iter().flat_map(|pool| &pool.jobs).flat_map(|job| &job.run.rounds);
-    let pieces: u64 = run.rounds.iter().chain(pooled).map(|round| u64::from(round.pieces)).sum();
-    (ATTEMPTS_FOR_ONE / pieces.max(1)).clamp(FEWEST_SEEDS, most.into()) as u32
+    let pieces = run.rounds.iter().chain(pooled).map(|round| u64::from(round.pieces));
+    let jobs = scenario.jobs.iter().map(|it| &it.job).chain([&scenario.job]);
+    let points = jobs.filter_map(|job| job.until?.0.checked_div(job.recovery_interval?.0));
+    pieces.chain(points.map(|points| points * ATTEMPTS_IN_A_RECOVERY_POINT)).sum()
 }
 
-pub(crate) fn seeds_for_a_spread(run: &Run) -> u32 {
-    affordable_seeds(run, SEEDS_FOR_A_SPREAD)
+/// How many runs like this one can be afforded.
+pub(crate) fn affordable_seeds(scenario: &Scenario, run: &Run, most: u32) -> u32 {
+    (ATTEMPTS_FOR_ONE / effort(scenario, run).max(1)).clamp(FEWEST_SEEDS, most.into()) as u32
+}
+
+pub(crate) fn seeds_for_a_spread(scenario: &Scenario, run: &Run) -> u32 {
+    affordable_seeds(scenario, run, SEEDS_FOR_A_SPREAD)
 }
 
 pub(crate) fn measures(scenario: &Scenario, turns: std::ops::Range<u32>) -> Vec<Measure> {
@@ -91,7 +99,7 @@ impl Risk {
     /// `run` is the scenario's own.
     pub fn of(scenario: &Scenario, run: &Run) -> Option<Self> {
         Self::applies_to(scenario).then_some(())?;
-        let seeds: Vec<_> = (0..seeds_for_a_spread(run)).map(seed).collect();
+        let seeds: Vec<_> = (0..seeds_for_a_spread(scenario, run)).map(seed).collect();
         let (runs, late): (Vec<_>, Vec<_>) = parallel::map(&seeds, |&seed| {
             let run = Measures::of(Ok(Scenario { seed, ..scenario.clone() }));
             (

@@ -65,6 +65,8 @@ mechanisms! {
         OF_SQL: f64 = 10.0;
         /// Handing a task to a Python process over a socket, and waiting for its last word.
         OF_PYTHON: f64 = 50.0;
+        /// Opening, closing and committing a file of output. Recorded jobs show 25 to 230.
+        OF_WRITING: f64 = 70.0;
         /// Launching a task takes no longer than this once its executor has its code.
         WARM_LAUNCH: f64 = 25.0;
     }
@@ -314,6 +316,13 @@ mechanisms! {
         SHARE: f64 = 0.5;
     }
 
+    /// Another heap changes how its garbage is collected, for better or worse.
+    doubt_of_the_heap {
+        /// By about this share for each doubling or halving,
+        FOR_EACH_DOUBLING: f64 = 0.1;
+        /// up to this many.
+        MOST_DOUBLINGS: f64 = 2.0;
+    }
     /// Spill is charged as time on disk alone.
     doubt_of_spill {
         /// With sorting, serialising and merging it may cost this many times as much.

@@ -8,10 +8,11 @@ use super::{Measure, Status};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Verdict {
-    /// None when the wait under `never` is endless and this one is not.
+    /// Worker-seconds. Null if the wait under `never` is endless.
     pub wait_saved: Option<f64>,
+    /// Worker-seconds.
     pub work_destroyed: f64,
-    /// None when the policy comes to the same as `never`.
+    /// True if it destroys less than it saves and every job finishes. Null if it does neither.
     pub sound: Option<bool>,
 }
 

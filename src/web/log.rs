@@ -1,7 +1,5 @@
 //! An event log in a worker of its own. Only the second module, which is fetched on demand, has it.
 
-use super::from_json;
-use crate::scenario::Patch;
 use std::{rc::Rc, sync::Arc};
 
 use js_sys::Function;
@@ -10,6 +8,7 @@ use web_sys::Blob;
 
 use super::{
     blob::{BlobReader, first_bytes},
+    from_json,
     many::Neighbours,
     study::Study,
     to_js, to_json,
@@ -19,7 +18,7 @@ use crate::{
     error::Error,
     logs::{self, import::Import, recording::Recording},
     report::page::{Account, LogSummary},
-    scenario::Document,
+    scenario::{Document, Patch},
 };
 
 /// Progress is reported in this many steps.

@@ -1,18 +1,16 @@
 //! A scenario's document in a worker.
 
-use super::to_js;
-use crate::scenario::nameless::Named;
 use std::cell::OnceCell;
 
 use wasm_bindgen::prelude::*;
 use web_sys::Blob;
 
-use super::{blob::first_bytes, from_json, study::Study, to_json};
+use super::{blob::first_bytes, from_json, study::Study, to_js, to_json};
 use crate::{
     api,
     controls::differences,
     error::Error,
-    scenario::{Document, Original, Patch, Scenario, Variations, limits},
+    scenario::{Document, Original, Patch, Scenario, Variations, limits, nameless::Named},
     trial::{Measures, Runner},
 };
 

@@ -6,7 +6,7 @@ use piecework::{Log, LogFile, Scenario, Scope};
 
 use crate::measure::side_by_side;
 
-fn opened(path: &Path) -> Scenario {
+pub fn opened(path: &Path) -> Scenario {
     let (len, own) = (path.metadata().expect("the log is there").len(), path.to_owned());
     let logs = Log::read(vec![LogFile::new("log".into(), len, move || File::open(&own))]);
     logs.and_then(|logs| logs[0].scenario(Scope::Application)).expect("it imports")

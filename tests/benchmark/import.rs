@@ -1,15 +1,15 @@
-//! Importing a log, against what Python takes only to parse its lines.
+//! From a log to its report, against what Python takes only to parse its lines.
 
 use std::{
     fs::{self, File},
-    io::Read,
-    path::PathBuf,
+    io::{Read, Write},
+    path::{Path, PathBuf},
     process::Command,
 };
 
-use piecework::{Log, LogFile, Scope};
+use flate2::{Compression, write::GzEncoder};
 
-use crate::{measure::side_by_side, scratch};
+use crate::{advice::opened, measure::side_by_side, scratch};
 
 const COPIES: u64 = 100;
 const PYTHON: &str = "
@@ -51,21 +51,22 @@ fn long_log() -> String {
 pub fn against_python() -> PathBuf {
     let (path, text) = (scratch("long.jsonl"), long_log());
     fs::write(&path, &text).expect("the target folder is writable");
-    let [ours] = side_by_side([&|| {
-        let path = path.clone();
-        let file = LogFile::new("log".into(), text.len() as u64, move || File::open(&path));
-        let scenario = Log::read(vec![file]).and_then(|logs| logs[0].scenario(Scope::Application));
-        u64::from(std::hint::black_box(scenario).map(|_| true).expect("it imports"))
-    }]);
+    let packed = scratch("long.jsonl.gz");
+    let mut encoder =
+        GzEncoder::new(File::create(&packed).expect("it is writable"), Compression::default());
+    encoder.write_all(text.as_bytes()).and_then(|()| encoder.try_finish()).expect("it is writable");
+    let report = |path: &Path| opened(path).run().expect("it runs").to_string().len() as u64;
+    let [ours, unpacking] = side_by_side([&|| report(&path), &|| report(&packed)]);
     let python = Command::new("python3").args(["-c", PYTHON]).arg(&path).output();
     let python =
         String::from_utf8(python.expect("python3 is installed").stdout).unwrap_or_default();
     let python: f64 = python.trim().parse().expect("Python prints its time");
     println!(
-        "\nImporting {} MB takes {:.0} ms: {:.1}× the speed of Python's json.loads.",
+        "\n{} MB take {:.0} ms to a report: {:.1}× the speed of Python's json.loads. Gzipped, {:.0} ms.",
         text.len() / 1_000_000,
         ours * 1e3,
-        python / ours
+        python / ours,
+        unpacking * 1e3
     );
     path
 }

@@ -63,7 +63,7 @@ fn imports_point_one_way() {
 
 #[test]
 fn every_module_has_its_place() {
-    let apart = ["lib", "bin", "bench", "fixture"];
+    let apart = ["lib", "bin", "bench", "fixture", "reference"];
     for entry in fs::read_dir("src").unwrap() {
         let path = entry.unwrap().path();
         let name = path.file_stem().unwrap().to_str().unwrap();

@@ -1,4 +1,4 @@
-//! Runs every lesson in `www/lessons`, and holds it to what it says. `docs/lessons.md` describes
+//! Runs every lesson in `www/lessons`, and holds it to what it says. `www/lessons/README.md` describes
 //! the files.
 
 mod catalog;

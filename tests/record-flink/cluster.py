@@ -71,6 +71,7 @@ class Cluster:
         places = {
             "execution.checkpointing.dir": (folder / "checkpoints").as_uri(),
             "execution.checkpointing.savepoint-dir": (folder / "savepoints").as_uri(),
+            "jobmanager.archive.fs.dir": (folder / "archive").as_uri(),
             "io.tmp.dirs": str(folder),
             "web.upload.dir": str(folder),
         }

@@ -8,6 +8,7 @@ SLOTS = 2
 
 QUICK_HEARTBEATS = {"heartbeat.interval": "1s", "heartbeat.timeout": "5s"}
 ADAPTIVE = QUICK_HEARTBEATS | {"jobmanager.scheduler": "adaptive"}
+ON_DISK = QUICK_HEARTBEATS | {"state.backend.type": "rocksdb"}
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Run:
     name: str
     until: float
     change: Change | None = None
+    job: Literal["count", "filter", "join", "state"] = "count"
     workers: int = 3
     width: int = 4
     key_groups: int = 120
@@ -66,6 +68,13 @@ RUNS = [
     Run("fresh-savepoint-uneven", 65, Change("savepoint", 24, 5), width=3, key_groups=12, input=peak(330)),
     Run("fresh-adaptive-kill", 90, Change("kill", 31), width=6, interval=12, input=steady(220), settings=ADAPTIVE),
     Run("fresh-adaptive-wider", 75, Change("declare", 36, 5), width=3, interval=10, input=peak(380, 25), settings=ADAPTIVE),
+    # Each job's archive, and the run at another width, with a loss, that is predicted from it.
+    Run("filter-archive", 50, job="filter", workers=1, width=2, input=steady(130)),
+    Run("filter-wider", 65, Change("freeze", 29), "filter", width=4, input=steady(230)),
+    Run("join-archive", 50, job="join", workers=2, width=4, input=steady(260)),
+    Run("join-narrower", 65, Change("freeze", 29), "join", width=3, input=steady(170)),
+    Run("state-archive", 50, job="state", workers=1, width=2, input=steady(120), settings=ON_DISK),
+    Run("state-wider", 80, Change("freeze", 33), "state", width=4, input=steady(190), settings=ON_DISK),
     # With Flink's own heartbeats, to measure how long a loss goes unnoticed.
     Run("default-kill", 55, Change("kill", 12), input=steady(100), settings={}),
     Run("default-freeze", 95, Change("freeze", 12), input=steady(100), settings={}),

@@ -8,6 +8,10 @@ from pathlib import Path
 from typing import Any
 
 SAMPLE_SECONDS = 0.2
+INPUT_OF_A_JOIN = 1.25
+"""Its second source gives one record for every four of the first."""
+PRIVATE = ("dir", "path", "host", "address", "file")
+"""A setting with one of these in its name would tell of the host."""
 
 
 def logged(folder: Path, *phrases: str) -> list[float]:
@@ -34,9 +38,24 @@ def backlog(folder: Path, origin: float, plan: dict[str, Any]) -> list[int]:
     return [round(arrived(plan["input"], at)) - bisect_right(times, at) for at in moments]
 
 
+def archive(folder: Path) -> dict[str, Any]:
+    """As Flink wrote it, less the replies and settings that hold paths."""
+    [path] = folder.glob("archive/**/jobs/*")
+    replies = json.loads(path.read_text())["archive"]
+    for reply in replies:
+        if reply["path"].endswith("/jobmanager/config"):
+            settings = json.loads(reply["json"])
+            kept = [it for it in settings if not any(word in it["key"] for word in PRIVATE)]
+            reply["json"] = json.dumps(kept)
+        reply["json"] = reply["json"].replace(str(folder), "/work")
+    return {"archive": [it for it in replies if "/environment" not in it["path"] and "/attempts/" not in it["path"]]}
+
+
 def fixture(folder: Path) -> dict[str, Any]:
     seen = json.loads((folder / "seen.json").read_text())
     plan, origin = seen["plan"], seen["origin"]
+    if plan["job"] == "join":
+        plan["input"] = [[at, rate * INPUT_OF_A_JOIN] for at, rate in plan["input"]]
 
     def last(moments: list[float]) -> float | None:
         """Of those during the run."""
@@ -75,10 +94,12 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="the folder that record.py was given")
     parser.add_argument("out", type=Path)
     args = parser.parse_args()
-    args.out.mkdir(parents=True, exist_ok=True)
+    (args.out / "archives").mkdir(parents=True, exist_ok=True)
     for seen in sorted(args.work.glob("raw/*/seen.json")):
-        text = json.dumps(fixture(seen.parent), separators=(",", ":"))
-        (args.out / f"{seen.parent.name}.json").write_text(text + "\n")
+        run = seen.parent
+        content = archive(run) if run.name.endswith("-archive") else fixture(run)
+        name = f"archives/{run.name.removesuffix('-archive')}" if "archive" in content else run.name
+        (args.out / f"{name}.json").write_text(json.dumps(content, separators=(",", ":")) + "\n")
 
 
 if __name__ == "__main__":

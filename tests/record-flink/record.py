@@ -1,4 +1,4 @@
-"""Records what a keyed job does on a real Flink cluster, and leaves it in a folder for each run."""
+"""Records what a job does on a real Flink cluster, and leaves it in a folder for each run."""
 
 import argparse
 import json
@@ -24,8 +24,8 @@ class Job:
 
     def submit(self, width: int, savepoint: str | None = None) -> None:
         request = {
-            "entryClass": "KeyedJob",
-            "programArgsList": [str(self.cluster.folder), str(self.run.key_groups)],
+            "entryClass": "Jobs",
+            "programArgsList": [str(self.cluster.folder), str(self.run.key_groups), self.run.job],
             "parallelism": width,
             "savepointPath": savepoint,
         }
@@ -39,7 +39,7 @@ class Job:
         return [point for point in reversed(history) if point["status"] == "COMPLETED"]
 
     def subtasks(self) -> list[dict[str, Any]]:
-        """Of the counting operator."""
+        """Of the last operator."""
         return self.ask(f"/vertices/{self.ask()['vertices'][-1]['id']}")["subtasks"]
 
     def metrics(self) -> list[dict[str, float]]:
@@ -96,13 +96,18 @@ def observe(cluster: Cluster, run: Run) -> dict[str, Any]:
         sleep_until(run.another_worker_at)
         cluster.add_worker()
     sleep_until(run.until)
-    return seen | {
+    seen |= {
         "late_metrics": job.metrics(),
         "checkpoints": job.checkpoints(),
         "subtasks": job.subtasks(),
         "version": cluster.ask("overview")["flink-version"],
         "load": os.getloadavg()[0],
     }
+    if run.name.endswith("-archive"):
+        job.ask("", method="PATCH")
+        wait_for(lambda: list(cluster.folder.glob("archive/*")))
+        time.sleep(1)
+    return seen
 
 
 def main() -> None:

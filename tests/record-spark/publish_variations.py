@@ -20,7 +20,7 @@ def main() -> None:
         {
             "name": run.name,
             "series": series,
-            "settings": {key: it for key, it in run.settings.items() if key not in SETTINGS},
+            "settings": {key: it for key, it in run.settings.items() if SETTINGS.get(key) != it},
             **publish_run(run, work, args.out),
         }
         for series, runs in SERIES.items()

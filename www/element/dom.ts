@@ -36,17 +36,6 @@ export function setText(element: Element, text: string): void {
   if (element.textContent !== text) element.textContent = text;
 }
 
-/** Splits text so that the odd parts are durations and sizes, which should not break across lines. */
-const QUANTITY = /(\d[\d,.]* (?:days|h|min|ms|s|[KMGTP]iB)\b(?: \d+ (?:h|min|s)\b)?)/;
-
-export function setSentence(element: Element, text: string): void {
-  if (element.textContent === text) return;
-  const parts = text.split(QUANTITY);
-  element.replaceChildren(
-    ...parts.map((part, index) => (index % 2 ? make("span", { class: "quantity" }, part) : part)),
-  );
-}
-
 /** Makes these the children, moving as few as it can: a moved element loses focus and pointer. */
 export function setChildren(parent: Element, children: Element[]): void {
   const wanted = new Set(children);

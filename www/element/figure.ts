@@ -2,7 +2,7 @@
 
 import { Plot } from "#wasm";
 import type { Layout, Patch, Words } from "../worker/protocol.ts";
-import { button, make, setSentence, setText } from "./dom.ts";
+import { button, make, setText } from "./dom.ts";
 import { FigureTools } from "./figure-tools.ts";
 import { Stage } from "./stage.ts";
 import type { PlotOptions } from "./state.ts";
@@ -173,7 +173,7 @@ export class Figure {
     const layout = this.width > 0 ? this.stage.draw(plot, theme, this.width) : undefined;
     const words: Words = plot.words(JSON.stringify(theme));
     setText(this.#title, words.title);
-    setSentence(this.finding, words.finding);
+    setText(this.finding, words.finding);
     setText(this.#note, words.note);
     // A drawing's title is its time, which a screen reader would read out at every frame.
     const name = layout?.moments ? "The cluster" : words.title;

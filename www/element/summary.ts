@@ -1,7 +1,7 @@
 // The answer, and the key figures.
 
 import type { KeyFigure } from "../worker/protocol.ts";
-import { make, setSentence, setText } from "./dom.ts";
+import { make, setText } from "./dom.ts";
 import { type Result, unchangedLog } from "./result.ts";
 
 /** Says that a simulated run of a log is one, and whether it departs from what was recorded. */
@@ -59,8 +59,8 @@ export class Summary {
     const before = result.before?.result.overview.account.figures;
     setText(this.#name, name ?? (provenance ? "Recorded run" : "Simulated run"));
     setText(this.#tag, recorded ? "Recorded" : simulationTag(result));
-    setSentence(this.#headline, leading.headline);
-    setSentence(this.#detail, leading.detail);
+    setText(this.#headline, leading.headline);
+    setText(this.#detail, leading.detail);
     // Where all went well, the picture and the key figures say the rest.
     this.#detail.classList.toggle("unseen", !provenance && report.outcome === "finished");
     this.figures.replaceChildren(...keyFigures(leading.figures, before));

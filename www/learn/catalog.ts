@@ -1,4 +1,4 @@
-// The lessons, as docs/lessons.md describes them.
+// The lessons, as www/lessons/README.md describes them.
 
 import type { Lesson as Embedding } from "../element/opening.ts";
 import growth from "../lessons/1-growth.json";

@@ -1,6 +1,6 @@
 // What the reader has answered, kept between visits, and when each miss comes back.
 //
-// The stored form is a released format: see docs/lessons.md. What this release does not know of in
+// The stored form is a released format: see www/lessons/README.md. What this release does not know of in
 // it is kept, and a later version's is left alone.
 
 import { recall, store } from "../site/storage.ts";

@@ -46,8 +46,11 @@ impl Compare {
         let named = |path: &Path| one_log(path).map_err(|it| format!("{}: {it}", path.display()));
         let scope = self.query.map_or(Scope::Application, Scope::Query);
         let (before, after) = (named(&self.before)?, named(&self.after)?);
-        let breach = self.budget.map(|it| before.over_budget(&after, scope, it)).transpose()?;
-        Ok((self.format.output(&before.compare(&after, scope)?)?, breach.flatten()))
+        let (plot, breach) = match self.budget {
+            Some(budget) => before.compare_within(&after, scope, budget)?,
+            None => (before.compare(&after, scope)?, None),
+        };
+        Ok((self.format.output(&plot)?, breach))
     }
 }
 

@@ -9,6 +9,8 @@ use crate::logs::import::{Bearing, Difference, StageFacts};
 
 /// Sizes and counts that differ by less than about this share are the same.
 const SAME: f64 = 0.05;
+/// Rows that differ by this factor beyond the data come from another plan.
+const OTHER_ROWS: f64 = 2.0;
 /// Collection accounts for slower tasks once it makes up this share of what they gained.
 const MOSTLY_COLLECTION: f64 = 0.5;
 
@@ -18,7 +20,7 @@ pub(crate) enum Cause {
     Settings,
     Cluster,
     Failures,
-    /// Stages that only one of the runs has.
+    /// Stages that only one of the runs has, or far other numbers of rows from the same input.
     Plan,
     /// Time in which no task ran.
     Driver,
@@ -96,6 +98,9 @@ pub(super) fn divide(before: &StageFacts, after: &StageFacts, settings: &[Differ
         lay(&mut speed, Cause::Settings, waiting);
         lay(&mut evenness, Cause::Settings, crowding);
     }
+    let rows = of(&|it| it.rows) - data;
+    let by_rows = if rows.abs() > libm::log(OTHER_ROWS) { within(speed, rows) } else { 0.0 };
+    lay(&mut speed, Cause::Plan, by_rows);
     let (all_speed, toward) = (speed, |fact: fn(&StageFacts) -> f64| fact(after) - fact(before));
     let is_memory = toward(|it| it.spill / it.read.max(1.0)) * speed > 0.0
         && (before.spill.min(after.spill) == 0.0 || (of(&|it| it.spill) - data).abs() > SAME)

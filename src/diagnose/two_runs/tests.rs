@@ -62,3 +62,13 @@ fn two_doublings_share_the_blame_evenly() {
     };
     assert_eq!(blamed(both, None), [("data", 150.0), ("cluster", 150.0)]);
 }
+
+#[test]
+fn far_more_rows_from_the_same_input_are_the_plans_doing() {
+    let with_rows = |rows, facts| StageFacts { rows, ..facts };
+    let of_the_plan = |after| {
+        causes::divide(&with_rows(10.0, usual()), &after, &[])[causes::Cause::Plan as usize].round()
+    };
+    assert_eq!(of_the_plan(with_rows(1000.0, twice_the_work())), 100.0);
+    assert_eq!(of_the_plan(with_rows(15.0, twice_the_work())), 0.0);
+}

@@ -5,7 +5,6 @@ use super::{
     evidence::{count, seconds, share, size},
     those_that_hold, worst_of,
 };
-use crate::scenario::FailureCause;
 use crate::{
     diagnose::{
         Cause,
@@ -18,6 +17,7 @@ use crate::{
     dialect::Dialect,
     error::quoted,
     run::PinRecord,
+    scenario::FailureCause,
     units::Bytes,
     wording::{duration, percent, plural},
 };

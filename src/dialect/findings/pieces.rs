@@ -5,11 +5,10 @@ use super::{
     evidence::{count, seconds, share},
     those_that_hold,
 };
-use crate::diagnose::long_piece::FewKeys;
 use crate::{
     diagnose::{
         Cause,
-        long_piece::LongPiece,
+        long_piece::{FewKeys, LongPiece},
         piece_count::{TooFewPieces, TooManyPieces},
     },
     dialect::Dialect,

@@ -5,8 +5,6 @@ use super::{
     evidence::{count, seconds, share},
     those_that_hold,
 };
-use crate::diagnose::slow_machine::SlowMachine;
-use crate::scenario::OperatorKind;
 use crate::{
     diagnose::{
         Cause,
@@ -16,10 +14,11 @@ use crate::{
         idle_grant::IdleGrant,
         lost_work::RedoneWork,
         recorded::FailedRun,
+        slow_machine::SlowMachine,
     },
     dialect::Dialect,
     run::{Departure, Outcome},
-    scenario::{Actor, Resource},
+    scenario::{Actor, OperatorKind, Resource},
     wording::{self, duration, list, percent, plural},
 };
 

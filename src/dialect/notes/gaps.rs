@@ -17,7 +17,7 @@ impl Dialect {
     }
 
     fn left_out(self, count: u64) -> String {
-        let others = plural(count, &format!("other {}", self.application));
+        let others = plural(count, &format!("other {}", self.record));
         format!("These files also hold {others} that cannot be opened.")
     }
 

@@ -1,11 +1,10 @@
 //! A plan as Spark's settings.
 
 use super::code;
-use crate::scenario::SUBMIT_FLAGS;
 use crate::{
     dialect::{Change, Terms},
     improve::Pull,
-    scenario::{Manager, Output, Scenario, Setup},
+    scenario::{Manager, Output, SUBMIT_FLAGS, Scenario, Setup},
     units::{Bytes, Time},
     wording::count,
 };

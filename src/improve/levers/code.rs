@@ -1,7 +1,6 @@
 //! Changes to a real job that go to the cause of a finding.
 
-use super::memory::Heap;
-use super::{Case, Lever, Plan, Reach, each};
+use super::{Case, Lever, Plan, Reach, each, memory::Heap};
 use crate::{
     diagnose::{Cause, Facts, FindingId, FindingId::*},
     scenario::{FailureCause, Patch, Scenario, set},

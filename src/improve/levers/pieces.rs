@@ -1,13 +1,16 @@
 //! How the work is divided, and when its pieces go out.
 
-use crate::scenario::CountedBy;
 use std::collections::BTreeMap;
 
 use super::{Case, Lever, Plan, Pull, Reach, each, manager, memory::written, some};
 use crate::{
-    diagnose::{Cause, FindingId, FindingId::*},
+    diagnose::{
+        Cause,
+        FindingId::{self, *},
+    },
     scenario::{
-        self, FixedBy, LogEngine, Manager, Patch, PieceCount, Revise, Round, Scenario, set,
+        self, CountedBy, FixedBy, LogEngine, Manager, Patch, PieceCount, Revise, Round, Scenario,
+        set,
     },
     units::Bytes,
 };

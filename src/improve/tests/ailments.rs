@@ -68,3 +68,9 @@ fn a_python_function_in_tiny_tasks_is_put_down_to_their_number() {
     let study = study_of(imported("variations/udf-1000"));
     assert_eq!(json!(findings(study.described().unwrap())[0].id()), "too-many-pieces");
 }
+
+#[test]
+fn so_they_are_in_a_job_of_rdds() {
+    let study = study_of(imported("variations/rdd-500"));
+    assert_eq!(json!(findings(study.described().unwrap())[0].id()), "too-many-pieces");
+}

@@ -4,12 +4,11 @@
 //! it empties; in two, twice the slots move hardly more bytes a second. A database shows the second
 //! in one log too, if the cluster grew while it was read.
 
-use super::cores::Cores;
 use super::{
     Parts, Times,
+    cores::Cores,
     learn::{Counterpart, Counterparts},
 };
-use crate::scenario::OperatorKind;
 use crate::{
     logs::{
         measurements::{Attempt, Input, Stage},
@@ -17,7 +16,7 @@ use crate::{
         recording::{Locality, TaskMetrics},
         statistics::{mean, median, quantile},
     },
-    scenario::{self, Demand},
+    scenario::{self, Demand, OperatorKind},
     trial::tuned::storage,
     units::Bytes,
 };

@@ -10,14 +10,13 @@ use super::{
     fleet::Size,
     learn::{Counterpart, Counterparts},
 };
-use crate::scenario::CountedBy;
 use crate::{
     logs::{
         measurements::{Input, Measurements, Stage},
         notes::{Assumed, those},
         statistics::{median, quantile},
     },
-    scenario::{FixedBy, LogEngine, PieceCount, Revise, Sizing},
+    scenario::{CountedBy, FixedBy, LogEngine, PieceCount, Revise, Sizing},
     trial::tuned::counts,
     units::Bytes,
 };

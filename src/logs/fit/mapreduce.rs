@@ -1,12 +1,5 @@
 //! What is MapReduce's own: a launch for every attempt, and reducers that start before the maps end.
 
-use crate::{
-    scenario::Round,
-    trial::tuned::{short_tasks, spare_containers},
-    units::Bytes,
-};
-use std::collections::BTreeMap;
-
 use super::{Fleet, Times, learn};
 use crate::{
     logs::{
@@ -15,9 +8,9 @@ use crate::{
         recording::{History, MAP, Millis, Particulars, REDUCE, Shuffle, TaskEnd},
         statistics::{median, quantile},
     },
-    scenario::{Engine, MapReduce, Scenario},
-    trial::tuned::{launch, slow_start, thread_share},
-    units::Time,
+    scenario::{Engine, MapReduce, Round, Scenario},
+    trial::tuned::{launch, short_tasks, slow_start, spare_containers, thread_share},
+    units::{Bytes, Time},
 };
 
 /// Hadoop's default for `mapreduce.job.reduce.slowstart.completedmaps`.
@@ -105,9 +98,7 @@ fn launch(
         unhindered.iter().filter(|it| it.has_one_clock).count() >= launch::FEWEST_REDUCERS;
     let shuffles = unhindered.iter().filter(|it| it.has_one_clock || !is_sample);
     let until_fetched = median(shuffles.map(|it| (it.fetched - it.launched) as f64));
-    let until_reported = median(history.first_reports.iter().map(|&it| f64::from(it)));
-    let seen = until_fetched.into_iter().chain(until_reported).reduce(f64::min);
-    let seen = seen.or(history.masters_start.map(|it| it as f64)).unwrap_or(0.0);
+    let seen = until_fetched.or(history.masters_start.map(|it| it as f64)).unwrap_or(0.0);
     let runs = [run].into_iter().chain(others).filter_map(|other| {
         let (maps, reducers) = (stage(other, MAP)?, stage(other, REDUCE)?);
         let whole = reducers.attempts.iter().filter(|it| it.succeeded());
@@ -139,12 +130,9 @@ fn map_of_no_input(run: &Measurements) -> Option<f64> {
 /// By place: how long a piece's other attempts kept containers from the job. Copies take only those
 /// that are spare, and what is repeated for the reducers' sake is in their time already.
 fn repeats(stage: &Stage, maps_end: Millis) -> Vec<f64> {
-    let places: BTreeMap<_, _> =
-        stage.pieces.iter().map(|piece| piece.partition).zip(0..).collect();
     let mut times = vec![0.0; stage.pieces.len()];
-    for (number, attempt) in (0..).zip(&stage.attempts) {
-        let (place, task) = (places[&attempt.partition], attempt.task);
-        let piece: &Piece = &stage.pieces[place];
+    for ((number, attempt), place) in (0..).zip(&stage.attempts).zip(stage.places_of_attempts()) {
+        let (piece, task) = (&stage.pieces[place], attempt.task);
         let is_counted = number == piece.attempt
             || stage.attempt(piece).task.speculative
             || matches!(task.end, TaskEnd::Threw(_));
@@ -184,7 +172,7 @@ fn slow_start(run: &Measurements, fleet: &Fleet) -> f64 {
 /// The share of the containers that a stage had while its tasks queued, if the job left many unused.
 fn thread_share(run: &Measurements, fleet: &Fleet, stage: &Stage, maps_end: Millis) -> Option<f64> {
     let from = if stage.id == REDUCE { stage.started.max(maps_end) } else { stage.started };
-    let until = stage.first_attempts().into_values().map(|it| it.task.launched).max()?;
+    let until = stage.first_attempts().into_iter().map(|it| it.task.launched).max()?;
     (from < until && stage.attempts.iter().any(|it| it.end <= until)).then_some(())?;
     let share = |attempts: &mut dyn Iterator<Item = &Attempt>| {
         let held = attempts.map(|it| {
@@ -200,7 +188,7 @@ fn thread_share(run: &Measurements, fleet: &Fleet, stage: &Stage, maps_end: Mill
 /// Whether every task of each phase started before any had ended.
 fn had_room(run: &Measurements) -> bool {
     let is_one_wave = |stage: &Stage| {
-        let launches = stage.first_attempts().into_values().map(|it| it.task.launched);
+        let launches = stage.first_attempts().into_iter().map(|it| it.task.launched);
         launches.max() < stage.attempts.iter().map(|it| it.end).min()
     };
     let is_uber = matches!(run.particulars, Particulars::Hadoop(it) if it.is_uber);

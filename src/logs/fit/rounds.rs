@@ -1,13 +1,12 @@
 //! Writes each stage down as a round, from what the mechanisms made of it.
 
 use super::{Parts, Times, contention::Contention, counts::Counts, failure::Fatal};
-use crate::scenario::CLOSING_ROUND;
 use crate::{
     logs::{
         measurements::{Measurements, Stage, time},
         recording::TaskMetrics,
     },
-    scenario::{Column, Name, Round, RoundFailure},
+    scenario::{CLOSING_ROUND, Column, Name, Round, RoundFailure},
     trial::tuned::{closing, placement},
     units::{Bytes, Time},
 };
@@ -70,9 +69,7 @@ pub(super) fn of(
 /// are chance. Later tasks go wherever a slot comes free.
 fn placed_on(parts: &Parts, stage: &Stage) -> Option<std::sync::Arc<[u32]>> {
     let first_wave = parts.fleet.size_at(stage.started).slots as usize;
-    let firsts = stage.first_attempts();
-    let executors =
-        stage.pieces.iter().take(first_wave).map(|piece| firsts[&piece.partition].executor);
+    let executors = stage.first_attempts().into_iter().take(first_wave).map(|it| it.executor);
     let numbers = executors.map(|executor| parts.fleet.members[executor as usize].number);
     (placement::is_on() && parts.run.executors.len() > 1).then(|| numbers.collect())
 }

@@ -27,7 +27,11 @@ pub(super) fn of_stage(parts: &Parts, stage: &Stage, of_the_job: Time) -> Option
     let calls_python = stage.has(Kind::Python)
         || stage.has(Kind::PythonBatches)
         || (is_of_rdds && stage.has(Kind::Map) && parts.run.language == Some(Language::Python));
-    let inside = [(!is_of_rdds, task_cost::OF_SQL), (calls_python, task_cost::OF_PYTHON)];
+    let inside = [
+        (!is_of_rdds, task_cost::OF_SQL),
+        (calls_python, task_cost::OF_PYTHON),
+        (stage.has(Kind::Write), task_cost::OF_WRITING),
+    ];
     let inside: f64 = inside.into_iter().filter(|it| it.0).map(|it| it.1).sum();
     (task_cost::is_on() && inside > 0.0).then(|| of_the_job + time(inside))
 }

@@ -42,7 +42,7 @@ pub(super) fn fit(run: &Measurements, fleet: &Fleet) -> Waits {
 }
 
 fn wait(stage: &Stage, fleet: &Fleet) -> Option<f64> {
-    let launches = stage.first_attempts().into_values().map(|attempt| attempt.task.launched);
+    let launches = stage.first_attempts().into_iter().map(|attempt| attempt.task.launched);
     let last_launch = launches.max().filter(|&last| last > stage.started)?;
     let held = stage.attempts.iter().map(|attempt| {
         let from = attempt.task.launched.saturating_sub(Millis::from(attempt.lag));

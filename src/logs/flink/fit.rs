@@ -15,8 +15,11 @@ use crate::{
     units::{Bytes, Time},
 };
 
-/// The default of `heartbeat.timeout`, and the restart of the recorded job in docs/accuracy.md.
+/// The defaults of `heartbeat.timeout` and `heartbeat.interval`, and of the first back-off.
 const HEARTBEAT_TIMEOUT: Time = Time::from_whole_seconds(50);
+const HEARTBEAT_INTERVAL: Time = Time::from_whole_seconds(10);
+const BACK_OFF: Time = Time::from_whole_seconds(1);
+/// That of the recorded job in docs/accuracy.md.
 const RESTART: Time = Time(1_500_000);
 /// A source that is held back for more of its time than this was not taking all that it was offered.
 const HELD_BACK: f64 = 0.1;
@@ -24,6 +27,8 @@ const HELD_BACK: f64 = 0.1;
 const SKEWED: f64 = 1.5;
 /// In a shorter run, starting up is much of the busy time.
 const BRIEF: f64 = 300_000.0;
+/// With fewer bytes than this, a checkpoint's time is that of its messages.
+const LARGE_STATE: f64 = (10 << 20) as f64;
 const HOUR: Time = Time::from_whole_seconds(3600);
 
 fn time(millis: f64) -> Time {
@@ -97,7 +102,14 @@ fn fit(replies: &Replies) -> Result<Scenario, Error> {
             .zip(it.duration)
             .is_some_and(|(held, all)| held > HELD_BACK * all * f64::from(it.width))
     };
-    let has_state = replies.state.values().any(|it| it.1 > 0.0);
+    let (cluster, state) =
+        (cluster(replies, widest), replies.state.values().map(|it| it.1).sum::<f64>());
+    let has_restored = checkpoints.is_some_and(|it| it.restored > 0.0);
+    // A start that restored nothing does not show the loading, which is taken to be as fast as the saving.
+    let saving =
+        checkpoints.and_then(|it| it.slowest).filter(|_| !has_restored && state >= LARGE_STATE);
+    let state_rate =
+        saving.map(|millis| state / f64::from(cluster.workers) / millis.max(1.0) * 1000.0);
     let others = [
         (vertices.iter().any(|it| !replies.subtasks.contains_key(&it.id)), NoSubtasks),
         (
@@ -107,8 +119,8 @@ fn fit(replies: &Replies) -> Result<Scenario, Error> {
         (interval.is_some() && replies.pause.is_none(), NoPause),
         (
             interval.is_some()
-                && (has_state || replies.state.is_empty())
-                && checkpoints.is_none_or(|it| it.restored == 0.0),
+                && (state >= LARGE_STATE || replies.state.is_empty())
+                && !has_restored,
             NoRestore,
         ),
         (sources().any(is_held_back), HeldBack),
@@ -128,6 +140,7 @@ fn fit(replies: &Replies) -> Result<Scenario, Error> {
             .and_then(|it| interval.and(Some(time(it)))),
         restart: Some(starting.map_or(RESTART, time)),
         reload: Some(Reload::All),
+        state_rate: state_rate.map(|it| Bytes((it as u64).max(1))),
         scheduler: Some(if is_adaptive {
             Scheduler::FLINK_ADAPTIVE
         } else {
@@ -155,7 +168,7 @@ fn fit(replies: &Replies) -> Result<Scenario, Error> {
     let scenario = Scenario {
         version: VERSION,
         words: Some(Vocabulary::Flink),
-        cluster: cluster(replies, widest),
+        cluster,
         job: continuous,
         imported,
         ..Scenario::default()
@@ -171,12 +184,16 @@ fn cluster(replies: &Replies, widest: u32) -> Cluster {
     // The JobManager's copy of that setting need not be the TaskManagers'.
     let least = (!seen.is_empty()).then(|| widest.div_ceil(seen.len() as u32));
     let threads = stated.max(least).unwrap_or(1).clamp(1, limits::KEY_GROUPS.most as u32);
-    let timeout =
-        replies.settings.get("heartbeat.timeout").and_then(|text| match text.trim().parse() {
+    let setting = |key| {
+        replies.settings.get(key).and_then(|text| match text.trim().parse() {
             Ok(millis) => Some(time(f64::max(millis, 0.0))),
             Err(_) => Time::deserialize(serde_json::Value::from(text.as_str())).ok(),
-        });
-    let detection = Some(timeout.unwrap_or(HEARTBEAT_TIMEOUT));
+        })
+    };
+    let timeout = setting("heartbeat.timeout").unwrap_or(HEARTBEAT_TIMEOUT);
+    let interval = setting("heartbeat.interval").unwrap_or(HEARTBEAT_INTERVAL).min(timeout);
+    // The timeout runs from the last heartbeat, which is half an interval old on average.
+    let detection = Some(timeout - interval.scaled(0.5) + BACK_OFF);
     Cluster {
         workers: widest.div_ceil(threads),
         threads,

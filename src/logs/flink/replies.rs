@@ -8,7 +8,8 @@ use serde_json::Value;
 use crate::logs::read::lenient::short;
 
 /// The rest may hold secrets, and are never kept.
-const KEPT: [&str; 5] = [
+const KEPT: [&str; 6] = [
+    "heartbeat.interval",
     "heartbeat.timeout",
     "jobmanager.scheduler",
     "restart-strategy",

@@ -1,5 +1,7 @@
 //! An invented job, in the shape of Flink's replies. Two sources meet in a join, for 1,000 s.
 
+mod recorded;
+
 use std::io::Cursor;
 
 use serde_json::{Value, json};
@@ -98,9 +100,10 @@ fn the_busiest_subtask_gives_the_bottleneck_and_the_headroom() {
     );
     // Busy for 80% of the time, and paused for a thousandth of it.
     assert_eq!(stream["capacity"].as_f64().unwrap().round(), 4995.0);
-    // Down for 20 s and 10 s, and then 630 s of input to make up at a quarter of its rate.
+    // Noticed after 20 s less half a heartbeat, and started after 1 s and 10 s more. There are then
+    // 626 s of input to make up at a quarter of its rate.
     let recovery = stream["recovery"].as_f64().unwrap();
-    assert!((2550.0..2570.0).contains(&recovery), "{recovery}");
+    assert!((2535.0..2550.0).contains(&recovery), "{recovery}");
 }
 
 #[test]

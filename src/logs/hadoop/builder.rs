@@ -175,10 +175,7 @@ impl<'m> Builder<'m> {
                 let message = self.recording.task_messages.entry((stage, cause));
                 message.or_insert_with(|| trouble::gist(&event.error));
             }
-            (TaskEnd::Success, MAP) => {
-                self.history.first_reports.extend(event.first_report.filter(|&it| it > 0));
-            }
-            (TaskEnd::Success, _) => {
+            (TaskEnd::Success, REDUCE) => {
                 let master = self.masters.range(..=task.launched).next_back();
                 self.history.shuffles.extend(moment(event.fetched).map(|fetched| Shuffle {
                     launched: task.launched,

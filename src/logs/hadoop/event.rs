@@ -29,7 +29,6 @@ pub(super) struct Event {
     pub finished: Number,
     pub maps: Number,
     pub reducers: Number,
-    pub first_report: Option<u32>,
     pub is_uber: bool,
     pub metrics: TaskMetrics,
     /// How many values were gone through.
@@ -49,7 +48,6 @@ enum Place {
     CounterValue,
     Text(fn(&mut Event) -> &mut String),
     Number(fn(&mut Event) -> &mut Number),
-    Progress,
     Uber,
     Elsewhere,
 }
@@ -89,7 +87,7 @@ impl Place {
             (Self::Body, "finishTime") => Self::Number(|it| &mut it.finished),
             (Self::Body, "totalMaps") => Self::Number(|it| &mut it.maps),
             (Self::Body, "totalReduces") => Self::Number(|it| &mut it.reducers),
-            (Self::Body, "clockSplits") => Self::Progress,
+
             (Self::Body, "uberized") => Self::Uber,
             (Self::Body, "counters") | (Self::Counters, "groups" | "counts") => Self::Counters,
             (Self::Counters, "name") => Self::CounterName,
@@ -176,7 +174,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
         match (self.place, event.counter) {
             (Place::Number(field), _) => *field(event) = value,
             (Place::CounterValue, Some(enter)) => enter(&mut event.metrics, value),
-            (Place::Progress, _) => _ = event.first_report.get_or_insert(value.count()),
+
             _ => {}
         }
         Ok(())

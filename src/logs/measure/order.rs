@@ -1,12 +1,11 @@
 //! Which stages waited for which, and how long the driver took in between.
 
-use crate::logs::recording::Executor;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{occupancy::Occupancy, stages::StageRun};
 use crate::logs::{
     measurements::Stage,
-    recording::{Batch, Millis, Recording},
+    recording::{Batch, Executor, Millis, Recording},
     statistics::median,
 };
 

@@ -1,10 +1,9 @@
 //! The rules that the application ran under: its settings, with the defaults of its Spark version.
 
 use super::Input;
-use crate::scenario::Submission;
 use crate::{
     logs::recording::{Loss, Master, Query, Recording, Settings},
-    scenario::{LogEngine, Manager, Output},
+    scenario::{LogEngine, Manager, Output, Submission},
     units::{Bytes, Time},
 };
 

@@ -17,6 +17,10 @@ pub(crate) enum LogError {
     Damaged {
         name: String,
     },
+    /// It lacks the directory that ends a zip.
+    CutZip {
+        name: String,
+    },
     Unreadable {
         name: String,
         cause: String,
@@ -56,7 +60,8 @@ impl fmt::Display for LogError {
             Self::Damaged { name } => {
                 write!(out, "{name} is damaged or cut short before any job: copy it again.")
             }
-            Self::Unreadable { name, cause } => write!(out, "{name} could not be read: {cause}."),
+            Self::CutZip { name } => write!(out, "{name} is a zip whose end is missing, and with it the list of its files: copy it again."),
+Self::Unreadable { name, cause } => write!(out, "{name} could not be read: {cause}."),
             Self::NotOneEventALine => out.write_str(
                 "No job could be read, since the log does not hold one valid event a line: use it \
                  as Spark wrote it, not edited, indented or made into an array.",

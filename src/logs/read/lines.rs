@@ -1,59 +1,85 @@
 //! Cuts text into lines, and finds a line's event name without parsing it.
 
-use std::io::BufRead;
+use std::io::Read;
 
-use memchr::{memchr, memchr2, memmem};
+use memchr::{memchr, memchr2, memmem, memrchr2};
 
 use super::{Limit, LogError, meter::Meter};
 
-pub(in crate::logs) enum Line<'a> {
-    Whole(&'a [u8]),
-    /// Too long to hold: this is its start.
-    Enormous(&'a [u8]),
+const BLOCK_BYTES: usize = 1 << 20;
+
+/// A stream as blocks of whole lines, which can be parsed side by side. Of a line that is too long
+/// to hold, a block has only the start, which is still over the limit.
+pub(in crate::logs) struct Blocks<'a> {
+    input: &'a mut dyn Read,
+    meter: &'a Meter,
+    /// The start of a line that the last block did not finish.
+    begun: Vec<u8>,
+    /// The length so far of a line whose rest is being passed over.
+    passing: Option<u64>,
 }
 
-pub(in crate::logs) fn each_line(
-    input: &mut dyn BufRead,
-    meter: &Meter,
-    take: &mut dyn FnMut(Line) -> Result<(), LogError>,
-) -> Result<(), LogError> {
-    let most_held = meter.bound(Limit::NeededLineBytes);
-    // Only a line that crosses the end of the input's buffer is copied.
-    let mut held = Vec::new();
-    let mut length = 0;
-    let mut after_return = false;
-    loop {
-        let buffer = input.fill_buf().unwrap_or_default();
-        if std::mem::take(&mut after_return) && buffer.starts_with(b"\n") {
-            input.consume(1);
-            continue;
-        }
-        let end = memchr2(b'\n', b'\r', buffer);
-        let piece = &buffer[..end.unwrap_or(buffer.len())];
-        let last = buffer.is_empty();
-        let was_held = length <= most_held;
-        length += piece.len() as u64;
-        meter.check(Limit::AnyLineBytes, length)?;
-        if was_held && (end.is_none() || !held.is_empty()) {
-            held.extend_from_slice(piece);
-        }
-        let text = if held.is_empty() { piece } else { &held };
-        if was_held && length > most_held {
-            take(Line::Enormous(trimmed(text)))?;
-        } else if was_held && (end.is_some() || last) {
-            take(Line::Whole(trimmed(text)))?;
-        }
-        if last {
+impl<'a> Blocks<'a> {
+    pub fn of(input: &'a mut dyn Read, meter: &'a Meter) -> Self {
+        Self { input, meter, begun: Vec::new(), passing: None }
+    }
+
+    /// Fills `block`, which may be one that has been used. It is left empty at the end.
+    pub fn fill(&mut self, block: &mut Vec<u8>) -> Result<(), LogError> {
+        let mut held = self.begun.len();
+        block.resize(block.len().max(held), 0);
+        block[..held].copy_from_slice(&std::mem::take(&mut self.begun));
+        loop {
+            let (from, mut until) = (held, held + self.read_at(block, held));
+            if until == from {
+                block.truncate(held);
+                return Ok(());
+            }
+            if let Some(length) = self.passing.take() {
+                let end = memchr2(b'\n', b'\r', &block[..until]);
+                let length = length + end.unwrap_or(until) as u64;
+                self.meter.check(Limit::AnyLineBytes, length)?;
+                self.passing = end.is_none().then_some(length);
+                block.copy_within(end.unwrap_or(until)..until, 0);
+                until -= end.unwrap_or(until);
+            }
+            held = until;
+            if let Some(end) = memrchr2(b'\n', b'\r', &block[from..until]) {
+                self.begun = block[from + end + 1..until].to_vec();
+                held = from + end + 1;
+            } else if held as u64 > self.meter.bound(Limit::NeededLineBytes) {
+                self.passing = Some(held as u64);
+            } else {
+                continue;
+            }
+            block.truncate(held);
             return Ok(());
         }
-        let used = piece.len() + usize::from(end.is_some());
-        after_return = end.is_some_and(|end| buffer[end] == b'\r');
-        input.consume(used);
-        if end.is_some() {
-            held.clear();
-            length = 0;
-        }
     }
+
+    /// A decoder gives little at a time, and only room that is new has to be cleared.
+    fn read_at(&mut self, block: &mut Vec<u8>, at: usize) -> usize {
+        let mut count = 0;
+        while count < BLOCK_BYTES {
+            let room = if block.len() < BLOCK_BYTES / 2 { count.max(4096) } else { BLOCK_BYTES };
+            block.resize(block.len().max(at + count + room), 0);
+            match self.input.read(&mut block[at + count..][..room]) {
+                Ok(0) | Err(_) => break,
+                Ok(read) => count += read,
+            }
+        }
+        count
+    }
+}
+
+/// Without their ends, which may be those of any system.
+pub(in crate::logs) fn of_block(mut rest: &mut [u8]) -> impl Iterator<Item = &mut [u8]> {
+    std::iter::from_fn(move || {
+        let end = memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+        let next = end + if rest[end..].starts_with(b"\r\n") { 2 } else { 1 };
+        let line = rest.split_off_mut(..next.min(rest.len())).filter(|it| !it.is_empty())?;
+        Some(&mut line[..end])
+    })
 }
 
 /// Whether any line of `head` is a Spark event. The first may be a note, or cut.

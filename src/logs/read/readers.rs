@@ -2,12 +2,14 @@
 
 use std::io::BufRead;
 
-use super::{LogError, lines, meter::Meter};
+use super::{LogError, lenient::short, lines, meter::Meter};
 use crate::logs::{
     flink, hadoop,
     recording::{Gap, Recording},
     spark,
 };
+
+const MOST_NAMED: usize = 5;
 
 /// A file that an engine wrote.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,8 +32,8 @@ pub(in crate::logs) struct Readers<'m> {
     /// Its logs may come in several files.
     spark: spark::Reader<'m>,
     flink: flink::Reader,
-    /// Jobs that were each whole in one file.
-    whole: Vec<Result<Recording, LogError>>,
+    /// Jobs that were each whole in one file, with its name.
+    whole: Vec<(String, Result<Recording, LogError>)>,
     latest: Option<Log>,
     files_read: usize,
 }
@@ -57,7 +59,10 @@ impl<'m> Readers<'m> {
             Log::Spark if !self.spark.read(name, input)? => return Ok(()),
             Log::Spark => {}
             Log::Flink => self.flink.read(name, input, self.meter)?,
-            Log::Hadoop(encoding) => self.whole.extend(hadoop::read(encoding, input, self.meter)?),
+            Log::Hadoop(encoding) => {
+                let jobs = hadoop::read(encoding, input, self.meter)?;
+                self.whole.extend(jobs.into_iter().map(|job| (short(name), job)));
+            }
         }
         (self.latest, self.files_read) = (Some(log), self.files_read + 1);
         Ok(())
@@ -67,21 +72,34 @@ impl<'m> Readers<'m> {
     pub fn note(&mut self, gap: Gap) {
         match (self.latest, self.whole.last_mut()) {
             (Some(Log::Spark), _) => self.spark.note(gap),
-            (Some(Log::Hadoop(_)), Some(Ok(job))) if !job.gaps.contains(&gap) => job.gaps.push(gap),
+            (Some(Log::Hadoop(_)), Some((_, Ok(job)))) if !job.gaps.contains(&gap) => {
+                job.gaps.push(gap)
+            }
             _ => {}
         }
     }
 
-    /// Applications that cannot be simulated are left out with a word, unless none can.
-    pub fn finish(self) -> Result<Vec<Recording>, LogError> {
-        let mut recordings = Vec::new();
-        let (mut refusal, mut count) = (LogError::NoJobs, 0);
-        for log in self.spark.finish().chain(self.whole).chain(self.flink.finish()) {
+    /// Applications that cannot be simulated are left out with a word, unless none can. So are the
+    /// `unopened` files, unless one is a part of a log that was read.
+    pub fn finish(mut self, unopened: Vec<(String, LogError)>) -> Result<Vec<Recording>, LogError> {
+        let (mut recordings, mut refusal, mut reasons) = (Vec::new(), LogError::NoJobs, Vec::new());
+        for (name, reason) in unopened {
+            if !self.spark.note_of_part(&name, Gap::DamagedFile { name: short(&name) }) {
+                reasons.push(reason.to_string());
+            }
+        }
+        let flinks = self.flink.finish().map(|job| ("A Flink job".into(), job));
+        for (name, log) in self.spark.finish().chain(self.whole).chain(flinks) {
             match log {
                 Ok(recording) => recordings.push(recording),
-                Err(LogError::NoJobs) => count += 1,
                 Err(over @ LogError::Over(_)) => return Err(over),
-                Err(other) => (refusal, count) = (other, count + 1),
+                Err(other) => {
+                    reasons.push(match other {
+                        LogError::Damaged { .. } => other.to_string(),
+                        _ => format!("{name}: {other}"),
+                    });
+                    refusal = if other == LogError::NoJobs { refusal } else { other };
+                }
             }
         }
         // Of copies of one log, such as an archive beside its contents, the fullest stays.
@@ -92,15 +110,10 @@ impl<'m> Readers<'m> {
         recordings
             .sort_by_cached_key(|it| (identity(it), usize::MAX - it.tasks.len(), it.gaps.len()));
         recordings.dedup_by(|a, b| a.application.id.is_some() && identity(a) == identity(b));
-        let left_out = (count > 0).then(|| match &refusal {
-            LogError::Damaged { .. } => LogError::Damaged { name: "One".into() }.to_string(),
-            refusal => refusal.to_string(),
-        });
-        for recording in &mut recordings {
-            recording
-                .gaps
-                .extend(left_out.clone().map(|reason| Gap::OthersLeftOut { count, reason }));
-        }
+        let count = reasons.len() as u64;
+        reasons.truncate(MOST_NAMED);
+        let left_out = (count > 0).then(|| Gap::OthersLeftOut { count, reason: reasons.join(" ") });
+        recordings.iter_mut().for_each(|it| it.gaps.extend(left_out.clone()));
         if recordings.is_empty() { Err(refusal) } else { Ok(recordings) }
     }
 }

@@ -18,8 +18,6 @@ pub(crate) struct History {
     pub is_uber: bool,
     /// Of each reducer that succeeded.
     pub shuffles: Vec<Shuffle>,
-    /// How long each map that succeeded took over the first twelfth of its work.
-    pub first_reports: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

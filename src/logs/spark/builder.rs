@@ -8,20 +8,21 @@ mod jobs;
 mod plans;
 mod tasks;
 
-use crate::logs::recording::Command;
 use std::collections::HashMap;
+
 use std::collections::btree_map::{BTreeMap, Entry};
 
 use serde_json::from_str;
 
 use super::{
-    events::{ApplicationEvent, Kind, Parser},
+    events::{ApplicationEvent, Kind},
     operators::language,
+    parsed::{self, Line},
 };
 use crate::{
     logs::{
         read::{Limit, LogError, lenient::Moment, meter::Meter},
-        recording::{Gap, Job, Millis, Query, Rdd, Recording, Settings, Stage},
+        recording::{Command, Gap, Job, Millis, Query, Rdd, Recording, Settings, Stage},
     },
     scenario::Language,
 };
@@ -113,12 +114,15 @@ impl<'m> Builder<'m> {
         }
     }
 
-    pub fn event(&mut self, kind: Kind, line: &[u8], parser: &mut Parser) -> Taken {
+    pub fn event(&mut self, kind: Kind, line: &Line) -> Taken {
+        if let Some(task) = &line.task {
+            return self.task(kind, task);
+        }
         if kind != Kind::PlanUpdate {
-            self.parsed_event(kind, &parser.json(kind, line))?;
+            self.parsed_event(kind, &parsed::json(kind, line.text))?;
         }
         if matches!(kind, Kind::QueryStart | Kind::PlanUpdate) {
-            self.plan(kind, line);
+            self.plan(kind, line.text);
         }
         Ok(())
     }

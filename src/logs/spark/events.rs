@@ -2,10 +2,8 @@
 //!
 //! Every field is optional, since each comes and goes with Spark's versions.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use memchr::memmem::{Finder, FinderRev};
 use serde::{Deserialize, de::IgnoredAny};
 
 use crate::logs::read::lenient::{Amount, Moment, Number, Text};
@@ -82,67 +80,6 @@ impl Kind {
                 | Self::DriverMetrics
                 | Self::BatchDone
         )
-    }
-}
-
-/// Cuts the bulk of a line out before it is parsed: most of a log's bytes are accumulables and SQL
-/// plans. The markers cannot occur inside a JSON string, where quotes are escaped.
-pub(super) struct Parser {
-    task_bulk: Bulk,
-    query_bulk: Bulk,
-    /// Among a task's bulk, and worth less than parsing all that lies around it.
-    heap: FinderRev<'static>,
-    cut: Vec<u8>,
-}
-
-/// More than an executor's metrics take, at the end of a task's bulk.
-const EXECUTOR_METRICS_BYTES: usize = 1000;
-
-struct Bulk {
-    from: Finder<'static>,
-    until: FinderRev<'static>,
-    /// Ends the objects that end within the bulk.
-    closing: &'static [u8],
-}
-
-impl Parser {
-    pub fn new() -> Self {
-        let bulk = |from: &'static str, until: &'static str, closing: &'static str| Bulk {
-            from: Finder::new(from),
-            until: FinderRev::new(until),
-            closing: closing.as_bytes(),
-        };
-        Self {
-            task_bulk: bulk(r#","Accumulables":["#, r#","Task Metrics":"#, "}"),
-            query_bulk: bulk(r#","details":"#, r#","time":"#, ""),
-            heap: FinderRev::new(r#""JVMHeapMemory":"#),
-            cut: Vec::new(),
-        }
-    }
-
-    /// The JSON to parse for a line. Before Spark 3.0 its text was in the driver's own charset.
-    pub fn json<'a>(&'a mut self, kind: Kind, line: &'a [u8]) -> Cow<'a, str> {
-        let bulk = match kind {
-            // Where the name is not first, a tool has reordered the fields.
-            _ if !line.starts_with(br#"{"Event":""#) => None,
-            Kind::TaskEnd => Some(&self.task_bulk),
-            Kind::QueryStart => Some(&self.query_bulk),
-            _ => None,
-        };
-        let kept = bulk.and_then(|bulk| {
-            let (head, rest) = line.split_at(bulk.from.find(line)?);
-            let (dropped, tail) = rest.split_at(bulk.until.rfind(rest)?);
-            let last = &dropped[dropped.len().saturating_sub(EXECUTOR_METRICS_BYTES)..];
-            let heap = self.heap.rfind(last).map_or(&[][..], |at| &last[at..]);
-            let heap = heap.split(|byte| b",}".contains(byte)).next().unwrap_or_default();
-            Some([head, bulk.closing, if heap.is_empty() { b"" } else { b"," }, heap, tail])
-        });
-        let line = kept.map_or(line, |pieces| {
-            self.cut.clear();
-            pieces.iter().for_each(|piece| self.cut.extend_from_slice(piece));
-            &self.cut
-        });
-        str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
     }
 }
 

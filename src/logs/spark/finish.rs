@@ -123,6 +123,7 @@ fn order_tasks(recording: &mut Recording, places: &[Option<u32>]) {
             _ => {}
         }
     }
+    recording.tasks.shrink_to_fit();
     // An unstable sort needs no second copy of the tasks.
     recording.tasks.sort_unstable_by_key(|task| {
         (task.launched, task.stage, task.stage_attempt, task.index, task.attempt)

@@ -11,11 +11,13 @@ use super::{
     operators::{self, Role},
     tables,
 };
-use crate::logs::{
-    read::lenient::Text,
-    recording::{Partitioning, Table},
+use crate::{
+    logs::{
+        read::lenient::Text,
+        recording::{Partitioning, Table},
+    },
+    scenario::{JoinSide, OperatorKind},
 };
-use crate::scenario::{JoinSide, OperatorKind};
 
 /// Those that come later in a plan are passed over.
 const MOST_NODES: usize = 500_000;

@@ -202,3 +202,17 @@ fn a_stage_that_seems_to_redo_a_later_one_keeps_its_attempts() {
     log.tasks.iter_mut().for_each(|task| task.metrics.shuffle_write_bytes = 1);
     assert_eq!(whole(&log).run.attempts.len(), 3);
 }
+
+#[test]
+fn a_job_that_is_nearly_all_driver_time_is_told_so_even_on_one_executor() {
+    let causes = |second_job: u64| {
+        let mut log = cluster(&[0]);
+        add_job(&mut log, 0, &[(0, 0, 1)]);
+        add_job(&mut log, second_job, &[(0, second_job, second_job + 1)]);
+        log.stages.iter_mut().for_each(|it| it.operators.push(Default::default()));
+        let found = crate::diagnose::findings(&whole(&log).run);
+        Vec::from_iter(found.into_iter().map(|it| it.cause))
+    };
+    assert_eq!(causes(30), [Some(crate::diagnose::Cause::Coordinator)]);
+    assert_eq!(causes(5), []);
+}

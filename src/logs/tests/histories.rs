@@ -147,12 +147,11 @@ fn two_runs_are_compared_in_hadoops_words() {
 }
 
 #[test]
-fn a_long_shuffle_is_fetching_where_the_maps_show_a_shorter_launch() {
+fn the_first_twelfth_of_a_maps_progress_is_not_taken_for_its_launch() {
     let mut history = History::new(1, 1);
     let ends = json!({ "finishTime": at(15), "clockSplits": [2000, 700] });
-    history.start("m_0_0", 5).step("m_0_0", "FINISHED", ends).reduce("r_0_0", [15, 27, 57]);
-    let import = history.end("JOB_FINISHED", 57).import();
-    assert_eq!((launch(&import), import.scenario.job.rounds[1].fetching), (2.0, Some(0.25)));
+    history.start("m_0_0", 5).step("m_0_0", "FINISHED", ends).reduce("r_0_0", [15, 21, 57]);
+    assert_eq!(launch(&history.end("JOB_FINISHED", 57).import()), 6.0);
 }
 
 #[test]

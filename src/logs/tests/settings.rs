@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::{real_clusters::check_out, scores::*, *};
 use crate::fixture::imported;
 
+const HELD_OUT: [&str; 3] = ["report", "heap", "window"];
 /// The recorder's own setting for how much data a job reads.
 const FILES: &str = "spark.orders.files";
 
@@ -54,7 +55,13 @@ fn ours(of_data: bool) -> Vec<Prediction> {
             what_if.job.scale = of_data.then(|| files(to) / files(from));
             print!("{} to {}", from.name, to.name);
             let same = [("no change", from.elapsed_seconds)];
-            made.push(Prediction::of(&from.series, false, &what_if, to.elapsed_seconds, &same));
+            made.push(Prediction::of(
+                &from.series,
+                HELD_OUT.contains(&&*from.series),
+                &what_if,
+                to.elapsed_seconds,
+                &same,
+            ));
         }
     }
     made

@@ -4,11 +4,10 @@ use super::{
     Basis, Plan, Point, Results, Sample, Subject,
     curve::{self, Curve},
 };
-use crate::figure::Brief;
 use crate::{
     dialect::Dialect,
     error::{Error, quoted},
-    figure::{Anchor, Axis, Figure, Key, Listing, Mark, Panel, Spot, Stroke, Tone, Unit},
+    figure::{Anchor, Axis, Brief, Figure, Key, Listing, Mark, Panel, Spot, Stroke, Tone, Unit},
     order,
     run::RoundRecord,
     scenario::{FixedBy, LogEngine, Patch, Scenario, limits, set, unset},

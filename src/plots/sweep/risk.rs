@@ -48,7 +48,8 @@ pub(in crate::plots) fn plan(basis: &Basis) -> Result<Plan, Error> {
         patches: vec![set("cluster.provider.on_demand", x)],
     };
     let points = order::set_of(steps.chain([current])).into_iter().map(share).map(point).collect();
-    let (deadline, seeds) = (basis.options.deadline, odds::seeds_for_a_spread(basis.run));
+    let (deadline, seeds) =
+        (basis.options.deadline, odds::seeds_for_a_spread(basis.scenario, basis.run));
     let subject = OnDemand { machines, current: share(current), deadline, seeds };
     Ok(Plan { own_seeds: Some(seeds), ..Plan::new(points, subject) })
 }

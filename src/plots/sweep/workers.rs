@@ -64,7 +64,7 @@ pub(in crate::plots) fn plan(basis: &Basis) -> Result<Plan, Error> {
     let (counts, alternative) = (WorkerCounts::of(scenario, run), Alternative::of(scenario));
     let (all, search) = match options.deadline {
         Some(deadline) if scenario.has_chance() => {
-            let seeds = odds::affordable_seeds(run, MOST_SEEDS);
+            let seeds = odds::affordable_seeds(basis.scenario, run, MOST_SEEDS);
             (counts.all(), Some(Search::new(deadline, seeds, counts.far)))
         }
         Some(deadline) => (counts.for_deadline(runner, deadline), None),

@@ -1,15 +1,11 @@
 //! What the page says of one run, simulated or recorded.
 
-use crate::{
-    dialect::NO_FINDINGS,
-    report::{Report, answer::Answer},
-};
 use serde::Serialize;
 
 use crate::{
-    dialect::Dialect,
-    dialect::money,
+    dialect::{Dialect, NO_FINDINGS, money},
     plots::Kind,
+    report::{Report, answer::Answer},
     run::{Outcome, Run},
     scenario::{Engine, Scenario},
     trial::{Measure, Measures, Status, bill::Bill, stream::Headroom},

@@ -1,8 +1,8 @@
 //! One row for each round that ran.
 
-use crate::dialect::{round_name, telling_site};
 use crate::{
     diagnose::stretches::Stretch,
+    dialect::{round_name, telling_site},
     figure::{Cell, Unit},
     order,
     run::{Attempt, Fate, Run},

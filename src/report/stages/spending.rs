@@ -1,15 +1,15 @@
 //! All that was paid, in five parts.
 
-use crate::{dialect::money, order, trial::bill::Bill, wording::plural};
 use serde::Serialize;
 
 use crate::{
     diagnose::stretches::Stretch,
-    dialect::Dialect,
+    dialect::{Dialect, money},
+    order,
     run::Run,
     scenario::Scenario,
-    trial::{cost, measure::Measure},
-    wording::percents,
+    trial::{bill::Bill, cost, measure::Measure},
+    wording::{percents, plural},
 };
 
 const BAR_WIDTH: f64 = 60.0;

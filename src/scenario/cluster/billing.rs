@@ -20,8 +20,10 @@ section! {
         pub gib_hour: Option<f64>,
         /// What one machine costs for an hour in which any worker is on it.
         pub machine_hour: Option<f64>,
-        /// With either size, workers are billed as packed onto as few such machines as hold them.
+        /// With this or `machine_memory`, workers are billed as packed onto as few such machines as
+        /// hold them.
         pub machine_cores: Option<u32>,
+        /// The same by memory.
         pub machine_memory: Option<Bytes>,
         /// What the coordinator costs for an hour. It is never discounted.
         pub coordinator_hour: Option<f64>,

@@ -99,7 +99,7 @@ fn continuous_job(job: &Job) -> Result<(), Error> {
     each(&job.operators, "operators", |written| {
         new_name(&written.name, &mut names)?;
         changes += written.width_changes.len() as u64;
-        limits::CHANGES.check(changes, "width_changes")?;
+        limits::WIDTH_CHANGES.check(changes, "width_changes")?;
         operator(written, job.key_groups())?;
         volume = written.volume.unwrap_or(volume) * written.output_ratio.unwrap_or(1.0);
         require(volume <= 1e9, "output_ratio", "makes over a billion records of each one put in")

@@ -1,6 +1,5 @@
 //! An attempt's start and its end.
 
-use crate::units::Bytes;
 use std::ops::Range;
 
 use super::{BatchJob, Piece, costs::Setting, demands, moves::Cargo};
@@ -12,7 +11,7 @@ use crate::{
         fleet::{Message, Use},
         ids::{Id, RoundId, Slot, WorkerId},
     },
-    units::Time,
+    units::{Bytes, Time},
 };
 
 impl BatchJob<'_> {

@@ -38,6 +38,7 @@ impl BatchJob<'_> {
         let first_hold = self.slow_start.as_ref().and_then(|it| it.first_hold(round));
         RoundRecord {
             logged: None,
+            piece_cost: node.written.piece_cost.unwrap_or_default(),
             plan: node.written.plan.clone(),
             is_rewritten: node.written.work_share.is_some(),
             name: node.name.clone(),

@@ -5,14 +5,13 @@ mod listed;
 mod recut;
 mod sized;
 
-use crate::scenario::Pace;
 use std::cell::Cell;
 
 use super::memory::Need;
 use crate::{
     error::Error,
     scenario::{
-        Column, FixedBy, PieceCount, PieceMemory, Round, RoundFailure, Scenario,
+        Column, FixedBy, Pace, PieceCount, PieceMemory, Round, RoundFailure, Scenario,
         graph::{Graph, RoundNode},
         limits,
     },

@@ -35,6 +35,10 @@ impl Layout {
         Self { shares_slots, key_groups, widths, threads: owners.len() as u32, workers, owners }
     }
 
+    pub fn is_as_wide_as(&self, other: &Self) -> bool {
+        (&self.widths, self.threads) == (&other.widths, other.threads)
+    }
+
     pub fn uses(&self, worker: WorkerId) -> bool {
         self.workers.binary_search(&worker).is_ok()
     }

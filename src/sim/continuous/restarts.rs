@@ -57,7 +57,7 @@ impl ContinuousJob<'_> {
     pub(super) fn stop(&mut self, cause: StopCause, down: Time) {
         let deployment = self.deployment.take();
         if !matches!(self.phase, Phase::Restarting { .. }) {
-            self.last_ran = deployment.map(|deployment| deployment.layout);
+            self.last_ran = deployment;
             self.end_stint();
             let rolled_back = self.flow.roll_back(self.now, self.record.as_mut());
             let (at, resumed, moved_share, loaded) = (self.now, None, 0.0, Bytes::ZERO);
@@ -121,10 +121,16 @@ impl ContinuousJob<'_> {
         let job = self.job;
         let ready = self.ready.iter().map(|&worker| (worker, self.fleet.life(worker).threads));
         let layout = Layout::new(job, self.widths(), ready);
-        let (capacity, bottleneck) = layout.capacity(&self.work_of_operators);
+        let (capacity, bottleneck) = match &self.last_ran {
+            // A long job mostly restarts as it was, and this is most of what a restart takes.
+            Some(last) if last.layout.is_as_wide_as(&layout) => (last.capacity, last.bottleneck),
+            _ => layout.capacity(&self.work_of_operators),
+        };
         let sustained = capacity * job.working_share();
         let (mut moved_share, mut loaded) = (0.0, Bytes::ZERO);
-        if let Some(last) = &self.last_ran {
+        let is_wanted = self.record.is_some() || job.state_rate.is_some();
+        if let Some(Deployment { layout: last, .. }) = self.last_ran.as_ref().filter(|_| is_wanted)
+        {
             for (place, operator) in job.operators.iter().enumerate() {
                 let moved =
                     last.moved_share(&layout, place, |worker| self.fleet.is_present(worker));

@@ -4,7 +4,9 @@ use super::{Doubt, Reason};
 use crate::{
     scenario::{Provenance, Release, Scenario},
     sim,
-    trial::tuned::{doubt_of_counts, doubt_of_failure, doubt_of_rewriting, doubt_of_spill},
+    trial::tuned::{
+        doubt_of_counts, doubt_of_failure, doubt_of_rewriting, doubt_of_spill, doubt_of_the_heap,
+    },
     units::Time,
 };
 
@@ -28,7 +30,12 @@ pub(super) fn doubts(scenario: &Scenario, change: f64) -> Vec<Doubt> {
         || delays < log.evidence.delays;
     let rewritten = is_rewritten
         .then(|| Doubt::either_way(doubt_of_rewriting::SHARE * change.abs(), Reason::Rewritten));
-    [counts, rewritten, spill, failure].into_iter().flatten().collect()
+    let heap = scenario.cluster.memory.as_ref().zip(log.heap).map(|(memory, had)| {
+        let doublings = libm::log2(memory.size.0.max(1) as f64 / had.0.max(1) as f64).abs();
+        let far = doublings.min(doubt_of_the_heap::MOST_DOUBLINGS);
+        Doubt::either_way(doubt_of_the_heap::FOR_EACH_DOUBLING * far, Reason::OtherHeap)
+    });
+    [counts, heap, rewritten, spill, failure].into_iter().flatten().collect()
 }
 
 /// How far the rounds' counts are from the recorded ones, weighed by their work.

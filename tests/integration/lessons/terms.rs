@@ -71,22 +71,3 @@ fn the_glossary_leads_to_lessons() {
         assert!(lessons.iter().any(|lesson| term["lesson"] == lesson.id), "{term}");
     }
 }
-
-#[test]
-fn the_manuals_table_of_words_is_the_glossary() {
-    const HEADING: &str =
-        "| Our word | Meaning | Spark | Flink | MapReduce |\n|---|---|---|---|---|\n";
-    let row = |term: &Value| {
-        let cells = ["term", "meaning", "spark", "flink", "mapreduce"];
-        format!("| {} |\n", cells.map(|cell| term[cell].as_str().unwrap_or("–")).join(" | "))
-            .replace(['[', ']'], "")
-    };
-    let rows: String = glossary().iter().map(row).collect();
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/words.md");
-    let page = std::fs::read_to_string(path).unwrap();
-    let (introduction, listed) = page.split_once(HEADING).unwrap();
-    if std::env::var_os("UPDATE_SCHEMA").is_some() {
-        return std::fs::write(path, format!("{introduction}{HEADING}{rows}")).unwrap();
-    }
-    assert!(listed == rows, "run UPDATE_SCHEMA=1 cargo test lessons");
-}

@@ -68,10 +68,34 @@ fn a_zip_in_a_gzip_in_a_zip_is_found_among_litter() {
 #[test]
 fn a_cut_archive_says_so() {
     let whole = zip(&[("log", sample().as_bytes())]);
-    assert_eq!(refusal(&whole[..whole.len() - 30]), LogError::Damaged { name: "file".into() });
+    assert_eq!(refusal(&whole[..whole.len() - 30]), LogError::CutZip { name: "file".into() });
     let whole = tar(&[("log", sample().as_bytes())]);
     let cut = recording(&whole[..512 + parts()[0].len() + 20]);
     assert!(cut.gaps.contains(&Gap::Truncated));
+}
+
+#[test]
+fn members_that_cannot_be_read_are_named_and_not_blamed_on_the_log_beside_them() {
+    let (log, broken) = (sample(), [0x1f, 0x8b, 7, 7, 7]);
+    let members = [("a.gz", &broken[..]), ("b.rar", b"Rar!1"), ("log", log.as_bytes())];
+    let gaps = recording(zip(&members)).gaps;
+    let [Gap::OthersLeftOut { count: 2, reason }] = &gaps[..] else { panic!("{gaps:?}") };
+    assert!(reason.starts_with("a.gz is damaged") && reason.contains("b.rar is a RAR"), "{reason}");
+
+    let parts = [("events_1_app", log.as_bytes()), ("events_2_app.gz", &broken)];
+    assert_eq!(recording(zip(&parts)).gaps, [Gap::DamagedFile { name: "events_2_app.gz".into() }]);
+}
+
+#[test]
+fn a_log_reads_the_same_wherever_its_blocks_end_and_on_one_thread() {
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let [first, second, third] = parts();
+    for short_of_a_block in [0, 1, 40, second.len() - 1] {
+        let blank = " ".repeat((1 << 20) - first.len() - short_of_a_block - 1);
+        let text = format!("{first}{blank}\n{second}{}\n{third}", blank.repeat(5));
+        assert_eq!(recording(&text), recording(sample()));
+        assert_eq!(one_thread.install(|| recording(&text)), recording(sample()));
+    }
 }
 
 #[test]

@@ -85,7 +85,10 @@ fn zstd_output_that_is_held_back_and_never_read_is_counted() {
 fn tasks_pay_for_their_text_however_well_it_is_compressed() {
     let tasks: Vec<_> = (0..5000).map(|id| task_end(id, 1000, 2000, SUCCESS)).collect();
     let padded = around(&tasks).replace('\n', &format!("{}\n", " ".repeat(4000)));
-    assert_eq!(read_briefly(gzip(gzip(padded))).unwrap()[0].tasks.len(), 5000);
+    // Its work is 150 million. The allowance has only to cover the blocks that are read ahead.
+    let bound = |limit: Limit| if limit == Limit::IdleWork { 10_000_000 } else { limit.bound() };
+    let read = read_within(bound, vec![source("file", gzip(gzip(padded)))], &mut |_, _| {});
+    assert_eq!(read.unwrap()[0].tasks.len(), 5000);
 }
 
 #[test]

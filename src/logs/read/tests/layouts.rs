@@ -91,7 +91,7 @@ fn an_application_that_cannot_be_opened_is_mentioned_beside_the_others() {
     let gaps = only(vec![source("a", sample()), source("idle", START.replace("app-", "x"))]).gaps;
     assert_eq!(
         gaps,
-        [Gap::OthersLeftOut { count: 1, reason: LogError::CutBeforeJobs.to_string() }]
+        [Gap::OthersLeftOut { count: 1, reason: format!("idle: {}", LogError::CutBeforeJobs) }]
     );
     assert_eq!(refusal([START, END].concat()), LogError::NoJobs);
 }

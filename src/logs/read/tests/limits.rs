@@ -46,7 +46,7 @@ fn counts_are_accepted_at_their_limit_and_refused_past_it() {
         )*};
     }
     check!(Tasks = 2, Stages = 2, StageAttempts = 2, Jobs = 1, Executors = 1, Rdds = 2, Links = 3);
-    check!(BlockUpdates = 1, Files = 1, Applications = 1, Lines = 12);
+    check!(BlockUpdates = 1, Files = 1, Applications = 1, Lines = 11);
 }
 
 #[test]

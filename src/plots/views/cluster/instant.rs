@@ -1,7 +1,6 @@
 //! What each job and each worker is doing at one moment.
 
-use super::super::passed_by;
-use super::{Index, Prepared, Scene};
+use super::{super::passed_by, Index, Prepared, Scene};
 use crate::{
     figure::Tone,
     run::{Attempt, Departure, Run, Stint, WorkerLife},

@@ -1,7 +1,7 @@
 //! One worker: a box with a slot for each thread, a gauge of its memory and a shelf of its output.
 
-use super::super::passed_by;
 use super::{
+    super::passed_by,
     AGAIN, Canvas, DEAD_PIN, LOST, OUTPUT, PIECE, PIN, WORKING_MEMORY, captions,
     grid::{Blocks, Grid},
     instant::{Job, Running, Slot, State, Tenure, Worker},

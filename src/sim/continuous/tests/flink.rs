@@ -1,20 +1,21 @@
 //! Predicts runs of real Flink from two of them, and prints the figures in docs/accuracy.md.
-//! `tests/record-flink/README.md` explains the fixtures.
 
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::*;
-use crate::{controls::presets, scenario::Variations};
+use crate::{
+    controls::presets,
+    fixture::flink::{
+        Backlog, CAUGHT_UP_SECONDS, Change, Kind, Plan, Recorded, all_runs, error, mean,
+    },
+    scenario::Variations,
+};
 
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/flink");
 const UNDISTURBED: &str = "steady";
 const RESTARTED: &str = "kill-at-10";
 const SLOTS: u32 = 2;
 /// The default of `restart-strategy.exponential-delay.initial-backoff`, in seconds.
 const BACK_OFF: f64 = 1.0;
-/// A real backlog is never quite empty, so a job has caught up when it is within this much input.
-const CAUGHT_UP_SECONDS: f64 = 0.1;
 /// The error in the time to catch up that the manual aims at, in per cent.
 const TARGET: f64 = 10.0;
 /// Every other run is within the target. The manual names these, and says what is known of why.
@@ -27,105 +28,6 @@ const KNOWN_MISSES: [&str; 7] = [
     "savepoint-wider",
     "savepoint-wider-behind",
 ];
-
-#[derive(Deserialize)]
-struct Recorded {
-    plan: Plan,
-    measured: Measured,
-    sample_seconds: f64,
-    backlog: Vec<f64>,
-}
-
-#[derive(Deserialize)]
-struct Plan {
-    name: String,
-    until: f64,
-    change: Option<Change>,
-    workers: u32,
-    width: u32,
-    key_groups: u32,
-    interval: f64,
-    input: Vec<(f64, f64)>,
-    settings: Value,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-struct Change {
-    kind: Kind,
-    at: f64,
-    width: Option<u32>,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    Kill,
-    Freeze,
-    Savepoint,
-    Declare,
-}
-
-#[derive(Deserialize)]
-struct Measured {
-    started: f64,
-    restarting: Option<f64>,
-    worker_ready: Option<f64>,
-    resumed: Option<f64>,
-    final_width: u32,
-    slowest_checkpoint: f64,
-    records: Option<f64>,
-    busy_seconds: Option<f64>,
-}
-
-/// Moments, each with the records by which the job is behind.
-type Backlog = Vec<(f64, f64)>;
-
-fn all_runs() -> Vec<Recorded> {
-    let files = std::fs::read_dir(FIXTURES).unwrap();
-    let texts = files.map(|file| std::fs::read(file.unwrap().path()).unwrap());
-    let mut runs: Vec<Recorded> =
-        texts.map(|text| serde_json::from_slice(&text).unwrap()).collect();
-    runs.sort_by(|a, b| a.plan.name.cmp(&b.plan.name));
-    runs
-}
-
-impl Plan {
-    fn last_input(&self) -> (f64, f64) {
-        *self.input.last().unwrap()
-    }
-
-    fn setting(&self, name: &str) -> Option<Time> {
-        self.settings.get(name).map(|time| Time::deserialize(time).unwrap())
-    }
-
-    /// The first moment after its peak at which the backlog is as good as gone.
-    fn caught_up(&self, backlog: &Backlog) -> Option<f64> {
-        let little = self.last_input().1 * CAUGHT_UP_SECONDS;
-        let peak = (0..backlog.len()).max_by(|&a, &b| backlog[a].1.total_cmp(&backlog[b].1))?;
-        let fall = backlog[peak..].windows(2).find(|pair| pair[1].1 <= little)?;
-        let ((from, before), (to, after)) = (fall[0], fall[1]);
-        Some(from + (to - from) * (before - little) / (before - after))
-    }
-}
-
-impl Recorded {
-    fn backlog(&self) -> Backlog {
-        let moments = (0..).map(|sample| f64::from(sample) * self.sample_seconds);
-        moments.zip(self.backlog.iter().copied()).collect()
-    }
-
-    /// The time to catch up counts from here.
-    fn disturbed(&self) -> f64 {
-        let change = self.plan.change.map(|change| change.at);
-        change.or(self.measured.worker_ready).unwrap_or(self.plan.last_input().0)
-    }
-
-    /// How long Flink took to notice the loss and to back off, and then to restart the job.
-    fn downtime(&self) -> (f64, f64) {
-        let restarting = self.measured.restarting.unwrap();
-        (restarting - self.disturbed(), self.measured.resumed.unwrap() - restarting)
-    }
-}
 
 /// All that a prediction knows of how Flink behaved.
 struct Calibration {
@@ -226,10 +128,6 @@ fn scheduler(plan: &Plan) -> Scheduler {
     }
 }
 
-fn error(predicted: f64, actual: f64) -> f64 {
-    100.0 * (predicted / actual - 1.0).abs()
-}
-
 /// Prints a row for each run, and returns our errors in the time to catch up.
 fn score<'a>(title: &str, known: &Calibration, runs: &[&'a Recorded]) -> Vec<(&'a Plan, f64)> {
     println!("\n| {title} | Flink | Predicted | Error | Envelope's error |\n|---|---|---|---|---|");
@@ -259,10 +157,6 @@ fn score<'a>(title: &str, known: &Calibration, runs: &[&'a Recorded]) -> Vec<(&'
     println!("| Mean of the {} that catch up | | | {ours:.1}% | {simple:.1}% |", errors.len());
     assert!(ours < simple, "{title}");
     errors.into_iter().map(|(plan, ours, _)| (plan, ours)).collect()
-}
-
-fn mean(values: impl Iterator<Item = f64> + Clone) -> f64 {
-    values.clone().sum::<f64>() / values.count() as f64
 }
 
 #[test]
