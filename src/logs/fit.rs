@@ -69,7 +69,7 @@ struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    fn of(run: &'a Measurements, miss_prices: &[cache::Prices], others: &[Measurements]) -> Self {
+    fn of(run: &'a Measurements, others: &[Measurements]) -> Self {
         let (fleet, whole) = (Fleet::of(run), Times::whole(run));
         let containers = match run.particulars {
             Particulars::Spark => None,
@@ -80,8 +80,8 @@ impl<'a> Parts<'a> {
             None => cold::fit(run),
         };
         let warm = whole.less(&cold.charged);
-        let cache = cache::fit(run, &warm, miss_prices);
-        let hitting = warm.less(&cache.rebuilding).less(&cache.fetching).less(&cache.pauses);
+        let cache = cache::fit(run, &warm);
+        let hitting = warm.less(&cache.rebuilding).less(&cache.pauses);
         let memory = memory::fit(run, &fleet, &hitting);
         Self { own: hitting.less(&memory.charged), run, fleet, cold, containers, cache, memory }
     }
@@ -89,9 +89,8 @@ impl<'a> Parts<'a> {
 
 /// The scenario is `run`'s. `others` are further runs of the same job.
 pub(super) fn fit(run: &Measurements, others: &[Measurements]) -> Result<Fit, Error> {
-    let their_parts: Vec<_> = others.iter().map(|other| Parts::of(other, &[], &[])).collect();
-    let prices: Vec<_> = their_parts.iter().map(|other| other.cache.prices).collect();
-    let (parts, others) = (Parts::of(run, &prices, others), their_parts);
+    let parts = Parts::of(run, others);
+    let others: Vec<_> = others.iter().map(|other| Parts::of(other, &[])).collect();
     limits::THREADS.check(parts.fleet.threads_at_peak(), "cluster")?;
     let counterparts = learn::counterparts(&parts, &others)?;
     let mut contention = contention::fit(&parts, &counterparts);
@@ -120,7 +119,6 @@ pub(super) fn fit(run: &Measurements, others: &[Measurements]) -> Result<Fit, Er
         cold_crowding: parts.cold.of_executors.crowding(),
         detection: losses.detection,
         move_rate: losses.move_rate,
-        network_rate: parts.cache.prices.network_rate,
         memory: parts.memory.of_executors.clone(),
         contention: contention.rates(),
         ..parts.fleet.cluster(run)

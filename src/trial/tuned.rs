@@ -73,18 +73,6 @@ mechanisms! {
 
     /// A first wave's tasks go to the executors that they went to.
     placement {}
-    /// A miss of a cache costs what misses were seen to, and not what the first computing did.
-    seen_misses {
-        /// Readers may do more with a dataset than its producer did; nobody caches what costs nothing.
-        MOST_FURTHER_WORK: f64 = 0.5;
-        /// Each round shares every miss's time among the datasets that it rebuilt. A few settle it.
-        SHARING_ROUNDS: usize = 12;
-    }
-    /// Reading a block from another executor takes time.
-    remote_reads {
-        /// It is priced only if it took this many times as long as a hit, which chance does not.
-        SLOW: f64 = 2.0;
-    }
     /// Evictions make garbage, whose collection stops the tasks that hit as well.
     pauses {
         /// This quantile of the hits' pauses is what they would pay anyway.
@@ -92,6 +80,8 @@ mechanisms! {
     }
     /// A cache cannot use all of its room, and a miss costs more than its rebuilding.
     cache_edge {
+        /// Readers may do more with a dataset than its producer did; nobody caches what costs nothing.
+        MOST_FURTHER_WORK: f64 = 0.5;
         /// To unroll a block, the store of Spark before 1.6 clears up to half as much again as it
         /// takes. Later ones are taken to need no such room, unless their logs show that they did.
         UNROLLING: f64 = 0.5;

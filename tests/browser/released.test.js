@@ -47,3 +47,17 @@ test("the second release's snippet still opens, with its plots' settings", async
   await page.getByText("At its fullest, worker 2 holds").waitFor();
   assert.equal(await page.getByLabel("Count in").first().inputValue(), "join");
 });
+
+// Two workers finish their pieces at 10 s, and then take three waves over the other six.
+test("the third release's link still opens, at its moment", async (t) => {
+  const page = await visit(t, `/${await released("v3/link.txt")}`);
+  await reportWith(page, { elapsed: 40 });
+  await page.locator("figure[data-view=time]").waitFor();
+  assert.equal(await page.locator("[data-view=cluster] [type=range]").inputValue(), "6");
+});
+
+test("the third release's snippets still open, in their words", async (t) => {
+  const page = await embed(t, await released("v3/embed.html"));
+  await page.locator("piecework-explorer").first().getByText("2 executors").first().waitFor();
+  await page.locator("piecework-lesson").getByText("TaskManagers").first().waitFor();
+});

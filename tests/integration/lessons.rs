@@ -130,6 +130,11 @@ fn no_published_id_has_gone() {
         let present = old.map_or(id, |it| it["into"].as_str().unwrap());
         assert!(lessons.iter().any(|lesson| lesson.id == present), "links to {id} would break");
     }
+    let practice = read::<Value>("practice");
+    let cards = ["questions", "claims"].map(|kind| practice[kind].as_array().unwrap().clone()).concat();
+    for id in include_str!("lessons/practised.txt").lines() {
+        assert!(cards.iter().any(|card| card["id"] == id), "progress on {id} would be lost");
+    }
     for mut old in merged {
         old["scenario"]["version"] = 1.into();
         let scenario = Scenario::from_bytes(old["scenario"].to_string().as_bytes()).unwrap();

@@ -14,7 +14,7 @@ use std::{
 use serde_json::Value;
 
 const FOLDER: &str = "tests/fixtures/released";
-const RELEASES: [&str; 2] = ["v1", "v2"];
+const RELEASES: [&str; 3] = ["v1", "v2", "v3"];
 const FIGURES: [&str; 6] =
     ["outcome", "elapsed", "worker_seconds", "useful", "attempts", "spill_bytes"];
 

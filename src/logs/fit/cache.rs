@@ -12,7 +12,7 @@ use crate::{
     },
     run::Ending,
     scenario::{Name, Pin, WhenFull},
-    trial::tuned::{pauses, remote_reads, seen_misses},
+    trial::tuned::{cache_edge, pauses},
     units::Bytes,
 };
 
@@ -20,28 +20,18 @@ pub(super) struct Cache {
     pub pins: Vec<Pin>,
     /// By stage: the pins that it reads.
     pub uses: BTreeMap<usize, Vec<Name>>,
-    /// What pieces spent on blocks that were missing, and on blocks that were elsewhere.
+    /// What pieces spent on blocks that were missing.
     pub rebuilding: Times,
-    pub fetching: Times,
     /// What pieces that hit lost to the collection that evictions brought about.
     pub pauses: Times,
-    pub prices: Prices,
     /// The milliseconds that it would cost if every read missed.
     pub all_misses: f64,
-}
-
-/// What a run that missed its cache can teach one that did not.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Prices {
-    /// Time spent on misses, over what first computing the same blocks took.
-    pub miss_to_first: Option<f64>,
-    pub network_rate: Option<Bytes>,
 }
 
 /// By stage and place: the datasets that a piece had to rebuild.
 type Misses = BTreeMap<(usize, usize), Vec<usize>>;
 
-pub(super) fn fit(run: &Measurements, times: &Times, taught: &[Prices]) -> Cache {
+pub(super) fn fit(run: &Measurements, times: &Times) -> Cache {
     let known = || run.datasets.iter().enumerate().filter(|(_, dataset)| dataset.has_size());
     let pauses = pauses(run);
     let times = &times.less(&pauses);
@@ -51,69 +41,28 @@ pub(super) fn fit(run: &Measurements, times: &Times, taught: &[Prices]) -> Cache
         dataset.misses.iter().for_each(|&miss| misses.entry(miss).or_default().push(index));
     }
     let first = first_computing(run, times, &hit_times, &misses);
-    let surplus = |(stage, place): (usize, usize)| {
-        hit_times[stage].map(|hit| (times.at(stage, place) - hit).max(0.0))
+    let rebuilt = |stage: usize, place: usize| {
+        let at_first = misses.get(&(stage, place))?.iter().map(|&dataset| first[dataset][place]);
+        let over_a_hit = hit_times[stage].map(|hit| (times.at(stage, place) - hit).max(0.0));
+        Some(over_a_hit.unwrap_or(at_first.sum()).min(times.at(stage, place)))
     };
-    let seen = misses.iter().filter(|_| seen_misses::is_on());
-    let seen: Vec<_> = seen.filter_map(|(&at, of)| Some((surplus(at)?, at.1, of))).collect();
-    let expected = |factors: &[f64], part: usize, of: &[usize]| -> f64 {
-        of.iter().map(|&dataset| factors[dataset] * first[dataset][part]).sum()
-    };
-    let unit = vec![1.0; run.datasets.len()];
-    let (spent, at_first) = seen.iter().fold((0.0, 0.0), |(spent, at_first), &(time, part, of)| {
-        (spent + time, at_first + expected(&unit, part, of))
-    });
-    let miss_to_first = (at_first > 0.0)
-        .then(|| spent / at_first)
-        .or_else(|| mean(taught.iter().filter_map(|prices| prices.miss_to_first)));
-
-    // Misses that were seen are better evidence than the first computing, which ran cold.
-    let mut factors = vec![miss_to_first.unwrap_or(1.0); run.datasets.len()];
-    for _ in 0..seen_misses::SHARING_ROUNDS {
-        let mut tallies = vec![(0.0, 0.0); factors.len()];
-        for &(time, part, of) in &seen {
-            let whole = expected(&factors, part, of).max(f64::MIN_POSITIVE);
-            for &dataset in of {
-                tallies[dataset].0 += time * factors[dataset] * first[dataset][part] / whole;
-                tallies[dataset].1 += first[dataset][part];
-            }
-        }
-        let seen = factors.iter_mut().zip(tallies).filter(|(_, tally)| tally.1 > 0.0);
-        seen.for_each(|(factor, (share, at_first))| *factor = share / at_first);
-    }
-
-    let of_readers = |charge: &dyn Fn(usize, usize, CacheRead) -> Option<f64>| -> Times {
-        let rows = run.stages.iter().enumerate().map(|(index, stage)| {
-            let charged = |place, read: Option<CacheRead>| charge(index, place, read?);
-            Times::row(stage, |place, piece| charged(place, piece.cache).unwrap_or(0.0))
-        });
-        if run.datasets.is_empty() { Times::default() } else { rows.collect() }
-    };
-    let rebuilding = of_readers(&|stage, place, _| {
-        let expected = expected(&factors, place, misses.get(&(stage, place))?);
-        Some(surplus((stage, place)).unwrap_or(expected).min(times.at(stage, place)))
-    });
-    let fetching = of_readers(&|stage, place, read| {
-        let is_slow = times.at(stage, place) > remote_reads::SLOW * hit_times[stage]?;
-        surplus((stage, place))
-            .filter(|_| remote_reads::is_on() && read == CacheRead::Remote && is_slow)
-    });
-    let taught_rate = || taught.iter().find_map(|prices| prices.network_rate);
-    let prices =
-        Prices { miss_to_first, network_rate: network_rate(run, &fetching).or_else(taught_rate) };
+    let of_stage =
+        |(index, stage)| Times::row(stage, |place, _| rebuilt(index, place).unwrap_or(0.0));
+    let stages = run.stages.iter().filter(|_| !run.datasets.is_empty());
+    let rebuilding = stages.enumerate().map(of_stage).collect();
 
     let mut ends: Vec<_> = run.stages.iter().map(|stage| stage.finished).zip(0..).collect();
     ends.sort_unstable();
     let (mut pins, mut uses, mut all_misses) = (Vec::new(), BTreeMap::<_, Vec<_>>::new(), 0.0);
     for (index, dataset) in known() {
-        let rebuild: Vec<_> = first[index].iter().map(|time| time * factors[index]).collect();
+        let rebuild = &first[index];
         all_misses += rebuild.iter().sum::<f64>() * dataset.whole_readers.len() as f64;
-        pins.push(pin(run, dataset, &rebuild, &ends));
+        pins.push(pin(run, dataset, rebuild, &ends));
         for &stage in &dataset.whole_readers {
             uses.entry(stage).or_default().push(dataset.name.as_str().into());
         }
     }
-    Cache { pins, uses, rebuilding, fetching, pauses, prices, all_misses }
+    Cache { pins, uses, rebuilding, pauses, all_misses }
 }
 
 /// Eviction and rebuilding make garbage, and its collection stops the tasks that hit as well.
@@ -154,8 +103,8 @@ fn first_computing(
         let usual = hit_times[stage].or(median(own.iter().copied())).unwrap_or(0.0);
         let hits = dataset.whole_readers.iter().filter_map(|&reader| hit_times[reader]);
         let further_work = hits.reduce(f64::min).filter(|_| !dataset.ends_its_producer);
-        let share = 1.0
-            - (further_work.unwrap_or(0.0) / usual.max(1.0)).min(seen_misses::MOST_FURTHER_WORK);
+        let share =
+            1.0 - (further_work.unwrap_or(0.0) / usual.max(1.0)).min(cache_edge::MOST_FURTHER_WORK);
         // Datasets computed in one go share the time by size.
         let share = share * weight(dataset) / made_together[&stage];
         let per_part = own.len() as f64 / dataset.sizes.len() as f64;
@@ -166,19 +115,6 @@ fn first_computing(
         (0..dataset.sizes.len()).map(|part| time(part) * share * per_part.max(1.0)).collect()
     };
     run.datasets.iter().map(of_dataset).collect()
-}
-
-fn network_rate(run: &Measurements, fetching: &Times) -> Option<Bytes> {
-    let (mut bytes, mut millis) = (0.0, 0.0);
-    for (index, stage) in run.stages.iter().enumerate() {
-        for (piece, time) in stage.pieces.iter().zip(&fetching[index]) {
-            if piece.cache == Some(CacheRead::Remote) {
-                bytes += stage.metrics(piece).input_bytes as f64;
-                millis += time;
-            }
-        }
-    }
-    (millis > 0.0).then(|| Bytes((bytes / millis * 1000.0) as u64)).filter(|rate| rate.0 > 0)
 }
 
 /// `ends` holds each stage's end and place, in order.
@@ -215,7 +151,10 @@ impl Cache {
         let sized_by_reads = known().count() > 0 && run.gaps.contains(&Gap::NoBlockUpdates);
         those([
             (sized_by_reads, Assumed::CacheSizedByReads),
-            (known().count() > 0 && self.prices.miss_to_first.is_none(), Assumed::RebuiltAsAtFirst),
+            (
+                known().count() > 0 && known().all(|it| it.misses.is_empty()),
+                Assumed::RebuiltAsAtFirst,
+            ),
             (known().any(|dataset| dataset.level.replication > 1), Assumed::OneCopyOfCache),
             (known().any(|dataset| dataset.level.off_heap), Assumed::OffHeapCacheFits),
             (unknown > 0, Assumed::UnsizedCaches(unknown)),
