@@ -30,7 +30,7 @@ fn event(&[kind, task, time, size]: &[u8; 4]) -> Value {
     let fields = json!({
         "attemptId": format!("attempt_1_1_m_{}_{}", task % 16, task / 64),
         "trackerName": format!("host{}", task / 16 % 4), "error": ERRORS[size as usize % ERRORS.len()],
-        "startTime": time, "launchTime": time, "finishTime": time, "clockSplits": [size * 40],
+        "startTime": time, "launchTime": time, "finishTime": time,
         "shuffleFinishTime": time - size * 100, "totalMaps": task % 16, "totalReduces": task / 16,
         "counters": { "groups": [{ "counts": counters }] },
     });

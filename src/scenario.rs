@@ -47,6 +47,7 @@ mod kinds;
 pub(crate) mod limits;
 pub(crate) mod nameless;
 mod operators;
+#[cfg(any(test, target_arch = "wasm32"))]
 mod original;
 mod pace;
 mod packed;
@@ -81,6 +82,7 @@ pub(crate) use imported::*;
 pub(crate) use job::*;
 pub(crate) use kinds::{Mix, WorkerKind};
 pub(crate) use operators::*;
+#[cfg(target_arch = "wasm32")]
 pub(crate) use original::Original;
 pub(crate) use pace::Pace;
 pub(crate) use pin::*;

@@ -43,6 +43,9 @@ fn explains(cause: &Finding, symptom: &Finding) -> bool {
         (UnusedWorkers | IdleGrant, _) | (IdleWorkers, Some(Cause::SmallRounds)) => is_narrow,
         (IdleWorkers, Some(Cause::Listing)) => cause.cause == Some(Cause::SmallFiles),
         (IdleWorkers, Some(Cause::Commit)) => cause.id() == SmallOutputFiles,
+        (IdleWorkers, Some(Cause::Coordinator)) => {
+            matches!(cause.facts, Facts::Planning(_) | Facts::Errand(_))
+        }
         (Spill | Collection, _) => {
             (is_narrow || matches!(cause.id(), ExplodingJoin | ShuffledSmallTable))
                 && is_of_one_round(cause, symptom)

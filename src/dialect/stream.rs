@@ -72,6 +72,7 @@ pub(super) fn doubts(scenario: &Scenario) -> Vec<String> {
         StreamDoubt::NoSubtasks => "Subtasks are taken to be equally busy, and a restart to be quick. Add the reply to /jobs/<id>/vertices/<vertex> for each vertex.",
         StreamDoubt::NoCheckpointConfig if job.recovery_interval.is_none() => "The checkpoint interval is not known. Add the reply to /jobs/<id>/checkpoints/config, or set job.recovery_interval.",
         StreamDoubt::NoPause => "A checkpoint's pause is not known, so all of its time is counted. Set job.recovery_cost to its synchronous part.",
+        StreamDoubt::NoRestore if job.state_rate.is_none() => "Its state is not known, so a restart is taken to be as quick as its start. Set its operators' state, and job.state_rate.",
         StreamDoubt::NoRestore => "It never restored its state, so loading is taken to be as fast as a checkpoint's saving. Set job.state_rate to the bytes that a TaskManager loads in a second.",
         StreamDoubt::HeldBack => "A source was held back, so more was probably offered than it read. Set job.input_rate to what really arrives.",
         StreamDoubt::Skewed => "One subtask is far busier than the others. If a hot key is the cause, more parallelism will help less than is shown.",

@@ -50,7 +50,8 @@ impl Remedies {
         // A plan that goes over a limit is no remedy.
         let remedy = |Proposal { plan, patches, .. }: &Proposal| {
             let patches: Vec<_> = patches.iter().map(|it| in_whole(whole, job, it)).collect();
-            let (edited, then) = (runner.edited(&patches).ok()?, runner.run(&patches));
+            let edited = runner.edited(&patches).ok()?;
+            let then = Measures::of(Ok(edited.clone()));
             let measure = own(&then).filter(|it| it.status != Status::Refused)?;
             let edited = alone(&edited).unwrap_or(edited);
             let tried = Tried::new(plan.clone(), patches, [scenario, &edited], measure);

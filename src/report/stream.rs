@@ -26,6 +26,8 @@ pub(super) struct StreamReport {
     recovery: Option<f64>,
     #[serde(skip)]
     lines: Vec<(&'static str, String)>,
+    #[serde(skip)]
+    pub is_measured: bool,
 }
 
 impl StreamReport {
@@ -42,6 +44,7 @@ impl StreamReport {
             lines.push(("Recovery", words::recovery(scenario, recovery)));
         }
         Some(Self {
+            is_measured: scenario.job.is_measured(),
             input_rate: room.map(|it| it.input),
             capacity: room.map(|it| it.capacity),
             headroom: room.map(|it| it.spare()),

@@ -22,6 +22,9 @@ impl fmt::Display for Report {
         }
         let label = if self.recorded.is_some() { "What-if. " } else { "" };
         writeln!(out, "{label}{}\n", printable(&self.answer.sentences().join(" ")))?;
+        if self.stream.as_ref().is_some_and(|it| !it.is_measured) {
+            return write_list("Bear in mind", self.caveats.as_deref().unwrap_or_default(), out);
+        }
         let reason = self.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
         let (outcome, endless) = match self.outcome {
             Outcome::CutOff => ("Cut off".into(), "not known"),

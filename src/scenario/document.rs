@@ -143,6 +143,7 @@ impl Document {
     }
 
     /// Those of its job, or of each job of its pool.
+    #[cfg(any(test, target_arch = "wasm32"))]
     pub(super) fn rounds(&mut self) -> Option<Vec<Vec<Round>>> {
         let read = |round| Round::deserialize(Reader(round)).ok();
         self.written_rounds().map(|rounds| rounds.iter().map(read).collect()).collect()

@@ -1,4 +1,4 @@
-//! A document that is patched over and over, as when a control moves or a sweep runs.
+//! A document that is patched over and over, as when a control moves.
 //!
 //! Nearly all of a large one is its rounds' lists. They are read once, and shared by every
 //! variation whose patches leave them alone.
@@ -8,11 +8,9 @@ use serde_json::Value;
 use super::{
     Document, Patch, Round, Scenario,
     path::{self, Step},
+    round::BULK,
 };
 use crate::error::Error;
-
-/// A round's fields that can have an entry for each piece.
-const LISTS: [&str; 5] = ["times", "bytes", "records", "output_bytes", "memory"];
 
 pub(crate) struct Original {
     document: Document,
@@ -39,11 +37,7 @@ impl Original {
         let mut scenario = outline.patched(patches)?.unchecked()?;
         let jobs = scenario.all_jobs().zip(rounds);
         for (round, read) in jobs.flat_map(|(job, read)| job.rounds.iter_mut().zip(read)) {
-            round.times = read.times.clone();
-            round.bytes = read.bytes.clone();
-            round.records = read.records.clone();
-            round.output_bytes = read.output_bytes.clone();
-            round.memory = read.memory.clone();
+            round.share_bulk_of(read);
         }
         scenario.validate().map(|()| scenario)
     }
@@ -59,13 +53,13 @@ fn outline(document: &mut Document) -> Document {
 
 fn lists_in(document: &mut Document) -> impl Iterator<Item = &mut Value> {
     let fields = document.written_rounds().flatten().filter_map(Value::as_object_mut).flatten();
-    fields.filter(|(name, _)| LISTS.contains(&name.as_str())).map(|(_, value)| value)
+    fields.filter(|(name, _)| BULK.contains(&name.as_str())).map(|(_, value)| value)
 }
 
 /// Whether a patch at this path leaves every list as it is and where it is.
 fn spares_lists(path: &str) -> bool {
     match path::within_job(&path::steps(path).unwrap_or_default()) {
-        Some([Step::Field("rounds"), _, Step::Field(field), ..]) => !LISTS.contains(field),
+        Some([Step::Field("rounds"), _, Step::Field(field), ..]) => !BULK.contains(field),
         Some([] | [Step::Field("rounds"), ..]) => false,
         _ => true,
     }
@@ -112,6 +106,10 @@ mod tests {
             for pair in patches.iter().flat_map(|a| patches.iter().map(|b| [a.clone(), b.clone()]))
             {
                 let whole = document.patched(&pair).and_then(|it| it.scenario());
+                if let Ok(scenario) = document.scenario() {
+                    let varied = crate::scenario::Variations::of(&scenario).with(&pair);
+                    assert_eq!(varied.ok(), whole.clone().ok(), "{pair:?}");
+                }
                 assert_eq!(original.scenario(&pair), whole, "{pair:?}");
             }
         }

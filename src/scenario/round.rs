@@ -181,7 +181,21 @@ choice! {
     }
 }
 
+/// The fields of a round that can be large, and that few edits touch.
+pub(super) const BULK: [&str; 7] =
+    ["times", "bytes", "records", "output_bytes", "memory", "placed_on", "plan"];
+
 impl Round {
+    pub(super) fn share_bulk_of(&mut self, other: &Self) {
+        self.times = other.times.clone();
+        self.bytes = other.bytes.clone();
+        self.records = other.records.clone();
+        self.output_bytes = other.output_bytes.clone();
+        self.memory = other.memory.clone();
+        self.placed_on = other.placed_on.clone();
+        self.plan = other.plan.clone();
+    }
+
     #[inline]
     pub fn threads(&self) -> u32 {
         self.threads.unwrap_or(1)

@@ -2,12 +2,14 @@
 
 use std::sync::OnceLock;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    Document, Original, Patch, Scenario, Shared,
+    Document, Patch, Round, Scenario, Shared,
     path::{self, Step},
+    reader::Reader,
+    round::BULK,
 };
 use crate::error::Error;
 
@@ -32,7 +34,7 @@ pub(crate) struct Variations {
     frame: Document,
     /// The same with the pins.
     with_pins: OnceLock<Document>,
-    whole: OnceLock<Original>,
+    whole: OnceLock<Document>,
 }
 
 impl Variations {
@@ -41,18 +43,23 @@ impl Variations {
         Self { scenario: scenario.clone(), frame, with_pins, whole }
     }
 
-    /// Whether [`Self::with`] needs a second copy of the rounds' lists for these.
-    pub fn edit_rounds(patches: &[Patch]) -> bool {
-        touch(patches, "rounds")
-    }
-
     /// The checked scenario that these patches give.
     pub fn with(&self, patches: &[Patch]) -> Result<Scenario, Error> {
-        if Self::edit_rounds(patches) {
-            let whole = self.whole.get_or_init(|| Original::new(Document::of(&self.scenario)));
-            return whole.scenario(patches);
+        let (mut of_rounds, mut others) = (Vec::new(), Vec::new());
+        for patch in patches {
+            match RoundEdit::of(&self.scenario, patch) {
+                Some(edit) => of_rounds.push(edit),
+                None => others.push(patch.clone()),
+            }
         }
-        let edits_pins = touch(patches, "pins");
+        if touch(&others, "rounds") {
+            return self
+                .whole
+                .get_or_init(|| Document::of(&self.scenario))
+                .patched(patches)?
+                .scenario();
+        }
+        let (patches, edits_pins) = (&others, touch(&others, "pins"));
         let frame = match edits_pins {
             true => self.with_pins.get_or_init(|| frame(&self.scenario, true)),
             false => &self.frame,
@@ -66,7 +73,55 @@ impl Variations {
                 false => job.share_work_of(own),
             }
         }
+        of_rounds.iter().try_for_each(|edit| edit.apply(&mut varied))?;
         varied.validate().map(|()| varied)
+    }
+}
+
+/// A patch to one small field of one round, for which no other round has to be read again.
+struct RoundEdit<'a> {
+    job: Option<usize>,
+    round: usize,
+    field: &'a str,
+    value: &'a Value,
+}
+
+impl<'a> RoundEdit<'a> {
+    fn of(scenario: &Scenario, (path, value): &'a Patch) -> Option<Self> {
+        let steps = path::steps(path).ok()?;
+        let &[Step::Field("rounds"), Step::Index(round), Step::Field(first), ..] =
+            path::within_job(&steps)?
+        else {
+            return None;
+        };
+        let (job, rounds) = match steps[1] {
+            Step::Index(job) => (Some(job), &scenario.jobs.get(job)?.job.rounds),
+            Step::Field(_) => (None, &scenario.job.rounds),
+        };
+        let (_, field) = path.split_once(&format!("rounds[{round}]."))?;
+        (round < rounds.len() && !BULK.contains(&first)).then_some(Self {
+            job,
+            round,
+            field,
+            value,
+        })
+    }
+
+    fn apply(&self, scenario: &mut Scenario) -> Result<(), Error> {
+        let (job, owner) = match self.job {
+            Some(place) => (&mut scenario.jobs[place].job, format!("jobs[{place}].job")),
+            None => (&mut scenario.job, "job".into()),
+        };
+        let round = &mut job.rounds[self.round];
+        let mut bare = round.clone();
+        bare.share_bulk_of(&Round::default());
+        let mut json = json!(bare);
+        path::set(&mut json, self.field, self.value.clone())?;
+        let within = |error: Error| error.within(&format!("{owner}.rounds[{}]", self.round));
+        let mut edited = Round::deserialize(Reader(&json)).map_err(within)?;
+        edited.share_bulk_of(round);
+        *round = edited;
+        Ok(())
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{
     api,
     controls::differences,
     error::Error,
-    scenario::{Document, Original, Patch, Scenario, Variations, limits, nameless::Named},
+    scenario::{Document, Original, Patch, Scenario, limits, nameless::Named},
     trial::{Measures, Runner},
 };
 
@@ -95,10 +95,7 @@ impl Source {
     /// One run of a sweep. A variation that is refused has a measure that says so.
     pub fn measure(&mut self, patches: &str, point: &str, seed: u32) -> Result<String, Error> {
         let point: Vec<Patch> = from_json(point)?;
-        let scenario = match Variations::edit_rounds(&point) {
-            true => self.original.scenario(&[from_json(patches)?, point].concat()),
-            false => self.runner(patches).and_then(|it| it.edited(&point)),
-        };
+        let scenario = self.runner(patches).and_then(|it| it.edited(&point));
         Ok(to_json(&Measures::of(scenario.map(|scenario| Scenario { seed, ..scenario }))))
     }
 }

@@ -77,7 +77,7 @@ async function firstView() {
 
 async function againstNative() {
   const module = await host(owner, {
-    folder: "target/web",
+    folder: "target/web/simulator",
     files: { ...million, "/index.html": hostPage("") },
   });
   const page = await open(module.address);

@@ -42,7 +42,7 @@ fn of_logs() {
         row(what, from, &|| small.reported(), &|| large.reported());
     }
     let one = logs::spark(2, 100, true);
-    row("logs of a folder", 100, &|| one.pooled(100), &|| one.pooled(1000));
+    row("logs of a folder", 30, &|| one.pooled(30), &|| one.pooled(300));
     let each = peak_bytes(&|| many_tasks.reported()) / 300_000.0;
     println!("\nA log takes {each:.0} bytes for each task at the peak.");
 }

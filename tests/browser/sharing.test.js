@@ -14,7 +14,7 @@ import {
 } from "./support/actions.js";
 import { contentOf, linkTo } from "./support/links.js";
 import { asFile, chain, logOf, reclaimed } from "./support/scenarios.js";
-import { opened, reportWith, visit } from "./support/site.js";
+import { opened, reportWith, settled, visit } from "./support/site.js";
 
 test("a job too large for a link is offered as a file, and outlives a reload", async (t) => {
   // 8,000 pieces that do not compress, side by side: the longest takes 2,000 s.
@@ -32,6 +32,7 @@ test("a job too large for a link is offered as a file, and outlives a reload", a
   );
   await page.reload();
   await reportWith(page, { elapsed: 2000 });
+  await settled(page);
   await press(page, "Share");
   await page.getByText("too large for a link").waitFor();
   assert.deepEqual(JSON.parse(await downloaded(page, "Save as a file")), large);

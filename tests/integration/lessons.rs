@@ -131,7 +131,8 @@ fn no_published_id_has_gone() {
         assert!(lessons.iter().any(|lesson| lesson.id == present), "links to {id} would break");
     }
     let practice = read::<Value>("practice");
-    let cards = ["questions", "claims"].map(|kind| practice[kind].as_array().unwrap().clone()).concat();
+    let cards =
+        ["questions", "claims"].map(|kind| practice[kind].as_array().unwrap().clone()).concat();
     for id in include_str!("lessons/practised.txt").lines() {
         assert!(cards.iter().any(|card| card["id"] == id), "progress on {id} would be lost");
     }

@@ -27,9 +27,9 @@ SERIES = {
     "data": series("data", "customer_totals.py", FILES, ["1", "3"]),
     "ranking": series("ranking", "healthy_ranking.py", PARTITIONS, ["2", "40", "600"], adaptive="false"),
     "memory": series("memory", "sorted_orders.py", MEMORY, ["600m", "1200m", "3g"]),
+    "window": series("window", "healthy_ranking.py", SPLIT, ["128m", "4m"]),
     # Held out: no rule was chosen or changed with these in view.
     "report": series("report", "healthy_report.py", PARTITIONS, ["3", "60", "800"], adaptive="false"),
     "heap": series("heap", "customer_totals.py", MEMORY, ["550m", "2g"]),
-    "window": series("window", "healthy_ranking.py", SPLIT, ["128m", "4m"]),
 }
 RUNS = {run.name: run for runs in SERIES.values() for run in runs}

@@ -44,7 +44,7 @@ fn the_first_finding_is_the_ailment_and_its_cure_does_as_foretold() {
         in_range += u32::from(range.is_some_and(|[_, low, high]| (low..=high).contains(&after)));
     }
     println!("{named} of {ailing} named first, {in_range} of {foretold} in range");
-    assert!(10 * named >= 9 * ailing);
+    assert_eq!(named, ailing);
     assert!(2 * foretold >= ailing && 5 * in_range >= 4 * foretold);
 }
 

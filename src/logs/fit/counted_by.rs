@@ -107,6 +107,16 @@ pub(super) fn row_groups(stage: &Stage) -> Option<u32> {
     u32::try_from(groups.max(stage.pieces.len() as u64)).ok().filter(|_| is_columnar(stage))
 }
 
+/// The total that Spark cuts into splits: whole files, however little of them the tasks then read,
+/// and the cost of opening each.
+pub(super) fn size_to_split(stage: &Stage) -> Bytes {
+    let sum = |figure: fn(&Operator) -> Option<u64>| {
+        scans(stage).filter_map(figure).fold(0, u64::saturating_add)
+    };
+    let stored = sum(|scan| Some(scan.shared.bytes?.0)).max(stage.total(|it| it.input_bytes));
+    Bytes(stored) + stage.counting.open_cost.scaled(sum(|scan| scan.shared.files).max(1) as f64)
+}
+
 fn scans<'a>(stage: &'a Stage) -> impl Iterator<Item = &'a Operator> {
     stage.operators.iter().filter(|operator| operator.is_scan())
 }

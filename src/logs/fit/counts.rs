@@ -2,8 +2,8 @@
 //!
 //! Spark cuts files into splits of the total over the default parallelism, but no smaller than the
 //! cost of opening a file and no larger than `maxPartitionBytes`. Adaptive execution merges shuffle
-//! partitions in the same way, between 1 MiB and the advisory size. A log gives neither total, so
-//! each is worked back from the count that Spark chose.
+//! partitions in the same way, between 1 MiB and the advisory size. A log gives those totals only
+//! roughly, so each is held to the count that Spark chose.
 
 use super::{
     Fleet, counted_by,
@@ -160,7 +160,7 @@ fn count(
         Input::Files => {
             let splitting = Cutting {
                 pieces,
-                bytes: Bytes(stage.total(|it| it.input_bytes)) + rules.open_cost,
+                bytes: counted_by::size_to_split(stage),
                 aim: rules.scan_parallelism.unwrap_or(size.cores),
                 slots: slots.filter(|_| rules.scan_parallelism.is_none()),
                 smallest: rules.open_cost.min(rules.split),

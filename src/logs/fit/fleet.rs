@@ -305,7 +305,10 @@ fn startup(run: &Measurements, initial: usize) -> Millis {
         let capacity: usize = first.iter().map(|it| it.slots as usize).sum();
         let stage = run.stages.iter().find(|stage| stage.pieces.len() > capacity)?;
         let needed = (stage.pieces.len() - capacity).div_ceil(run.executors[0].slots as usize);
-        let ramp = (1_u32..).zip(later).take(needed).take_while(|it| it.1.added <= stage.finished);
+        // Those that came after a loss may have been asked for only then.
+        let losses = run.executors.iter().filter_map(|it| Some(it.left?.0));
+        let until = losses.filter(|&at| at > stage.submitted).fold(stage.finished, Millis::min);
+        let ramp = (1_u32..).zip(later).take(needed).take_while(|it| it.1.added <= until);
         // Requests double each interval, so the nth executor is asked for after log2(n) more.
         let asked = |nth: u32| stage.submitted + backlog + sustained * u64::from(nth.ilog2());
         median(ramp.map(|(nth, executor)| wait(executor, asked(nth))))

@@ -134,6 +134,7 @@ fn without_busy_times_no_headroom_is_claimed_and_the_report_says_what_to_supply(
     let report = json!(old.run().unwrap());
     assert_eq!([&report["stream"]["headroom"], &report["stream"]["recovery"]], [&Value::Null; 2]);
     assert!(report["caveats"][0].as_str().unwrap().contains("job.operators[0].rate"), "{report}");
+    assert!(!old.run().unwrap().to_string().contains("idle"));
     assert!(old.advise(None, |_| {}).unwrap_err().to_string().contains("rate"));
     old.set("job.operators[2].rate=2000").unwrap();
     assert_eq!(json!(old.run().unwrap())["stream"]["capacity"].as_f64().unwrap().round(), 7992.0);

@@ -17,11 +17,12 @@ pub(in crate::logs) struct Blocks<'a> {
     begun: Vec<u8>,
     /// The length so far of a line whose rest is being passed over.
     passing: Option<u64>,
+    is_over: bool,
 }
 
 impl<'a> Blocks<'a> {
     pub fn of(input: &'a mut dyn Read, meter: &'a Meter) -> Self {
-        Self { input, meter, begun: Vec::new(), passing: None }
+        Self { input, meter, begun: Vec::new(), passing: None, is_over: false }
     }
 
     /// Fills `block`, which may be one that has been used. It is left empty at the end.
@@ -57,16 +58,13 @@ impl<'a> Blocks<'a> {
         }
     }
 
-    /// A decoder gives little at a time, and only room that is new has to be cleared.
+    /// It offers room enough to pass any buffer by, and asks a decoder several times.
     fn read_at(&mut self, block: &mut Vec<u8>, at: usize) -> usize {
         let mut count = 0;
-        while count < BLOCK_BYTES {
-            let room = if block.len() < BLOCK_BYTES / 2 { count.max(4096) } else { BLOCK_BYTES };
-            block.resize(block.len().max(at + count + room), 0);
-            match self.input.read(&mut block[at + count..][..room]) {
-                Ok(0) | Err(_) => break,
-                Ok(read) => count += read,
-            }
+        while count < BLOCK_BYTES / 4 && !self.is_over {
+            block.resize(at + BLOCK_BYTES, 0);
+            let read = self.input.read(&mut block[at + count..]).unwrap_or(0);
+            (count, self.is_over) = (count + read, read == 0);
         }
         count
     }

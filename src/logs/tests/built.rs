@@ -216,3 +216,32 @@ fn a_job_that_is_nearly_all_driver_time_is_told_so_even_on_one_executor() {
     assert_eq!(causes(30), [Some(crate::diagnose::Cause::Coordinator)]);
     assert_eq!(causes(5), []);
 }
+
+#[test]
+fn a_long_job_that_lost_over_ten_thousand_executors_in_turn_opens_and_takes_none_for_a_late_starter()
+ {
+    let turns = 0..10_100;
+    let mut log = cluster(&Vec::from_iter(turns.clone().map(|turn| i64::from(turn) * 10)));
+    log.settings.offer("spark.dynamicAllocation.enabled", "true");
+    let tasks = turns.map(|turn| (turn, u64::from(turn) * 10, u64::from(turn) * 10 + 8));
+    add_job(&mut log, 0, &Vec::from_iter(tasks));
+    for executor in &mut log.executors {
+        let (time, loss) =
+            (executor.added.unwrap() + 9000, recording::Loss::Died(FailureCause::Crash));
+        executor.removed = Some(recording::Removal { time, reason: String::new(), loss });
+    }
+    // None of them took longer to come than the second since the one before it died.
+    assert!(whole(&log).scenario.cluster.startup.seconds() <= 1.0);
+}
+
+#[test]
+fn a_stage_that_failed_early_has_only_its_own_time_on_the_critical_path() {
+    let mut log = cluster(&[-1]);
+    add_job(&mut log, 0, &[(0, 0, 1)]);
+    add_job(&mut log, 1, &[(0, 1, 10)]);
+    log.tasks[0].end = TaskEnd::Threw(FailureCause::Exception);
+    log.jobs[0].failure = trouble(FailureCause::Exception);
+    let stages = serde_json::json!(crate::fixture::study_of(whole(&log)).stages().unwrap());
+    let on_path = [0, 1].map(|row| stages["stages"][row]["critical_path"].as_f64().unwrap());
+    assert_eq!(on_path, [9.0, 1.0]);
+}

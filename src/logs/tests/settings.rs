@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{real_clusters::check_out, scores::*, *};
 use crate::fixture::imported;
 
-const HELD_OUT: [&str; 3] = ["report", "heap", "window"];
+const HELD_OUT: [&str; 2] = ["report", "heap"];
 /// The recorder's own setting for how much data a job reads.
 const FILES: &str = "spark.orders.files";
 
@@ -99,6 +99,15 @@ fn other_peoples_jobs_are_predicted_under_other_settings() {
 
 fn variation(name: &str) -> Recording {
     read(Path::new(&format!("{RECORDED}/../variations/{name}.jsonl.zst"))).unwrap().remove(0)
+}
+
+/// Its tasks report 25 KiB read of four Parquet files that hold 174 MB, one group of rows each.
+#[test]
+fn a_scan_is_split_by_the_size_of_its_files_however_little_of_them_is_read() {
+    let scenario = imported("variations/window-128m").scenario;
+    let tasks =
+        |scenario: &Scenario| crate::fixture::reported(scenario, "rounds")[1]["pieces"].clone();
+    assert_eq!([1, 2, 4, 8].map(|it| tasks(&with_workers(&scenario, it))), [2, 2, 4, 4]);
 }
 
 #[test]

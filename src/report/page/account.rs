@@ -105,6 +105,10 @@ pub(super) fn key_figures(scenario: &Scenario, run: &Run, by_thread: bool) -> Ve
         figures.push(KeyFigure { label: label.into(), value, amount });
     };
     let continuous = scenario.job.engine == Engine::Continuous;
+    if continuous && !scenario.job.is_measured() {
+        add("Headroom", None, "not known".into());
+        return figures;
+    }
     let label = if continuous { "Caught up at" } else { "Elapsed" };
     let jobs = Measures::from(run).jobs;
     let is_listed = (1..=MOST_JOBS_LISTED).contains(&jobs.len());

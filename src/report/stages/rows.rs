@@ -91,10 +91,11 @@ impl<'a> Tariff<'a> {
 }
 
 /// By round: its time in the chain of rounds, each waiting for the one before, that ended last.
-fn critical_path(run: &Run) -> Vec<Time> {
-    let end = |round: &usize| {
-        let record = &run.rounds[*round];
-        record.started.map_or(Time::ZERO, |_| record.finished.unwrap_or(run.summary.end))
+fn critical_path(run: &Run, by_round: &[Vec<&Attempt>]) -> Vec<Time> {
+    // A job may outlive a round that failed.
+    let end = |&round: &usize| {
+        let last_attempt = || by_round[round].last().map(|attempt| attempt.end);
+        run.rounds[round].finished.or_else(last_attempt).unwrap_or_default()
     };
     let mut times = vec![Time::ZERO; run.rounds.len()];
     let mut next = (0..run.rounds.len()).max_by_key(end);
@@ -120,7 +121,7 @@ fn skew(run: &Run, attempts: &[&Attempt]) -> Option<f64> {
 pub(super) fn of(run: &Run, recorded: Option<&Run>, stretches: &[Stretch]) -> Vec<Row> {
     let mut by_round = vec![Vec::new(); run.rounds.len()];
     run.attempts.iter().for_each(|attempt| by_round[attempt.round as usize].push(attempt));
-    let (tariff, on_path) = (Tariff::of(stretches), critical_path(run));
+    let (tariff, on_path) = (Tariff::of(stretches), critical_path(run, &by_round));
     let row = |(round, attempts): (usize, &Vec<&Attempt>)| {
         let record = &run.rounds[round];
         let twin = recorded.and_then(|it| it.rounds.get(round)).filter(|it| it.name == record.name);
