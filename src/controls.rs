@@ -17,7 +17,7 @@ use crate::{
     dialect::{Dialect, PLAIN},
     error::{Error, quoted, suggestion},
     order,
-    scenario::{Column, Document, Patch, Scenario, unset},
+    scenario::{Column, Document, Engine, Patch, Scenario, Vocabulary, unset},
     units::Time,
 };
 pub(crate) use differences::differences;
@@ -262,6 +262,16 @@ impl<'a> Place<'a> {
         fields.iter().filter(|it| (it.applies)(self)).map(|field| self.control(field)).collect()
     }
 
+    /// The engine whose settings are named beside the controls.
+    fn spoken_engine(&self) -> Engine {
+        match self.scenario.words.filter(|_| self.scenario.recorded.is_none()) {
+            Some(Vocabulary::Spark) => Engine::Batch,
+            Some(Vocabulary::Hadoop) => Engine::DiskToDisk,
+            Some(Vocabulary::Flink) => Engine::Continuous,
+            Some(Vocabulary::Plain) | None => self.scenario.job.engine,
+        }
+    }
+
     fn control(&self, field: &Field) -> Control {
         let (value, dialect) = (self.value(field), self.dialect());
         let label = if self.owner.is_empty() { Dialect::heading } else { Dialect::fill };
@@ -269,7 +279,7 @@ impl<'a> Place<'a> {
             path: self.path(field),
             label: format!("{}{}", self.owner, label(dialect, field.label)),
             unit: field.scale.unit(),
-            setting: field.settings[self.scenario.job.engine as usize],
+            setting: field.settings[self.spoken_engine() as usize],
             text: field.scale.text(&value),
             input: field.scale.input(&value, self.end, dialect),
             value: field.scale.shown(value),

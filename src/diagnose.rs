@@ -43,6 +43,8 @@ use crate::{
 
 /// Short of a failure, the least share of the time, cost or memory that makes a finding.
 const LEAST_STAKE: f64 = 0.05;
+/// Two runs of a real job differ by this much, however short it is.
+const LEAST_SECONDS: f64 = 1.0;
 
 /// Gives each kind of finding its published id and its place among the facts. Those after a `|` are
 /// published under the id before them.
@@ -139,7 +141,7 @@ pub(crate) enum Cause {
     Unknown,
     /// Workers idled while the coordinator worked.
     Coordinator,
-    /// They idled in pauses of over five minutes, as in a notebook.
+    /// They idled between the commands of a shell, or in pauses of over five minutes.
     Waiting,
     /// They idled beside rounds that need few workers.
     SmallRounds,
@@ -250,7 +252,9 @@ pub(crate) fn findings(run: &Run) -> Vec<Finding> {
         .filter_map(|test| test(&survey))
         .chain(piece_count::too_few(&survey));
     let mut found: Vec<_> = failures.into_iter().flatten().collect();
-    found.extend(wastes.filter(|finding| finding.stake >= LEAST_STAKE));
+    let is_real = run.rounds.iter().any(|round| round.plan.is_some());
+    let least = if is_real { share(LEAST_SECONDS, run.summary.end.seconds()) } else { 0.0 };
+    found.extend(wastes.filter(|finding| finding.stake >= LEAST_STAKE.max(least)));
     let in_code = of_the_code.iter().filter_map(|test| test(&survey));
     found.extend(in_code.filter(|it| is_worth_rewriting(it.stake, run.summary.end.seconds())));
     ordering::causes_first(found)

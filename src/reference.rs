@@ -52,6 +52,12 @@ fn table_of_choices<T: JsonSchema>(heading: &str, name: fn(&str) -> String) -> S
     format!("| {heading} |\n|---|---|\n{}", rows.collect::<String>())
 }
 
+/// The same for choices whose names only the code uses.
+fn list_of_choices<T: JsonSchema>() -> String {
+    let schema = schema_of::<T>(SchemaSettings::draft07());
+    schema["oneOf"].as_array().unwrap().iter().map(|it| format!("- {}\n", meaning(it))).collect()
+}
+
 /// The tables of an object and of those within it, each under the first path that reaches it.
 struct Tables<'a> {
     definitions: &'a Value,
@@ -157,10 +163,6 @@ fn the_manuals_tables_are_those_of_the_schemas() {
     keep("results", "advice", &fields::<Advice>(false, &["Range"]));
     keep("findings", "findings", &table_of_choices::<FindingId>("`id` | It is found when", code));
     keep("findings", "causes", &table_of_choices::<Cause>("`cause` | Meaning", code));
-    keep(
-        "findings",
-        "levers",
-        &table_of_choices::<LeverId>("Lever | What is tried", str::to_owned),
-    );
+    keep("findings", "levers", &list_of_choices::<LeverId>());
     keep("logs", "failures", &table_of_choices::<FailureCause>("`cause` | It is seen as", code));
 }

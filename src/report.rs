@@ -62,6 +62,7 @@ pub struct Report {
     /// Those two in words, each with its heading.
     #[serde(skip)]
     money_and_odds: Vec<(&'static str, String)>,
+    /// Of one worker.
     threads: u32,
     peak_workers: u32,
     #[serde(flatten)]
@@ -70,6 +71,7 @@ pub struct Report {
     owed_wait: Option<Time>,
     /// Whether the share policy's reclaims were worth it, against the policy `never`.
     verdict: Option<Verdict>,
+    /// How many times a piece was started, repeats included.
     attempts: u64,
     spill_bytes: Bytes,
     rounds: Vec<RoundReport>,

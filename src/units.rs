@@ -46,6 +46,8 @@ pub(crate) struct Bytes(pub u64);
 
 impl Bytes {
     pub const ZERO: Self = Self(0);
+    /// The most that a scenario may state.
+    pub const MOST: Self = Self(1 << 53);
 
     pub const fn mebibytes(count: u64) -> Self {
         Self(count << 20)
@@ -170,7 +172,7 @@ const SIZE: Quantity = Quantity {
         let size = text.strip_suffix("/s").or(text.strip_suffix("/S")).unwrap_or(text);
         Some(parse_size::Config::new().with_binary().parse_size(size).ok()? as f64)
     },
-    most: (1_u64 << 53) as f64,
+    most: Bytes::MOST.0 as f64,
     most_in_words: "8 PiB",
 };
 

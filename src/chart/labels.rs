@@ -103,7 +103,7 @@ impl Labels {
     /// Near the panel's top or bottom, starting just after one x or ending just before the other.
     fn in_a_row(&mut self, [after, before]: [f64; 2], text: &str, tone: Tone) {
         let Area { top, bottom, .. } = self.panel;
-        let rows = [top + 8.0, top + 23.0, bottom - 10.0, top + 38.0];
+        let rows = [top + 8.0, top + 23.0, bottom - 10.0, top + 38.0, bottom - 25.0];
         let sides = |y| [([after + 5.0, y], Align::Left), ([before - 5.0, y], Align::Right)];
         let places = rows.into_iter().flat_map(sides).collect();
         self.request(Rank::Stretch, text, tone, Font::TICK, places);

@@ -89,11 +89,9 @@ const RECORDS: Scale = Wide(10.0, 100_000.0, "/s");
 const CLUSTER: &[Field] = &[
     field("cluster.workers", "{worker}s", Count(1.0, 64.0))
         .spark("spark.executor.instances")
-        .flink("TaskManagers")
         .when(|root| !autoscales(root)),
     field("cluster.workers", "most {worker}s", Count(1.0, 64.0))
         .spark("spark.dynamicAllocation.maxExecutors")
-        .flink("TaskManagers")
         .when(autoscales),
     field("cluster.threads", "{thread}s per {worker}", Count(1.0, 16.0))
         .spark("spark.executor.cores")

@@ -28,8 +28,9 @@ pub(crate) struct Planning {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Errand {
     pub seconds: f64,
-    /// The worst round's.
+    /// The worst round's, or else the paths, which may be folders, that all its listing jobs took.
     pub files: Option<u64>,
+    pub paths: u64,
 }
 
 fn plans<'a>(survey: &Survey<'a>) -> impl Iterator<Item = (usize, &'a LoggedPlan)> {
@@ -110,7 +111,10 @@ fn errand(
     let operators =
         rounds[0].1.operators.iter().enumerate().filter(|it| kinds.contains(&it.1.kind));
     let operator = operators.max_by_key(|it| it.1.files);
-    let facts = Facts::Errand(Errand { seconds, files: operator.and_then(|it| it.1.files) });
+    let listings = rounds.iter().flat_map(|it| it.1.all(Kind::ListFiles));
+    let paths = listings.filter_map(|it| it.1.files).fold(0, u64::saturating_add);
+    let files = operator.filter(|it| it.1.kind != Kind::ListFiles).and_then(|it| it.1.files);
+    let facts = Facts::Errand(Errand { seconds, files, paths });
     let subject = Subject::rounds(rounds.iter().map(|it| it.0)).at(operator.map(|it| it.0));
     let stake = survey.share_of_elapsed(seconds);
     survey.finished().then(|| Finding::new(facts, stake).because(cause).about(subject))

@@ -20,6 +20,9 @@ const MUCH_COORDINATING: f64 = 0.25;
 const LEAST_COORDINATING: f64 = 10.0;
 /// A share of the elapsed time.
 const MOSTLY_PAUSED: f64 = 0.5;
+/// Where Spark's shells and Jupyter place a call. There, a pause this long is someone typing.
+const PROMPTS: [&str; 3] = ["<console>", "<stdin>", "<ipython-input"];
+const TYPING: Time = Time::from_whole_seconds(3);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct IdleWorkers {
@@ -49,7 +52,7 @@ struct Spare {
 
 /// What handing workers back after `PATIENCE` would save, with one kept. Long pieces keep all
 /// workers, since the idle time beside them has findings of its own.
-fn spare(run: &Run, stretches: &[Stretch], pauses: &[(Time, Time)]) -> Spare {
+fn spare(run: &Run, stretches: &[Stretch], pauses: &[(Time, Time)], long_pause: Time) -> Spare {
     let one_worker = f64::from(run.summary.threads.max(1));
     // Threads that were needed lately, the most first, each with the time at which that lapses.
     let (mut needs, mut spare) = (VecDeque::<(f64, Time)>::new(), Spare::default());
@@ -61,7 +64,7 @@ fn spare(run: &Run, stretches: &[Stretch], pauses: &[(Time, Time)]) -> Spare {
         let pause = pauses.get(pauses.partition_point(|&(_, to)| to <= stretch.from));
         let total = match pause {
             _ if stretch.running > 0.0 => &mut spare.small_rounds,
-            Some(&(from, to)) if to - from > LONG_PAUSE => &mut spare.waiting,
+            Some(&(from, to)) if to - from > long_pause => &mut spare.waiting,
             _ => &mut spare.coordinating,
         };
         let mut now = stretch.from;
@@ -82,22 +85,32 @@ pub(super) fn idle_workers(survey: &Survey) -> Option<Finding> {
     let has_delays = run.is_recorded || run.rounds.iter().any(|round| round.delay > Time::ZERO);
     (has_delays && survey.finished() && survey.share_of_paid(idle) >= LEAST_STAKE).then_some(())?;
     let stretches = stretches(run, PATIENCE);
-    let pauses = stretches.chunk_by(|a, b| a.running == 0.0 && b.running == 0.0);
-    let pauses = pauses.filter(|all| all[0].running == 0.0);
-    let pauses: Vec<_> = pauses.map(|all| (all[0].from, all[all.len() - 1].to)).collect();
+    let each_pause = || {
+        let chunks = stretches.chunk_by(|a, b| a.running == 0.0 && b.running == 0.0);
+        chunks.filter(|all| all[0].running == 0.0)
+    };
+    let pauses: Vec<_> = each_pause().map(|all| (all[0].from, all[all.len() - 1].to)).collect();
     let paused: f64 = pauses.iter().map(|&(from, to)| (to - from).seconds()).sum();
 
-    let mut spare = spare(run, &stretches, &pauses);
+    let mut sites = run.rounds.iter().filter_map(|round| round.description.as_deref());
+    let is_typed = sites.any(|site| PROMPTS.iter().any(|prompt| site.contains(prompt)));
+    let long_pause = if is_typed { TYPING } else { LONG_PAUSE };
+    let mut spare = spare(run, &stretches, &pauses, long_pause);
     // Where a logged job is mostly pauses, even its last worker has next to nothing to do.
     let mut plans = run.rounds.iter().filter_map(|round| round.plan.as_ref()).peekable();
     let is_mostly_paused = survey.share_of_elapsed(paused) >= MOSTLY_PAUSED
         && plans.peek().is_some()
         && plans.all(|plan| plan.batch.is_none());
     let kept = if is_mostly_paused { 0.0 } else { f64::from(run.summary.threads) };
-    let in_pauses = stretches.iter().filter(|it| it.running == 0.0);
-    let in_pauses: f64 = in_pauses.map(|it| (it.ready - kept).max(0.0) * it.seconds()).sum();
-    if survey.share_of_paid(in_pauses) >= MUCH_COORDINATING && paused >= LEAST_COORDINATING {
-        spare.coordinating = in_pauses - spare.waiting;
+    let (mut in_short, mut in_long) = (0.0, 0.0);
+    for pause in each_pause() {
+        let is_long = pause[pause.len() - 1].to - pause[0].from > long_pause;
+        *if is_long { &mut in_long } else { &mut in_short } +=
+            pause.iter().map(|it| (it.ready - kept).max(0.0) * it.seconds()).sum::<f64>();
+    }
+    if survey.share_of_paid(in_short + in_long) >= MUCH_COORDINATING && paused >= LEAST_COORDINATING
+    {
+        (spare.coordinating, spare.waiting) = (in_short, in_long);
     }
     let kinds = [
         (spare.coordinating, Cause::Coordinator),

@@ -51,7 +51,7 @@ struct Tail<'a> {
 /// With the seconds that the job would gain if the long pieces' excess were spread evenly.
 fn tail<'a>(survey: &Survey<'a>, span: &'a Span) -> Option<(f64, Tail<'a>)> {
     (survey.counted_by(span.round) != Some(CountedBy::Keys)).then_some(())?;
-    let pieces = &survey.completed[span.round];
+    let pieces = survey.filled(span.round);
     let usual = median_time(pieces.iter().map(|attempt| own_time(attempt)));
     let excess = |attempt: &Attempt| match own_time(attempt) {
         own if own >= usual.scaled(LONG) => own - usual,

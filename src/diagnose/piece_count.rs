@@ -66,7 +66,7 @@ fn too_few_by(survey: &Survey, counted_by: Option<CountedBy>) -> Option<Finding>
         None => None,
     };
     let gain = |span: &Span| {
-        let pieces = &survey.completed[span.round];
+        let pieces = survey.filled(span.round);
         let count = pieces.len() as f64;
         if count >= span.free_threads.round() || is_an_errand(survey, span.round) {
             return 0.0;
@@ -82,8 +82,8 @@ fn too_few_by(survey: &Survey, counted_by: Option<CountedBy>) -> Option<Finding>
     let least = NEGLIGIBLE * gains.iter().map(|it| it.0).fold(0.0, f64::max);
     let (seconds, spans) = worst_first(gains.into_iter().filter(|it| it.0 >= least))?;
     let (round, threads) = (spans[0].round, spans[0].free_threads.round() as u64);
-    let pieces = survey.completed[round].len() as u64;
-    let time = median_time(survey.completed[round].iter().map(|it| it.length())).seconds();
+    let pieces = survey.filled(round).len() as u64;
+    let time = median_time(survey.filled(round).iter().map(|it| it.length())).seconds();
     let facts = Facts::TooFewPieces(TooFewPieces { pieces, threads, time, gain: seconds });
     let operator = survey.run.rounds[round].plan.as_ref().and_then(|plan| plan.counting_operator());
     let subject = Subject::rounds(spans.iter().map(|span| span.round)).at(operator);

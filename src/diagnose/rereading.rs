@@ -69,9 +69,14 @@ pub(super) fn repeated_read<'a>(survey: &Survey<'a>) -> Option<Finding> {
         scans.retain(|scan| !scan.plan.has(Kind::InferSchema));
         let (site, readings) = (*scans.get(1)?, scans.len() as u64);
         let is_text = site.format != Some(FileFormat::Columnar);
-        let facts = RepeatedRead { readings, size: size(survey, site), room, is_text };
-        // Columns are read from their files about as fast as from a cache on disk.
-        (facts.size >= LEAST_INPUT && (is_text || facts.fits())).then_some(())?;
+        // A platform's own cache may serve the later ones, whose bytes then go uncounted.
+        let size = scans.iter().map(|&scan| size(survey, scan)).max()?;
+        let facts = RepeatedRead { readings, size, room, is_text };
+        // Columns are read from their files about as fast as from a cache on disk, so where memory
+        // cannot hold them, only a query that could do with one pass has anything to gain.
+        let is_of_one_query =
+            scans.iter().all(|it| it.plan.query.is_some_and(|it| Some(it) == site.plan.query));
+        (facts.size >= LEAST_INPUT && (is_text || facts.fits() || is_of_one_query)).then_some(())?;
         let once = quickest.min(Time::to_move(facts.size, SLOWEST_RATE).seconds());
         let waste = scans[1..].iter().map(|it| (it.round, share(once, it.plan.work.seconds())));
         Some(Culprit { site, waste: waste.collect(), facts: Facts::RepeatedRead(facts) })

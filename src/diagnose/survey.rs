@@ -1,5 +1,7 @@
 //! What several findings need of a run, gathered once.
 
+use std::borrow::Cow;
+
 use super::{operators::Operators, share};
 use crate::{
     order,
@@ -103,6 +105,17 @@ impl<'a> Survey<'a> {
         span.map_or(0.0, |span| share * span.seconds * span.own_share)
     }
 
+    /// The round's pieces, less the splits of a file that hold no group of rows.
+    pub fn filled(&self, round: usize) -> Cow<'_, [&'a Attempt]> {
+        let (all, has_rows) = (&self.completed[round], |it: &&Attempt| it.usage.records > 0);
+        match self.counted_by(round) {
+            Some(CountedBy::Unsplittable) if all.iter().any(has_rows) => {
+                all.iter().copied().filter(has_rows).collect()
+            }
+            _ => all.into(),
+        }
+    }
+
     pub fn counted_by(&self, round: usize) -> Option<CountedBy> {
         self.run.rounds[round].plan.as_ref()?.counted_by
     }
@@ -122,7 +135,7 @@ impl<'a> Survey<'a> {
     /// The median of each figure over the round's completed pieces.
     pub fn median_usage(&self, round: usize) -> Usage {
         let of = |figure: fn(&Usage) -> u64| {
-            median(self.completed[round].iter().map(|attempt| figure(&attempt.usage)).collect())
+            median(self.filled(round).iter().map(|attempt| figure(&attempt.usage)).collect())
         };
         Usage {
             bytes: Bytes(of(|usage| usage.bytes.0)),

@@ -96,7 +96,14 @@ impl Teller<'_> {
                 (from, to) => format!("stretches the job from {from} to {to}"),
             };
         }
-        match [self.now, self.other].map(|it| it.ending(self.scenario)) {
+        // When a stream last caught up tells of its latest change, which may be another.
+        let ending = |it: Measure| match it.behind.filter(|&behind| behind > 0.0) {
+            Some(behind) if it.elapsed.is_some() && self.scenario.changes.len() > 1 => {
+                format!("is behind for {} in all", duration(behind))
+            }
+            _ => it.ending(self.scenario),
+        };
+        match [self.now, self.other].map(ending) {
             [now, otherwise] if now == otherwise => format!("leaves a job that {now} either way"),
             [now, otherwise] => format!("means that the job {now}; otherwise it {otherwise}"),
         }

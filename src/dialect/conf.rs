@@ -7,7 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::Dialect;
 use crate::{
     error::{Error, quoted},
-    scenario::{LogEngine, Patch, Scenario, set},
+    scenario::{Engine, LogEngine, Patch, Scenario, set},
 };
 
 /// What some settings do to a job.
@@ -30,9 +30,9 @@ pub(super) struct Conf<'a> {
 
 /// Each is `KEY=VALUE`. Of two with one key the later counts, as it does for the engine.
 pub(crate) fn configure(job: &Scenario, settings: &[&str]) -> Result<Configured, Error> {
-    if job.is_pool() || job.job.engine == crate::scenario::Engine::Continuous {
+    if job.is_pool() {
         return Err(Error::new(
-            "an engine's settings are for one job that ends; change this one by its fields",
+            "an engine's settings are for one job; change a pool by its fields or its scheduler's file",
         ));
     }
     let mut conf = Conf {
@@ -46,8 +46,12 @@ pub(crate) fn configure(job: &Scenario, settings: &[&str]) -> Result<Configured,
         let (key, value) = setting.split_once('=').ok_or_else(malformed)?;
         conf.given.insert(key.trim(), value.trim());
     }
-    // A job that was written by hand is taken to run on Spark.
-    (Dialect::of_engine(job.log_engine().unwrap_or(LogEngine::Spark)).read)(&mut conf)?;
+    // A job that was written by hand is taken to run on Spark, or on Flink if it never ends.
+    let dialect = match job.job.engine {
+        Engine::Continuous => super::flink::FLINK,
+        _ => Dialect::of_engine(job.log_engine().unwrap_or(LogEngine::Spark)),
+    };
+    (dialect.read)(&mut conf)?;
 
     let known = conf.known.take();
     let Some(unknown) = conf.given.keys().find(|key| !known.contains(key)) else {
@@ -92,7 +96,7 @@ impl Conf<'_> {
         bare: &str,
     ) -> Result<Option<T>, Error> {
         self.value(key, "a whole number with its unit, such as 4g or 60s", |text| {
-            let text = text.to_ascii_lowercase();
+            let text = text.to_ascii_lowercase().replace(' ', "");
             let (number, unit) =
                 text.split_at(text.find(|it: char| !it.is_ascii_digit()).unwrap_or(text.len()));
             let unit = if unit.is_empty() { bare } else { unit.strip_suffix('b').unwrap_or(unit) };

@@ -55,7 +55,9 @@ pub(crate) struct Telling {
     pub title: String,
     pub explanation: String,
     pub evidence: Vec<Evidence>,
+    /// Other explanations that the figures exclude.
     pub rules_out: Vec<String>,
+    /// What the figures cannot settle.
     pub leaves_open: Vec<String>,
 }
 

@@ -96,7 +96,9 @@ fn cure(scenario: &Scenario, Rewrite { cure, round, .. }: &Rewrite) -> String {
         Cure::SpreadKey if is_reduce => {
             "Spread the hot key with a partitioner, or shrink it with a combiner.".into()
         }
-        Cure::SpreadKey => "Store the input in files that split, or in files of even sizes.".into(),
+        Cure::SpreadKey | Cure::EvenInput => {
+            "Store the input in files that split, or in files of even sizes.".into()
+        }
         Cure::LargerHeap => {
             format!(
                 "Raise -Xmx in mapreduce.{task}.java.opts, and mapreduce.{task}.memory.mb to hold it."

@@ -78,7 +78,7 @@ pub(crate) struct Fix {
     pub fix: Option<String>,
     /// The code that this speaks of.
     pub lines: Vec<String>,
-    /// Of the part that was simulated.
+    /// What makes the fix in the scenario, as far as it can be simulated.
     patches: Vec<Patch>,
 }
 

@@ -1,6 +1,6 @@
 //! The words of a decision for a continuous job, and its settings in Flink.
 
-use super::{Dialect, Terms, caveats, stream};
+use super::{Dialect, Terms, caveats, flink, stream};
 use crate::{
     error::quoted,
     improve::stream::{Decision, Tried},
@@ -54,7 +54,7 @@ impl Decision {
             after.job.operators.iter().map(|it| it.width.unwrap_or(widest)).collect();
         let interval = after.job.recovery_interval.unwrap_or_default();
         let (mut terms, mut settings) =
-            (Terms::default(), vec![("parallelism.default", widest.to_string())]);
+            (Terms::default(), vec![(flink::PARALLELISM, widest.to_string())]);
         let is_an_id = |id: &String| !id.is_empty() && id.bytes().all(|it| it.is_ascii_hexdigit());
         match after
             .flink_job()
@@ -64,7 +64,7 @@ impl Decision {
             Some(ids) => {
                 let each: Vec<_> =
                     ids.iter().zip(&widths).map(|(id, width)| format!("{id}:{width}")).collect();
-                settings.push(("pipeline.jobvertex-parallelism-overrides", each.join(",")));
+                settings.push((flink::OVERRIDES, each.join(",")));
                 terms.step("The overrides need Flink 1.17 or later. Before that, call setParallelism on each operator.");
             }
             None => {
@@ -78,8 +78,8 @@ impl Decision {
                 }
             }
         }
-        settings.push(("taskmanager.numberOfTaskSlots", after.cluster.threads.to_string()));
-        settings.push(("execution.checkpointing.interval", format!("{}s", interval.seconds())));
+        settings.push((flink::SLOTS, after.cluster.threads.to_string()));
+        settings.push((flink::INTERVAL, format!("{}s", interval.seconds())));
         for (name, value) in settings {
             terms.arguments.push(format!("-D{name}={value}"));
             terms.settings.insert(name.into(), value.into());
@@ -101,7 +101,13 @@ impl Decision {
         });
         let is_short = self.advised.headroom.is_none_or(|it| it.spare() <= 0.0);
         let short = is_short.then(|| "Even with a subtask for each key group it cannot keep up: it needs more key groups, or faster operators.".into());
-        let same = self.advised.patches.is_empty().then(|| "Leave it as it is.".into());
+        let same = match &self.advised.patches[..] {
+            [] => Some("Leave it as it is.".into()),
+            [(path, _)] if path == "job.recovery_interval" && deadline.is_none() => Some(
+                "Its size is right already. At the new interval, pauses and replay cost least together.".into(),
+            ),
+            _ => None,
+        };
         missed.into_iter().chain(short).chain(same).collect()
     }
 

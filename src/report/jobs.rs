@@ -29,7 +29,7 @@ pub(super) struct JobReport {
     waited: Time,
     /// The job that handed on most of the workers for which it had to wait.
     waited_for: Option<String>,
-    /// From its arrival. Both are null for a job that has none.
+    /// From its arrival. It and `meets_deadline` are null for a job that has none.
     deadline: Option<Time>,
     meets_deadline: Option<bool>,
     /// What its log says that it took.

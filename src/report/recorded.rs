@@ -28,7 +28,9 @@ pub(super) struct RecordedReport {
     peak_heap: Option<Bytes>,
     /// Whether the scenario was changed after its import.
     pub what_if: bool,
+    /// Sentences on lost executors, and on failures that the application outlived.
     events: Vec<String>,
+    /// Sentences on what the log lacks.
     gaps: Vec<String>,
     assumptions: Vec<String>,
 }

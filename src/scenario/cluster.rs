@@ -86,7 +86,7 @@ section! {
         pub cap: Option<u32>,
     }
 
-    /// The owner of discounted machines, which takes them back whole.
+    /// The owner of discounted or *spot* machines, which takes them back whole.
     #[serde(default)]
     pub(crate) struct Provider {
         /// Reclaims per machine-hour, at seeded random times.

@@ -45,7 +45,7 @@ section! {
         #[serde(skip)]
         pub checked: CheckedWork,
 
-        /// How long a continuous job is followed. The fields from here on are for such a job.
+        /// How long a continuous job is followed. The fields below it are also for such a job alone.
         pub until: Option<Time>,
         /// Records a second: one number, or a list of steps with `at` and `rate`.
         pub input_rate: Option<InputRate>,

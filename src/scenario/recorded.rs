@@ -138,6 +138,8 @@ imports_own! {
         pub most_cores: Option<u32>,
         /// A pod's cores have settings of their own, which do not follow the executor's.
         pub has_pod_cores: bool,
+        /// Its tasks ask for GPUs, of which more executors would need more.
+        pub has_gpus: bool,
         pub largest_container: Option<Bytes>,
         /// Before Spark 2.3, the overhead was a setting of YARN's.
         pub has_yarn_overhead: bool,

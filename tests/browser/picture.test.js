@@ -31,7 +31,7 @@ test("a finger kills a worker", ONLY_CHROMIUM, async (t) => {
   const page = await embed(t, explorer(chain, 'view="cluster" at="25s"'), phone);
   await settled(page);
   await page.touchscreen.tap(...(await lastWorker(page)));
-  await page.getByRole("button", { name: "Kill it" }).tap();
+  await page.getByRole("button", { name: "Make it crash" }).tap();
   await page.getByText(/^At 25 s, worker 3 is killed/).waitFor();
 });
 

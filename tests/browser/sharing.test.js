@@ -111,7 +111,7 @@ test("a link made from a log holds the imported scenario and nothing else", asyn
   assert.equal((await reportWith(page, { elapsed })).recorded.what_if, false);
   await setControl(page, "cluster.workers", "8");
   await page.locator(".eyebrow").getByText("What-if").waitFor();
-  await page.locator(".other").getByText("The recorded run").waitFor();
+  await page.locator(".summary").getByText("The recorded run").waitFor();
   await page.getByText("Why the prediction has a range").waitFor();
 });
 

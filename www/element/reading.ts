@@ -22,6 +22,8 @@ interface Owner {
 export class Reading {
   /** The share read of the files being opened, while there are any. */
   progress: number | undefined;
+  /** The latest files to have been opened. */
+  opened: LogFile[] | undefined;
   #reader: Pool<Reader> | undefined;
 
   constructor(readonly owner: Owner) {}
@@ -36,6 +38,7 @@ export class Reading {
       if (this.owner.state()?.source !== shown) return;
       if (source) {
         this.cancel();
+        this.opened = files;
         return this.owner.open(source);
       }
     }
@@ -79,6 +82,7 @@ export class Reading {
       const { source, log } = await reader.call("open", [choice, shown && jobOf(shown)], {
         onProgress,
       });
+      this.opened = choice.files;
       this.owner.open(source, log && { choice, summary: log, reader });
     } catch (error) {
       this.owner.fail(error);

@@ -11,6 +11,9 @@ import { Transport } from "./transport.ts";
 import { TypedBox } from "./typing.ts";
 import { Zoom } from "./zoom.ts";
 
+/** A share of the run. An event keeps the caption for a tenth. */
+const AFTERMATH = 0.08;
+
 /** Views whose x axis is the run's time. */
 const OVER_TIME = ["timeline", "backlog", "memory", "pins"];
 export const PICTURE = "cluster";
@@ -41,7 +44,7 @@ export class RunFigure extends Figure {
     "Press Play to watch the job run, or ",
     make("span", { class: "for-mouse" }, "click"),
     make("span", { class: "for-touch" }, "tap"),
-    " any of the boxes to take it away.",
+    " one of the large boxes to take it away.",
   );
   readonly #unsubscribe: (() => void) | undefined;
   readonly #isInSight = (): boolean => this.visible;
@@ -133,13 +136,14 @@ export class RunFigure extends Figure {
     stage.onAim = (): void => clock.pause();
   }
 
-  /** What comes of a change is worth watching, so the run goes on from there. */
+  /** The run goes on from a change, and stops again while its caption still says what came of it. */
   #choose(choice: Choice | undefined): void {
     if (!choice || this.stage.isStale) return;
     const { clock } = this;
     clock.seek(clock.at ?? clock.usual);
     this.surroundings.patch(choice.patches);
-    void this.surroundings.settled().then(() => wantsStills() || clock.play());
+    const watch = (): void => clock.play((clock.at ?? 0) + clock.end * AFTERMATH);
+    void this.surroundings.settled().then(() => wantsStills() || watch());
   }
 
   #onDrawn(layout: Layout): void {

@@ -61,24 +61,22 @@ export class Summary {
     setText(this.#tag, recorded ? "Recorded" : simulationTag(result));
     setText(this.#headline, leading.headline);
     setText(this.#detail, leading.detail);
-    // Where all went well, the picture and the key figures say the rest.
-    this.#detail.classList.toggle("unseen", !provenance && report.outcome === "finished");
+    // Where a job that was written by hand went well, the picture and the key figures say the rest.
+    const caveats = report.caveats ?? [];
+    const isReal = Boolean(provenance) || caveats.length > 0;
+    this.#detail.classList.toggle("unseen", !isReal && report.outcome === "finished");
     this.figures.replaceChildren(...keyFigures(leading.figures, before));
     // A log's own figures are in its sentence and above its stages.
     this.figures.hidden = provenance?.isWhatIf === false;
     this.element.classList.toggle("doubtful", Boolean(report.recorded?.doubtful));
 
-    const tagged = (tag: string, text = ""): (Node | string)[] =>
-      text ? [make("span", { class: "tag" }, tag), " ", text] : [];
-    this.#other.replaceChildren(
-      leading.fate ?? "",
-      ...tagged("Recorded", provenance?.isWhatIf ? provenance.recorded : ""),
-    );
+    setText(this.#other, leading.fate ?? "");
     // The open log can name the files that are missing, which a scenario must not.
     const gaps = result.state.log?.summary.gaps ?? report.recorded?.gaps ?? [];
-    const missing = gaps.map((gap) => make("p", {}, ...tagged("Missing from the log", gap)));
+    const missing = gaps.map((gap) =>
+      make("p", {}, make("span", { class: "tag" }, "Missing from the log"), " ", gap),
+    );
     this.#gaps.replaceChildren(...missing);
-    const caveats = report.caveats ?? [];
     setText(this.#caveatCount, `Left out, missing or not simulated (${caveats.length})`);
     this.#caveatList.replaceChildren(...caveats.map((caveat) => make("li", {}, caveat)));
     this.#caveats.hidden = caveats.length === 0;

@@ -55,7 +55,7 @@ export class ExplorePage {
       this.#element.shadowRoot?.querySelector("canvas")?.focus(),
     );
     acceptDrops(document.body, this.#session, new AbortController().signal, () => this.#comeHere());
-    this.#session.subscribe((change) => change === "result" && this.#onResult());
+    this.#session.subscribe((change) => change === "result" && void this.#onResult());
   }
 
   async followAddress(): Promise<void> {
@@ -92,24 +92,24 @@ export class ExplorePage {
     this.#element.hidden = false;
   }
 
-  #onResult(): void {
+  async #onResult(): Promise<void> {
     const { result } = this.#session;
     if (!result) return;
     for (const { name, button } of this.#examples) {
       button.ariaCurrent = name === result.overview.name ? "true" : null;
     }
-    const files = result.state.log?.choice.files;
-    // On a phone, the button that opens a log lies far below its answer.
+    const files = this.#session.reading.opened;
+    // On a phone, the button that opens a file lies far below its answer.
     if (files && files !== this.#files) scrollTo({ top: 0 });
     this.#files = files;
     const place: Place = { state: result.state, baseline: this.#baseline.job };
     this.#trail.record(place);
-    void this.#baseline.compare(result);
+    return this.#baseline.compare(result);
   }
 
   #keepBaseline(job: JobState | undefined): void {
     this.#baseline.keep(job);
-    this.#onResult();
+    void this.#onResult().then(() => this.#baseline.element.scrollIntoView({ block: "nearest" }));
   }
 
   /** It acts on the run that comes of whatever is still being typed. */

@@ -22,7 +22,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Refusal = Box<dyn std::error::Error>;
 
-/// Simulates a distributed data job, from a scenario, a Spark event log or a MapReduce job history.
+/// Simulates a distributed data job, from a scenario, a Spark event log, a MapReduce job history or
+/// a Flink archive.
 #[derive(Parser)]
 #[command(name = "piecework", version)]
 enum Command {

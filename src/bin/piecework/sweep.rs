@@ -9,8 +9,8 @@ pub struct Sweep {
     #[command(flatten)]
     input: Input,
     /// What to vary: workers, remaining, policy, moment, pieces, interval, risk, data or
-    /// memory-size, and for a pool grace,
-    /// patience or share. Or a view of one run: cluster, timeline, jobs, lanes, backlog, memory, spill, pins, failure or time
+    /// memory-size, and for a pool grace, patience or share. Or a view of one run: cluster,
+    /// timeline, attempts, jobs, lanes, backlog, memory, spill, pins, failure or time
     #[arg(long, value_name = "NAME")]
     over: String,
     /// With workers or risk: find what it takes to finish within this time

@@ -43,18 +43,24 @@ impl Teller<'_> {
 
     pub(super) fn errand(&self, facts: &Errand) -> Telling {
         let Dialect { worker, coordinator, .. } = self.dialect;
-        let files = facts.files.map_or("files".into(), |files| plural(files, "file"));
+        let (number, files) = match facts.files {
+            Some(files) => (Some(files), plural(files, "file")),
+            None if facts.paths > 1 => {
+                (Some(facts.paths), format!("{} folders or files", wording::count(facts.paths)))
+            }
+            None => (None, "files".into()),
+        };
         let table = self.operator().and_then(|(_, operator)| operator.table);
         let files = table.map_or(files.clone(), |_| format!("{files} of {}", self.table()));
         let (errand, when) = match self.finding.cause {
             Some(Cause::Commit) => ("commits", "after"),
             _ => ("lists", "for"),
         };
-        let counted = facts.files.map(|files| count("files", "Files", files));
+        let counted = number.map(|files| count("files", "Files", files));
         Telling {
             title: format!("{worker:#}s wait while the {coordinator} {errand} {files}"),
             explanation: format!(
-                "That takes {} in all, most of it {when} {}.",
+                "That takes {} in all, and longest {when} {}.",
                 duration(facts.seconds),
                 self.name()
             ),

@@ -127,7 +127,9 @@ impl Teller<'_> {
     pub(super) fn idle_workers(&self, facts: &IdleWorkers) -> Telling {
         let Dialect { worker, piece, round, coordinator, .. } = self.dialect;
         let when = match self.finding.cause {
-            Some(Cause::Waiting) => "through long waits between jobs".into(),
+            Some(Cause::Waiting) => {
+                "through waits between jobs, as in a shell or a notebook".into()
+            }
             Some(Cause::SmallRounds) => format!("while small {round}s run"),
             _ => format!("while the {coordinator} works"),
         };

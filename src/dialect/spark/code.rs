@@ -54,8 +54,12 @@ fn cure(cure: Cure, at: &str) -> (String, Line<'static>) {
         Cure::SpreadKey => (
             format!(
                 "Spread the hot key before {at}: salt it, or reduce in place of grouping. For a \
-                 join, spark.sql.adaptive.skewJoin.enabled=true does it."
+                 shuffled join, spark.sql.adaptive.skewJoin.enabled=true does it."
             ),
+            NO_LINE,
+        ),
+        Cure::EvenInput => (
+            format!("Store what {at} reads in files of even sizes, or in a form that splits."),
             NO_LINE,
         ),
         Cure::MoreKeys => (
@@ -70,6 +74,14 @@ fn cure(cure: Cure, at: &str) -> (String, Line<'static>) {
         Cure::StoreInput => (
             "It is too large to cache, so write the columns that are used once as Parquet, and read that.".into(),
             alike("rows.write.parquet(path)", "CREATE TABLE kept USING parquet AS SELECT …"),
+        ),
+        Cure::MergeBranches => (
+            "Scan it once for all the query's branches, and give each aggregate its own condition.".into(),
+            [
+                "rows.agg(F.count(F.when(first, 1)), F.count(F.when(second, 1)))",
+                "rows.agg(count(when(first, 1)), count(when(second, 1)))",
+                "SELECT count(*) FILTER (WHERE first), count(*) FILTER (WHERE second) …",
+            ],
         ),
         Cure::GiveSchema => (
             format!("Give the reader in {at} its schema."),
@@ -120,7 +132,7 @@ fn cure(cure: Cure, at: &str) -> (String, Line<'static>) {
             ["rows = rows.localCheckpoint()", "rows = rows.localCheckpoint()", ""],
         ),
         Cure::ListLess => (
-            "Read only the folders that are needed, compact the files, or use a table format that \
+            "Read only the folders that are needed, keep fewer of them, or use a table format that \
              keeps a list of them, such as Iceberg or Delta Lake."
                 .into(),
             NO_LINE,

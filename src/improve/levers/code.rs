@@ -3,7 +3,7 @@
 use super::{Case, Lever, Plan, Reach, each, memory::Heap};
 use crate::{
     diagnose::{Cause, Facts, FindingId, FindingId::*},
-    scenario::{FailureCause, Patch, Scenario, set},
+    scenario::{FailureCause, OperatorKind as Kind, Patch, Scenario, set},
     units::Time,
 };
 
@@ -25,11 +25,15 @@ enum Effect {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Cure {
     SpreadKey,
+    /// Where the large piece is of a scan, and so has no key.
+    EvenInput,
     MoreKeys,
     FindCostlyRecords,
     KeepInput,
     /// In a form that needs no parsing, where it is too large to cache.
     StoreInput,
+    /// Where one query scans the same columns for several of its branches.
+    MergeBranches,
     GiveSchema,
     JoinSooner,
     CheckJoinKeys,
@@ -110,12 +114,16 @@ impl Lever for Rewrite {
 }
 
 fn of_the_code(case: &Case) -> Option<Cure> {
+    let plan = case.finding.subject.round().and_then(|it| case.run.rounds[it].plan.as_deref());
+    let only_scans = plan.is_some_and(|it| it.has(Kind::Scan) && !it.has(Kind::ShuffleRead));
     Some(match (&case.finding.facts, case.finding.cause) {
+        (_, Some(Cause::OutsizedShare | Cause::Bytes)) if only_scans => Cure::EvenInput,
         (_, Some(Cause::OutsizedShare | Cause::Bytes)) => Cure::SpreadKey,
         (Facts::LongPiece(_), Some(Cause::Unknown)) => Cure::FindCostlyRecords,
         (Facts::FewKeys(_), _) => Cure::MoreKeys,
         (Facts::RepeatedRead(facts), _) if facts.fits() => Cure::KeepInput,
-        (Facts::RepeatedRead(_), _) => Cure::StoreInput,
+        (Facts::RepeatedRead(facts), _) if facts.is_text => Cure::StoreInput,
+        (Facts::RepeatedRead(_), _) => Cure::MergeBranches,
         (Facts::InferredSchema(_), _) => Cure::GiveSchema,
         (_, Some(Cause::Order)) => Cure::JoinSooner,
         (_, Some(Cause::NestedLoop)) => Cure::JoinOnEquality,

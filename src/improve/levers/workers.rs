@@ -79,8 +79,10 @@ impl Lever for Threads {
     fn acts(scenario: &Scenario) -> bool {
         let has_a_core_each =
             scenario.setup().is_none_or(|it| it.cores <= scenario.cluster.threads);
-        let has_pod_cores = scenario.setup().is_some_and(|it| it.submission.has_pod_cores);
-        Workers::acts(scenario) && is_shaped(scenario) && has_a_core_each && !has_pod_cores
+        let is_tied = scenario
+            .setup()
+            .is_some_and(|it| it.submission.has_pod_cores || it.submission.has_gpus);
+        Workers::acts(scenario) && is_shaped(scenario) && has_a_core_each && !is_tied
     }
 
     fn against(case: &Case) -> Vec<Plan> {

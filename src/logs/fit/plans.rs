@@ -50,6 +50,7 @@ pub(super) fn fit(run: &Measurements, counts: &Counts) -> Plans {
                     .filter(|_| operator.is_scan())
                     .and_then(|it| it.format),
                 reading: reading.map(|reading| reading.number),
+                bytes: operator.shared.bytes.filter(|&bytes| bytes <= Bytes::MOST),
                 ..operator.shared.clone()
             }
         };
@@ -68,7 +69,7 @@ pub(super) fn fit(run: &Measurements, counts: &Counts) -> Plans {
                     stream: number(&mut streams, stream),
                     number: *batch,
                     state_rows: stage.state_rows,
-                    state_bytes: stage.state_bytes.map(Bytes),
+                    state_bytes: stage.state_bytes.map(|it| Bytes(it).min(Bytes::MOST)),
                 }),
                 _ => None,
             },

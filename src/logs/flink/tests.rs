@@ -170,6 +170,24 @@ fn advice_widens_the_bottleneck_and_gives_flinks_settings() {
 }
 
 #[test]
+fn flinks_settings_are_simulated() {
+    let configured = |settings: &[&str]| {
+        let mut scenario = job();
+        scenario
+            .configure(settings)
+            .map(|()| serde_json::from_str::<Value>(&scenario.to_string()).unwrap())
+    };
+    let overrides = "pipeline.jobvertex-parallelism-overrides=aa:1,bb:1,cc:5";
+    let advised = configured(&[overrides, "execution.checkpointing.interval=58 s"]).unwrap();
+    let widths = |it: &Value| [0, 1, 2].map(|place| it["job"]["operators"][place]["width"].clone());
+    assert_eq!(widths(&advised), [1, 1, 5]);
+    assert_eq!([&advised["cluster"]["workers"], &advised["job"]["recovery_interval"]], [3, 58]);
+    let wider = configured(&["parallelism.default=9", "taskmanager.numberOfTaskSlots=4"]).unwrap();
+    assert_eq!([&widths(&wider)[2], &wider["cluster"]["workers"]], [9, 3]);
+    assert!(configured(&["pipeline.jobvertex-parallelism-overrides=dd:2"]).is_err());
+}
+
+#[test]
 fn a_deadline_is_for_catching_up_and_a_looser_one_never_costs_more() {
     let first =
         |deadline| json!(job().advise(Some(deadline), |_| {}).unwrap())["options"][0].take();

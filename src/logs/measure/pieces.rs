@@ -68,7 +68,8 @@ impl<'a> Setting<'a, '_> {
             after: Vec::new(),
             driver_time: 0,
             was_triggered: false,
-            is_barrier: rdds.iter().any(|rdd| rdd.is_barrier),
+            is_barrier: rdds.iter().any(|rdd| rdd.is_barrier)
+                || trains_in_step(&run.stage.name, &attempts),
             slots_a_task,
             has_own_executors: profile.is_some_and(|it| it.executor_cores.is_some()),
             submitted: run.submitted,
@@ -140,6 +141,17 @@ fn piece(run: &StageRun, attempts: &[Attempt], places: &[u32]) -> Piece {
 }
 
 /// A stage that reads a cached dataset is marked later, once that is known.
+/// These libraries' tasks talk to each other as they train, and older versions ask for no barrier.
+fn trains_in_step(call_site: &str, attempts: &[Attempt]) -> bool {
+    const TOGETHER: Millis = 1000;
+    let ends = || attempts.iter().map(|attempt| attempt.end);
+    let (first_end, last_end) = (ends().min().unwrap_or(0), ends().max().unwrap_or(0));
+    ["at XGBoost", "at LightGBM"].iter().any(|library| call_site.contains(library))
+        && attempts.len() > 1
+        && last_end - first_end <= TOGETHER
+        && attempts.iter().all(|attempt| attempt.task.launched + TOGETHER < first_end)
+}
+
 fn input(run: &StageRun, rdds: &[&Rdd], attempts: &[Attempt]) -> Input {
     let scopes = || rdds.iter().filter_map(|rdd| rdd.scope.as_deref());
     let was_revised = scopes().any(|it| ["AQEShuffleRead", "CustomShuffleReader"].contains(&it));
@@ -150,7 +162,10 @@ fn input(run: &StageRun, rdds: &[&Rdd], attempts: &[Attempt]) -> Input {
     let scans = rdds.iter().any(|rdd| {
         rdd.name.ends_with("FileScanRDD") || (rdd.name == "GpuDataSourceRDD" && reads_storage)
     });
+    // Photon brings a broadcast to a scan as the other side of a product.
+    let has = |name: &str| rdds.iter().any(|rdd| rdd.name == name);
     match () {
+        () if has("PhotonFileScanRDD") && has("CartesianRDD") => Input::Files,
         () if was_revised || fetches => {
             let of_sql = run.job.is_some_and(|job| job.query.is_some() && job.batch.is_none());
             Input::Shuffle { of_sql, was_revised }

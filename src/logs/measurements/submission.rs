@@ -31,6 +31,8 @@ pub(super) fn of(log: &Recording, manager: Manager, version: (u32, u32)) -> Subm
         at_first: at_first.into_iter().filter_map(count).max().unwrap_or(0),
         most_cores: count("cores.max").filter(|_| manager == Manager::Standalone),
         has_pod_cores: has("limit") || has("request"),
+        has_gpus: manager != Manager::Local
+            && settings.text("spark.task.resource.gpu.amount").is_some(),
         largest_container: largest
             .filter(|_| manager == Manager::Yarn)
             .map(|it: u32| Bytes::mebibytes(it.into())),

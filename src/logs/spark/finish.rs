@@ -1,11 +1,14 @@
 //! Puts what a builder gathered in order, and works out what is missing from it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::Range,
+};
 
 use super::{builder::Builder, dates};
 use crate::logs::{
     read::{LogError, lenient::EPOCH_SECONDS},
-    recording::{Gap, Loss, Recording, Task, TaskEnd},
+    recording::{Gap, Loss, Master, Millis, Recording, Task, TaskEnd},
 };
 
 impl Builder<'_> {
@@ -40,6 +43,7 @@ impl Builder<'_> {
         dates::mend(&mut recording);
         order_tasks(&mut recording, &places);
         order_blocks(&mut recording, &places);
+        await_plugins(&mut recording);
         let count = self.unreadable_lines;
         recording.gaps.extend((count > 0).then_some(Gap::UnreadableLines { count }));
         recording.gaps.extend(parts);
@@ -174,4 +178,23 @@ fn missing_tasks(recording: &Recording) -> u64 {
         u64::from(needed.saturating_sub(successes.get(&stage.id).copied().unwrap_or(0)))
     });
     missing.sum()
+}
+
+/// An executor is announced before its plugins have loaded, and is offered no task until they have.
+/// That shows as a first stage that waits beside executors which have only just come.
+fn await_plugins(recording: &mut Recording) -> Option<()> {
+    const WAITS: Range<Millis> = 5000..120_000;
+    let first = recording.tasks.first()?;
+    let submitted = recording.stage(first.stage)?.attempts.first()?.submitted?;
+    let (launched, is_local) =
+        (first.launched, matches!(recording.settings.master, Master::Local { .. }));
+    (!is_local && WAITS.contains(&launched.saturating_sub(submitted))).then_some(())?;
+    for added in recording.executors.iter_mut().filter_map(|it| it.added.as_mut()) {
+        *added = if (launched - WAITS.end.min(launched)..launched).contains(added) {
+            launched
+        } else {
+            *added
+        };
+    }
+    Some(())
 }

@@ -156,6 +156,19 @@ fn a_setting_that_would_do_nothing_or_is_misspelt_is_named() {
 }
 
 #[test]
+fn a_setting_whose_effect_the_log_cannot_tell_is_refused() {
+    let mut job = imported("variations/rdd-8").scenario;
+    job.cluster.autoscale = Some(Default::default());
+    let setup = job.recorded.as_mut().and_then(|it| it.log.setup.as_mut()).unwrap();
+    setup.submission.has_gpus = true;
+    let refusal = |settings: &[&str]| crate::dialect::configure(&job, settings).err();
+    let off = "spark.dynamicAllocation.enabled=false";
+    assert!(refusal(&[off]).unwrap().to_string().contains("spark.executor.instances"));
+    assert!(refusal(&[off, "spark.executor.instances=3"]).is_none());
+    assert!(refusal(&["spark.executor.cores=32"]).unwrap().to_string().contains("GPUs"));
+}
+
+#[test]
 fn sizes_are_read_as_spark_reads_them() {
     let job = imported("variations/sql-8").scenario;
     for written in ["2g", "2G", "2gb", "2048", "2048m"] {

@@ -110,7 +110,9 @@ impl Subject for Intervals {
         let y = Axis::up_to(results.work_title("Expected loss"), Unit::WorkerSeconds, most);
 
         let keeping_up = self.all.iter().map(|&it| (it, self.keeps_up(results, it)));
-        let behind = curve::stretches(keeping_up, &self.x).into_iter().filter(|it| !it.2);
+        let behind = curve::stretches(keeping_up, &self.x).into_iter();
+        // Where even the best falls behind, the interval is not to blame.
+        let behind = behind.filter(|it| !it.2 && self.keeps_up(results, best));
         let mut marks =
             Vec::from_iter(behind.map(|it| Mark::region(it.0, it.1, Tone::Failed, "falls behind")));
         let (mut list, threads) = (Listing::of(samples, dialect), scenario.cluster.threads);

@@ -10,7 +10,7 @@ use crate::{
     figure::{Anchor, Axis, Brief, Figure, Key, Listing, Mark, Panel, Spot, Stroke, Tone, Unit},
     order,
     run::RoundRecord,
-    scenario::{FixedBy, LogEngine, Patch, Scenario, limits, set, unset},
+    scenario::{CountedBy, FixedBy, LogEngine, Patch, Scenario, limits, set, unset},
     trial::Measure,
     wording::{capitalized, duration, number},
 };
@@ -33,6 +33,7 @@ struct Written {
     /// As its first turn ran.
     pieces: u32,
     fixed_by: FixedBy,
+    counted_by: Option<CountedBy>,
 }
 
 /// Whose count one line sets.
@@ -121,6 +122,7 @@ fn written_rounds(basis: &Basis) -> Result<(Vec<Written>, Vec<usize>), Error> {
                 work: 0.0,
                 pieces,
                 fixed_by,
+                counted_by: node.written.plan.as_ref().and_then(|plan| plan.counted_by),
             });
         }
         rounds[place].turns += 1;
@@ -175,10 +177,14 @@ impl Series {
     fn lever(&self, scenario: &Scenario, count: f64) -> Option<String> {
         let fixed_by = self.round().map_or(FixedBy::Default, |round| round.fixed_by);
         scenario.log_engine()?;
+        let counted_by = self.round().and_then(|round| round.counted_by);
         Some(match (self, (Dialect::of(scenario).count_setting)(fixed_by)) {
+            _ if counted_by == Some(CountedBy::Unsplittable) => {
+                " That takes more files, or files that split.".into()
+            }
             (Self::Setting, Some(setting)) => format!(" That takes {setting}={count}."),
             (_, Some(setting)) => {
-                format!(" That takes another {setting}, which moves all that follow it.")
+                format!(" That takes another {setting}, which is for the whole job.")
             }
             (_, None) => format!(" That takes {count} partitions in the code that leads to it."),
         })

@@ -184,6 +184,8 @@ impl Subject for Policies {
             });
         }
         let when = format!(" at {}", duration(self.0.first.at.seconds()));
+        let has_losses = results.scenario.changes.iter().any(|it| it.reclaim.is_some());
+        let also = if self.0.is_tried && has_losses { " as well" } else { "" };
         let now = self.0.current().map(|it| format!("; now {}", POLICIES[it])).unwrap_or_default();
         Figure {
             title: format!("{} against reclaim policy", results.time_title()),
@@ -194,7 +196,10 @@ impl Subject for Policies {
                 legend: Vec::new(),
                 note: format!("{}{}", if self.0.is_tried { TRIED } else { "" }, reclaim::SOUND),
             }),
-            x: reclaim::policy_axis(format!("Taking back {}{when}{now}", self.0.workers(dialect))),
+            x: reclaim::policy_axis(format!(
+                "Taking back {}{when}{also}{now}",
+                self.0.workers(dialect)
+            )),
             spots: Spot::through(&panels, samples.iter().map(|it| spot(results, it))),
             legend,
             panels,

@@ -215,6 +215,11 @@ fn finding(run: &Run, flow: &ContinuousRun) -> String {
         stops => format!(" It stops {}, with {replayed} to replay.", plural(stops, "time")),
     };
     let ending = match (run.summary.outcome, run.summary.elapsed.unwrap_or_default()) {
+        (Outcome::Finished, Time::ZERO) if flow.backlog.iter().any(|corner| corner.1 >= 0.5) => {
+            return format!(
+                "The job keeps up, and soon clears the {peak} that a pause leaves.{stops}"
+            );
+        }
         (Outcome::Finished, Time::ZERO) => return format!("The job never falls behind.{stops}"),
         (Outcome::Finished, at) => format!("has caught up at {}", duration(at.seconds())),
         _ => format!("has not caught up by {}", duration(run.summary.end.seconds())),

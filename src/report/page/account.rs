@@ -148,7 +148,8 @@ pub(super) fn key_figures(scenario: &Scenario, run: &Run, by_thread: bool) -> Ve
     if let Some(price) = Bill::price(scenario, run) {
         add("Price", Some(price), money(scenario, price));
     }
-    if summary.paid.0 > 0 {
+    // A log has its own account of where the time went.
+    if summary.paid.0 > 0 && scenario.recorded.is_none() {
         let useful = summary.ledger.useful.seconds() / summary.paid.seconds();
         add("Useful time", None, wording::percent(useful));
     }

@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use crate::{
-    dialect::recorded_fate,
     scenario::{Document, Scenario},
     trial::is_what_if,
 };
@@ -13,8 +12,6 @@ use crate::{
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Provenance<'a> {
     is_what_if: bool,
-    /// What really happened, in one sentence.
-    recorded: String,
     assumptions: Vec<Assumed<'a>>,
 }
 
@@ -50,11 +47,6 @@ impl<'a> Provenance<'a> {
             }),
         });
         let is_what_if = is_what_if(scenario);
-        Some(Self {
-            is_what_if,
-            recorded: recorded_fate(scenario, log),
-
-            assumptions: assumptions.collect(),
-        })
+        Some(Self { is_what_if, assumptions: assumptions.collect() })
     }
 }

@@ -43,6 +43,10 @@ pub(super) fn read(conf: &mut Conf, setup: &Setup) -> Result<(), Error> {
         }
         _ => {
             let cores = conf.count(CORES)?;
+            if setup.submission.has_gpus && cores.is_some_and(|cores| cores != setup.cores) {
+                let why = "is not simulated where GPUs also limit an executor's tasks";
+                return Err(Error::new(format!("{CORES} {why}")));
+            }
             (count(conf, setup, cores)?, cores.map(|cores| cores / for_each_task))
         }
     };
@@ -82,7 +86,12 @@ fn count(conf: &mut Conf, setup: &Setup, cores: Option<u32>) -> Result<Option<u3
         return scale(conf, setup, instances, cap).map(|()| cap);
     }
     conf.in_vain(&OF_SCALING, "dynamic allocation is off");
-    cluster.autoscale.iter().for_each(|_| conf.set("cluster.autoscale", None::<Autoscale>));
+    if cluster.autoscale.is_some() {
+        let refusal =
+            format!("without dynamic allocation Spark needs a size; give {INSTANCES} too");
+        instances.or(by_cores).ok_or_else(|| Error::new(refusal))?;
+        conf.set("cluster.autoscale", None::<Autoscale>);
+    }
     if let Some(count) =
         instances.filter(|_| setup.manager == Manager::Standalone && by_cores.is_none())
     {

@@ -35,7 +35,7 @@ pub(super) fn for_worker(scene: &Scene, worker: &Worker, now: Time) -> Vec<Choic
     let takings = takings.into_iter().filter(|_| !scenario.cluster.protected);
     let machine_matters =
         scenario.cluster.workers_per_machine > 1 || tenure.job.output() == Output::Server;
-    let others = [("Kill it".into(), loss("by", "failure"))]
+    let others = [("Make it crash".into(), loss("by", "failure"))]
         .into_iter()
         .chain(machine_matters.then_some(machine));
     offered(scene, now, tenure.life.granted + Time(1), takings.chain(others))
