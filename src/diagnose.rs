@@ -254,7 +254,9 @@ pub(crate) fn findings(run: &Run) -> Vec<Finding> {
     let mut found: Vec<_> = failures.into_iter().flatten().collect();
     let is_real = run.rounds.iter().any(|round| round.plan.is_some());
     let least = if is_real { share(LEAST_SECONDS, run.summary.end.seconds()) } else { 0.0 };
-    found.extend(wastes.filter(|finding| finding.stake >= LEAST_STAKE.max(least)));
+    // Spill is no matter of timing, and grows with the data.
+    let least = |it: &Finding| if it.id() == FindingId::Spill { 0.0 } else { least };
+    found.extend(wastes.filter(|finding| finding.stake >= LEAST_STAKE.max(least(finding))));
     let in_code = of_the_code.iter().filter_map(|test| test(&survey));
     found.extend(in_code.filter(|it| is_worth_rewriting(it.stake, run.summary.end.seconds())));
     ordering::causes_first(found)

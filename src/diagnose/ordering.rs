@@ -55,7 +55,9 @@ fn explains(cause: &Finding, symptom: &Finding) -> bool {
         (UnusedMemory, _) => true,
         _ => false,
     };
-    bears && cause.stake >= ACCOUNTS_FOR * symptom.stake
+    // What has no known cause of its own must account for more.
+    let least = if cause.cause == Some(Cause::Unknown) { 0.5 } else { ACCOUNTS_FOR };
+    bears && cause.stake >= least * symptom.stake
 }
 
 fn is_of_one_round(cause: &Finding, symptom: &Finding) -> bool {

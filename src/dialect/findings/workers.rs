@@ -160,7 +160,10 @@ impl Teller<'_> {
         let (unused, all) = (wording::count(facts.unused), worker.count(facts.initial));
         let verb = if facts.unused == 1 { "gets" } else { "get" };
         Telling {
-            title: format!("{unused} of {all} never {verb} {}", piece.a()),
+            title: match facts.unused == facts.initial {
+                true => format!("The {all} that it starts with never {verb} {}", piece.a()),
+                false => format!("{unused} of {all} never {verb} {}", piece.a()),
+            },
             explanation: format!(
                 "They are {} of what is paid for. The widest {round} has {}.",
                 self.stake(),

@@ -264,6 +264,11 @@ fn splits_that_hold_no_rows_are_put_down_to_the_files_and_not_to_a_hot_key() {
     let tasks = Vec::from_iter((0..8).map(|it| (it, 0, if it < 2 { 40 } else { 1 })));
     let log = scanning(&tasks, |task| if task < 2 { 1_000_000 } else { 0 });
     assert_eq!(causes(&log), [Some(Cause::Unsplittable)]);
+    let study = crate::fixture::study_of(whole(&log));
+    let found = crate::diagnose::findings(study.described().unwrap());
+    // 86 s of work in all, on eight slots.
+    let cured = crate::fixture::remedies(&study, &found[0]).best().unwrap().tried.time();
+    assert!((10.0..13.0).contains(&cured), "{cured}");
 }
 
 #[test]

@@ -18,20 +18,28 @@ impl Plan<'_> {
             work = work.map(|time| time.min(piece_cost) + (time - piece_cost).scaled(share));
         }
         let is_as_listed = scale == 1.0 && pieces == listed;
+        // Files that no setting could cut are written anew, and have no keys to keep together.
+        let is_rewritten = round.fixed_by == Some(FixedBy::Files)
+            && round.sizing.is_none()
+            && round.recut.is_some();
+        let divided = |column: Column<u64>| match is_rewritten {
+            true => recut::evenly(&column, listed, pieces),
+            false => recut::amounts(&column, listed, pieces),
+        };
         if !is_as_listed {
             // Only what a piece takes beyond its fixed cost moves with the data.
             let fixed = work.map(|time| time.min(piece_cost));
             let fixed = (0..listed as usize).map(|piece| fixed.get(piece)).sum::<Time>().0
                 / u64::from(listed);
-            let variable = work.map(|time| (time - piece_cost).scaled(scale));
-            work = recut::times(&variable, listed, pieces).map(|time| time + Time(fixed));
+            let variable = work.map(|time| (time - piece_cost).scaled(scale).0);
+            work = divided(variable).map(|time| Time(time) + Time(fixed));
         }
         if self.pace != 1.0 {
             work = work.map(|time| time.scaled(self.pace));
         }
         let amounts = |column: Column<u64>| match is_as_listed {
             true => column,
-            false => recut::amounts(&column.map(|it| Bytes(it).scaled(scale).0), listed, pieces),
+            false => divided(column.map(|it| Bytes(it).scaled(scale).0)),
         };
         let sizes = |column: Option<&Column<Bytes>>| match column {
             Some(column) if is_as_listed => column.clone(),

@@ -42,6 +42,11 @@ pub(super) fn amounts(column: &Column<u64>, from: u32, to: u32) -> Column<u64> {
     new.into_iter().map(|amount| amount.round() as u64).collect()
 }
 
+pub(super) fn evenly(column: &Column<u64>, from: u32, to: u32) -> Column<u64> {
+    let total: f64 = (0..from as usize).map(|piece| column.get(piece) as f64).sum();
+    Column::Same((total / f64::from(to)).round() as u64)
+}
+
 /// The new piece in which the middle of an old one falls.
 pub(super) fn heir(piece: u32, from: u32, to: u32) -> u32 {
     ((2 * u64::from(piece) + 1) * u64::from(to) / (2 * u64::from(from))) as u32
