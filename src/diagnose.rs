@@ -95,7 +95,7 @@ kinds! {
     /// Garbage collection took a tenth of a recorded run's task time.
     Collection(recorded::Collection),
     /// Workers were not needed for over a minute, or a quarter of the bill went by with no piece
-    /// running.
+    /// running. It must come to five seconds of them all.
     IdleWorkers(idle::IdleWorkers) | Planning(coordinator::Planning) | Errand(coordinator::Errand),
     /// Some of the initial workers never ran a piece.
     UnusedWorkers(idle::UnusedWorkers),
@@ -103,8 +103,8 @@ kinds! {
     Spill(memory::Spill),
     /// A recorded run spilled nothing, and its heap is 1 GiB more than 1.5 times its peak.
     UnusedMemory(memory::UnusedMemory),
-    /// Scans of at least 16 MiB read the same data.
-    RepeatedRead(rereading::RepeatedRead) | InferredSchema(rereading::InferredSchema),
+    /// Scans of at least 16 MiB read the same data, or several queries compute the same rows from one table.
+    RepeatedRead(rereading::RepeatedRead) | RepeatedWork(rereading::RepeatedWork) | InferredSchema(rereading::InferredSchema),
     /// Pieces queued for storage, a disk, a network card or cores.
     Contention(contention::Contention),
     /// A join put out ten times the rows of its larger side, or as its cause says.
@@ -241,6 +241,7 @@ pub(crate) fn findings(run: &Run) -> Vec<Finding> {
         files::small_output_files,
         rereading::inferred_schema,
         rereading::repeated_read,
+        rereading::repeated_work,
         coordinator::planning,
         coordinator::listing,
         coordinator::commit,

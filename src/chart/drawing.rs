@@ -88,7 +88,10 @@ fn words(sketch: &mut Sketch, area: Area, name: &(String, Tone), remark: &(Strin
     let left = Font::STRONG.fit(&name.0, (room - Font::LABEL.width(&remark.0)).max(room * 0.62));
     let right = Font::LABEL.fit(&remark.0, room - Font::STRONG.width(&left));
     // A few letters of a remark say nothing.
-    let right = if right == remark.0 || right.chars().count() > 9 { right } else { String::new() };
+    let (left, right) = match right == remark.0 || right.chars().count() > 9 {
+        true => (left, right),
+        false => (Font::STRONG.fit(&name.0, room), String::new()),
+    };
     sketch.text(&left, [area.left, y], Align::Left, Font::STRONG, theme.text(name.1));
     sketch.text(&right, [area.right, y], Align::Right, Font::LABEL, theme.text(remark.1));
 }

@@ -8,6 +8,7 @@ use super::{
     survey::{LONG_PAUSE, Survey},
 };
 use crate::{
+    order,
     run::{Origin, Run},
     units::Time,
 };
@@ -18,6 +19,10 @@ const PATIENCE: Time = Time::from_whole_seconds(60);
 const MUCH_COORDINATING: f64 = 0.25;
 /// and from this many seconds in all.
 const LEAST_COORDINATING: f64 = 10.0;
+/// Starting up leaves any job idle for a few seconds of all its workers' time.
+const LEAST_IDLE: f64 = 5.0;
+/// From this many queries, with no one pause that stands out, it is their number that costs.
+const MANY_QUERIES: usize = 20;
 /// A share of the elapsed time.
 const MOSTLY_PAUSED: f64 = 0.5;
 /// Where Spark's shells and Jupyter place a call. There, a pause this long is someone typing.
@@ -31,6 +36,8 @@ pub(crate) struct IdleWorkers {
     pub longest: f64,
     /// Paid for and not needed.
     pub spare: f64,
+    /// How many queries there are, where the pauses are spread among a great many.
+    pub queries: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -108,8 +115,8 @@ pub(super) fn idle_workers(survey: &Survey) -> Option<Finding> {
         *if is_long { &mut in_long } else { &mut in_short } +=
             pause.iter().map(|it| (it.ready - kept).max(0.0) * it.seconds()).sum::<f64>();
     }
-    if survey.share_of_paid(in_short + in_long) >= MUCH_COORDINATING && paused >= LEAST_COORDINATING
-    {
+    let is_much = is_mostly_paused || paused >= LEAST_COORDINATING;
+    if survey.share_of_paid(in_short + in_long) >= MUCH_COORDINATING && is_much {
         (spare.coordinating, spare.waiting) = (in_short, in_long);
     }
     let kinds = [
@@ -120,13 +127,20 @@ pub(super) fn idle_workers(survey: &Survey) -> Option<Finding> {
     let saved = kinds.iter().map(|kind| kind.0).sum::<f64>().min(idle);
     let (_, cause) = kinds.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
 
-    (cause != Cause::Coordinator || paused >= LEAST_COORDINATING).then_some(())?;
+    let is_noticeable = survey.share_of_paid(saved) * run.summary.end.seconds() >= LEAST_IDLE;
+    (is_noticeable && (cause != Cause::Coordinator || is_much)).then_some(())?;
     let &(from, to) = pauses.iter().max_by_key(|&&(from, to)| to - from)?;
     let next = (0..run.rounds.len()).filter(|&round| run.rounds[round].started >= Some(to));
     let next =
         next.min_by_key(|&round| run.rounds[round].started).filter(|_| cause != Cause::SmallRounds);
-    let facts =
-        Facts::IdleWorkers(IdleWorkers { paused, longest: (to - from).seconds(), spare: saved });
+    let longest = (to - from).seconds();
+    let plans = run.rounds.iter().filter_map(|round| round.plan.as_ref());
+    let queries =
+        order::set_of(plans.filter(|it| it.batch.is_none()).filter_map(|it| it.query)).len();
+    let is_spread =
+        cause == Cause::Coordinator && queries >= MANY_QUERIES && longest < paused / 4.0;
+    let queries = is_spread.then_some(queries as u64);
+    let facts = Facts::IdleWorkers(IdleWorkers { paused, longest, spare: saved, queries });
     Some(
         Finding::new(facts, survey.share_of_paid(saved))
             .because(cause)

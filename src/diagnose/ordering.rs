@@ -24,6 +24,9 @@ fn absorbs(cause: &Finding, symptom: &Finding) -> bool {
         (Facts::SlowMachine(_), Facts::LongPiece(_)) => {
             symptom.subject.machines.iter().all(|it| cause.subject.machines.contains(it))
         }
+        (Facts::RepeatedWork(_), Facts::RepeatedRead(_)) => {
+            is_of_one_round(cause, symptom) && cause.stake >= symptom.stake
+        }
         (Facts::SmallInputFiles(_), Facts::TooManyPieces(_)) => is_of_one_round(cause, symptom),
         (Facts::TooFewPieces(_) | Facts::FewKeys(_), Facts::IdleWorkers(_)) => {
             symptom.cause == Some(Cause::SmallRounds) && cause.stake >= symptom.stake / 2.0

@@ -16,6 +16,8 @@ use crate::{
 /// A smaller input is read again sooner than it is cached.
 const LEAST_INPUT: Bytes = Bytes::mebibytes(16);
 
+/// Two rounds may come to fewer rows than these by chance.
+const FEWEST_ROWS: u64 = 1000;
 /// Even packed text is parsed faster than this. A slower round is doing more than reading.
 const SLOWEST_RATE: Bytes = Bytes::mebibytes(2);
 
@@ -27,6 +29,12 @@ pub(crate) struct RepeatedRead {
     pub room: Option<Bytes>,
     /// It is parsed at each reading.
     pub is_text: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct RepeatedWork {
+    pub queries: u64,
+    pub rows: u64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,7 +51,9 @@ impl RepeatedRead {
 /// What it really read, which for a columnar file may be a small part.
 fn size(survey: &Survey, scan: Site) -> Bytes {
     let read: Bytes = survey.completed[scan.round].iter().map(|attempt| attempt.usage.bytes).sum();
-    scan.bytes.map_or(read, |files| files.min(read))
+    // Newer readers of Parquet count only its footers.
+    let is_counted = read.0 >= scan.rows.unwrap_or(0) / 64;
+    scan.bytes.map_or(read, |files| if is_counted { files.min(read) } else { files })
 }
 
 pub(super) fn inferred_schema(survey: &Survey) -> Option<Finding> {
@@ -86,4 +96,31 @@ pub(super) fn repeated_read<'a>(survey: &Survey<'a>) -> Option<Finding> {
         Facts::RepeatedRead(facts) if facts.is_text && facts.fits() => finding,
         _ => finding.with_no_known_saving(),
     })
+}
+
+/// Rounds of several queries that take one table through the same steps, to the same rows at each.
+pub(super) fn repeated_work<'a>(survey: &Survey<'a>) -> Option<Finding> {
+    let mut alike = BTreeMap::<Vec<_>, Vec<Site<'a>>>::new();
+    for end in survey.operators.of_kind(Kind::ShuffleWrite) {
+        let (plan, has) = (end.plan, |kind| end.plan.has(kind));
+        let is_costly = [Kind::Aggregate, Kind::BroadcastJoin, Kind::Python].into_iter().any(has);
+        let is_fresh = has(Kind::Scan) && !has(Kind::ShuffleRead) && !has(Kind::CacheScan);
+        if is_costly
+            && is_fresh
+            && plan.batch.is_none()
+            && end.table.is_some()
+            && end.rows >= Some(FEWEST_ROWS)
+        {
+            let steps = plan.operators.iter().map(|it| (it.kind as u8, it.table, it.rows));
+            alike.entry(steps.collect()).or_default().push(end);
+        }
+    }
+    let culprit = |mut ends: Vec<Site<'a>>| {
+        ends.dedup_by_key(|end| end.plan.query);
+        let site = *ends.get(1)?;
+        let facts = RepeatedWork { queries: ends.len() as u64, rows: site.rows? };
+        let waste = ends[1..].iter().map(|end| (end.round, 1.0)).collect();
+        Some(Culprit { site, waste, facts: Facts::RepeatedWork(facts) })
+    };
+    Some(survey.blame(alike.into_values().filter_map(culprit))?.with_no_known_saving())
 }

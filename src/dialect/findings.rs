@@ -125,6 +125,7 @@ impl Teller<'_> {
             Facts::Spill(facts) => self.spill(facts),
             Facts::UnusedMemory(facts) => self.unused_memory(facts),
             Facts::RepeatedRead(facts) => self.repeated_read(facts),
+            Facts::RepeatedWork(facts) => self.repeated_work(facts),
             Facts::Contention(facts) => self.contention(facts),
             Facts::SlowMachine(facts) => self.slow_machine(facts),
             Facts::FewKeys(facts) => self.few_keys(facts),

@@ -185,13 +185,15 @@ impl<'a> Change<'a> {
     fn cure(self, cure: Cure) -> String {
         let coordinator = self.dialect.coordinator;
         match cure {
-            Cure::SpreadKey => "spread the hot key".into(),
+            Cure::SpreadKey | Cure::DivideWindow => "spread the hot key".into(),
             Cure::EvenInput => "even out the input's files".into(),
             Cure::FindCostlyRecords => "look for costly records".into(),
             Cure::MoreKeys => "divide by more keys".into(),
             Cure::KeepInput | Cure::StoreInput | Cure::MergeBranches => {
                 "read the input once".into()
             }
+            Cure::KeepResult => "compute the shared rows once".into(),
+            Cure::FewerQueries => "run fewer queries".into(),
             Cure::GiveSchema => "give the schema".into(),
             Cure::JoinSooner => "drop the rows before the join".into(),
             Cure::CheckJoinKeys => "join on a key that is unique".into(),

@@ -101,13 +101,7 @@ impl Decision {
         });
         let is_short = self.advised.headroom.is_none_or(|it| it.spare() <= 0.0);
         let short = is_short.then(|| "Even with a subtask for each key group it cannot keep up: it needs more key groups, or faster operators.".into());
-        let same = match &self.advised.patches[..] {
-            [] => Some("Leave it as it is.".into()),
-            [(path, _)] if path == "job.recovery_interval" && deadline.is_none() => Some(
-                "Its size is right already. At the new interval, pauses and replay cost least together.".into(),
-            ),
-            _ => None,
-        };
+        let same = self.advised.patches.is_empty().then(|| "Leave it as it is.".into());
         missed.into_iter().chain(short).chain(same).collect()
     }
 
@@ -117,7 +111,15 @@ impl Decision {
             "It is sized to be at most {} busy at its peak input, and each subtask is taken to stay as fast as it is. A source gains nothing from more subtasks than it has partitions.",
             percent(scenario.job.utilization())
         );
-        [vec![load], stream::premises(scenario, &self.advised.insurance), caveats(scenario)]
-            .concat()
+        let is_sized =
+            matches!(&self.advised.patches[..], [(path, _)] if path == "job.recovery_interval");
+        let sized =
+            is_sized.then(|| "Its size is right already, and only the interval changes.".into());
+        [
+            sized.into_iter().chain([load]).collect(),
+            stream::premises(scenario, &self.advised.insurance),
+            caveats(scenario),
+        ]
+        .concat()
     }
 }

@@ -27,7 +27,9 @@ pub(crate) fn pair(before: &Recording, after: &Recording, scope: Scope) -> Resul
     };
     // A run that died early, or gained a step, is still the same job.
     let most = shared(&sides[0], |it| it.0).max(shared(&sides[1], |it| it.1));
-    if most < SAME_JOB {
+    // So is one whose code was cured, if it has kept its name.
+    let is_namesake = runs[0].title.is_some() && runs[0].title == runs[1].title;
+    if most < SAME_JOB && (!is_namesake || matches.is_empty()) {
         return Err(Error::new(format!(
             "these logs are of different jobs: the stages that they share hold {} of the task \
              time at most",

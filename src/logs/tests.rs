@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod built;
+mod causes;
 mod histories;
 mod mechanisms;
 mod operators;

@@ -148,7 +148,7 @@ test("the first view is small, gzipped", ONLY_CHROMIUM, async (t) => {
   const size = async (path) => gzipSync(await readFile(`dist${path}`)).length;
   const sizes = await Promise.all([...new Set(site.requests)].map(size));
   const total = sizes.reduce((sum, bytes) => sum + bytes);
-  assert.ok(total <= 860_000, `it has grown further, to ${total} bytes`);
+  assert.ok(total <= 835_000, `it has grown further, to ${total} bytes`);
   await t.test("it is within the target of 700 kB", { todo: "missed" }, () =>
     assert.ok(total <= 700_000, `${total} bytes`),
   );

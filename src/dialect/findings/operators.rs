@@ -10,7 +10,7 @@ use crate::{
         files::SmallFiles,
         joins::{ExplodingJoin, ShuffledSmallTable},
         python::PythonFunction,
-        rereading::{InferredSchema, RepeatedRead},
+        rereading::{InferredSchema, RepeatedRead, RepeatedWork},
     },
     dialect::operators::operator_name,
     units::Bytes,
@@ -175,6 +175,27 @@ impl Teller<'_> {
             leaves_open: vec![
                 "whether they also repeat the work after the reading, and save more".into(),
             ],
+            ..Telling::default()
+        }
+    }
+
+    pub(super) fn repeated_work(&self, &RepeatedWork { queries, rows }: &RepeatedWork) -> Telling {
+        Telling {
+            title: format!(
+                "{} queries each do the same work on {}",
+                wording::count(queries),
+                self.table()
+            ),
+            explanation: format!(
+                "Each takes it through the same steps to the same {} rows, as in {}.",
+                wording::roughly(rows as f64),
+                self.name()
+            ),
+            evidence: vec![
+                count("readings", "Times that it is done", queries),
+                count("rows", "Rows each time", rows),
+            ],
+            leaves_open: vec!["whether they work out the same columns".into()],
             ..Telling::default()
         }
     }

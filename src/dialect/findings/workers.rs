@@ -139,7 +139,11 @@ impl Teller<'_> {
             percent(facts.paused / self.run.summary.end.seconds()),
             self.stake(),
         );
-        if self.finding.subject.round().is_some() {
+        if let Some(queries) = facts.queries {
+            let each = duration(facts.paused / queries as f64);
+            explanation +=
+                &format!(" That is about {each} for each of {} queries.", wording::count(queries));
+        } else if self.finding.subject.round().is_some() {
             let (length, name) = (duration(facts.longest), self.name());
             explanation += &format!(" The longest pause, of {length}, comes before {name}.");
         }

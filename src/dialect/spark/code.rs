@@ -58,6 +58,13 @@ fn cure(cure: Cure, at: &str) -> (String, Line<'static>) {
             ),
             NO_LINE,
         ),
+        Cure::DivideWindow => (
+            format!(
+                "Keep the hot key's rows out of the window in {at}, as is often right for nulls, or \
+                 partition it by a further column."
+            ),
+            NO_LINE,
+        ),
         Cure::EvenInput => (
             format!("Store what {at} reads in files of even sizes, or in a form that splits."),
             NO_LINE,
@@ -68,8 +75,14 @@ fn cure(cure: Cure, at: &str) -> (String, Line<'static>) {
         ),
         Cure::FindCostlyRecords => (format!("Look for costly records in that task of {at}."), NO_LINE),
         Cure::KeepInput => (
-            "Persist the rows that are used again, after any filter that their uses share.".into(),
+            "Persist the rows that are used again, with only the columns and rows that their uses need.".into(),
             ["rows = rows.persist()", "val kept = rows.persist()", "CACHE TABLE kept AS SELECT …"],
+        ),
+        Cure::KeepResult => (
+            "Persist the result that these queries share, or ask for all their figures in one. \
+             Coalesce a small result first, since a cache keeps every partition of its shuffle."
+                .into(),
+            ["shared = shared.persist()", "val kept = shared.persist()", "CACHE TABLE kept AS SELECT …"],
         ),
         Cure::StoreInput => (
             "It is too large to cache, so write the columns that are used once as Parquet, and read that.".into(),
@@ -155,6 +168,10 @@ fn cure(cure: Cure, at: &str) -> (String, Line<'static>) {
             alike(r#"rows.withWatermark("time", "1 hour")"#, ""),
         ),
         Cure::ShortenCoordinator => (format!("Shorten what the driver does before {at}."), NO_LINE),
+        Cure::FewerQueries => (
+            "Each query is planned on its own. Where a loop runs one for each value, run one for all.".into(),
+            alike(r#"rows.groupBy("column").agg(…)"#, "SELECT column, … GROUP BY column"),
+        ),
         Cure::LargerHeap | Cure::LargerContainer => {
             ("Give each executor more memory, or choose machines that have more.".into(), NO_LINE)
         }

@@ -3,7 +3,7 @@
 use super::{Case, Lever, Plan, Reach, each, memory::Heap};
 use crate::{
     diagnose::{Cause, Facts, FindingId, FindingId::*},
-    scenario::{FailureCause, OperatorKind as Kind, Patch, Scenario, set},
+    scenario::{CountedBy, FailureCause, OperatorKind as Kind, Patch, Scenario, set},
     units::Time,
 };
 
@@ -27,9 +27,12 @@ pub(crate) enum Cure {
     SpreadKey,
     /// Where the large piece is of a scan, and so has no key.
     EvenInput,
+    /// Where the hot key is a window's, whose rows cannot be salted.
+    DivideWindow,
     MoreKeys,
     FindCostlyRecords,
     KeepInput,
+    KeepResult,
     /// In a form that needs no parsing, where it is too large to cache.
     StoreInput,
     /// Where one query scans the same columns for several of its branches.
@@ -50,6 +53,7 @@ pub(crate) enum Cure {
     ShareFairly,
     DropOldState,
     ShortenCoordinator,
+    FewerQueries,
     /// These four are settings of things that the scenario does not hold.
     LargerHeap,
     LargerContainer,
@@ -116,11 +120,20 @@ impl Lever for Rewrite {
 fn of_the_code(case: &Case) -> Option<Cure> {
     let plan = case.finding.subject.round().and_then(|it| case.run.rounds[it].plan.as_deref());
     let only_scans = plan.is_some_and(|it| it.has(Kind::Scan) && !it.has(Kind::ShuffleRead));
+    let is_a_window = plan.is_some_and(|it| it.has(Kind::Window) && !it.has(Kind::ShuffleJoin));
     Some(match (&case.finding.facts, case.finding.cause) {
+        // A recut says the same, and what it saves.
+        (Facts::LongPiece(_), Some(Cause::Bytes))
+            if plan.is_some_and(|it| it.counted_by == Some(CountedBy::Unsplittable)) =>
+        {
+            return None;
+        }
         (_, Some(Cause::OutsizedShare | Cause::Bytes)) if only_scans => Cure::EvenInput,
+        (_, Some(Cause::OutsizedShare | Cause::Bytes)) if is_a_window => Cure::DivideWindow,
         (_, Some(Cause::OutsizedShare | Cause::Bytes)) => Cure::SpreadKey,
         (Facts::LongPiece(_), Some(Cause::Unknown)) => Cure::FindCostlyRecords,
         (Facts::FewKeys(_), _) => Cure::MoreKeys,
+        (Facts::RepeatedWork(_), _) => Cure::KeepResult,
         (Facts::RepeatedRead(facts), _) if facts.fits() => Cure::KeepInput,
         (Facts::RepeatedRead(facts), _) if facts.is_text => Cure::StoreInput,
         (Facts::RepeatedRead(_), _) => Cure::MergeBranches,
@@ -139,6 +152,7 @@ fn of_the_code(case: &Case) -> Option<Cure> {
         (_, Some(Cause::Planning)) => Cure::CutPlan,
         (_, Some(Cause::Listing)) => Cure::ListLess,
         (_, Some(Cause::Commit)) => Cure::CommitFaster,
+        (Facts::IdleWorkers(facts), _) if facts.queries.is_some() => Cure::FewerQueries,
         (_, Some(Cause::Coordinator)) => Cure::ShortenCoordinator,
         _ => return None,
     })

@@ -84,9 +84,11 @@ fn of_catalog(table: &str) -> String {
     usual.iter().fold(table, |name, part| name.strip_prefix(part).unwrap_or(name)).into()
 }
 
-/// Without the folders of its partitions, and patterns of files.
+/// Without the folders of its partitions, patterns of files, and the names that writers give them.
 fn of_path(path: &str) -> String {
-    let parts = path.split('/').take_while(|part| !part.contains(['=', '*', '{']));
+    let parts = path
+        .split('/')
+        .take_while(|part| !part.contains(['=', '*', '{']) && !part.starts_with("part-"));
     let parts: Vec<_> = parts.filter(|part| !part.is_empty() && !part.ends_with(':')).collect();
     let is_telling = |last: &&str| last.len() > TOO_SHORT && last.contains(char::is_alphabetic);
     let kept = if parts.last().is_some_and(is_telling) { 1 } else { 2 };
@@ -103,6 +105,7 @@ mod tests {
             ("Scan parquet spark_catalog.default.orders", "s3://lake/a", "orders"),
             ("Scan parquet ", "s3://lake/orders/year=2024/month=1", "orders"),
             ("Scan csv ", "s3://lake/delays/gz", "delays/gz"),
+            ("Scan text ", "s3://lake/orders/part-00000-0741-c000.csv", "orders"),
             ("textFile", "hdfs://host/clicks/*.gz", "clicks"),
             ("Scan JDBCRelation(public.orders) [numPartitions=1]", "", "public.orders"),
             ("Scan JDBCRelation((select secret from t) q) [numPartitions=1]", "", ""),

@@ -2,9 +2,8 @@
 
 use super::*;
 use crate::{
-    diagnose::Cause,
     logs::recording::{self, Executor, Rdd, Stage, StageAttempt, Task, TaskEnd, TaskMetrics},
-    scenario::{FailureCause, FileFormat, OperatorKind, PlanOperator},
+    scenario::FailureCause,
     units::Bytes,
 };
 
@@ -232,128 +231,4 @@ fn a_stage_that_failed_early_has_only_its_own_time_on_the_critical_path() {
     let stages = serde_json::json!(crate::fixture::study_of(whole(&log)).stages().unwrap());
     let on_path = [0, 1].map(|row| stages["stages"][row]["critical_path"].as_f64().unwrap());
     assert_eq!(on_path, [9.0, 1.0]);
-}
-
-fn causes(log: &Recording) -> Vec<Option<Cause>> {
-    crate::diagnose::findings(&whole(log).run).into_iter().map(|it| it.cause).collect()
-}
-
-fn scan_of_columns(files: u64, bytes: Bytes) -> recording::Operator {
-    let (kind, format) = (OperatorKind::Scan, Some(FileFormat::Columnar));
-    let shared =
-        PlanOperator { kind, files: Some(files), bytes: Some(bytes), ..Default::default() };
-    let table = recording::Table { name: "orders".into(), format, ..Default::default() };
-    recording::Operator { table: Some(table.into()), ..shared.into() }
-}
-
-/// One job that scans files, whose tasks read so many rows of 100 bytes each.
-fn scanning(tasks: &[(u32, u64, u64)], rows: impl Fn(u32) -> u32) -> Recording {
-    let mut log = cluster(&vec![-1; tasks.len()]);
-    add_job(&mut log, 0, tasks);
-    log.rdds[0].name = "FileScanRDD".into();
-    log.stages[0].operators.push(scan_of_columns(2, Bytes::mebibytes(200)));
-    for Task { index, metrics, .. } in &mut log.tasks {
-        (metrics.input_records, metrics.input_bytes) =
-            (rows(*index), 100 * u64::from(rows(*index)));
-    }
-    log
-}
-
-#[test]
-fn splits_that_hold_no_rows_are_put_down_to_the_files_and_not_to_a_hot_key() {
-    let tasks = Vec::from_iter((0..8).map(|it| (it, 0, if it < 2 { 40 } else { 1 })));
-    let log = scanning(&tasks, |task| if task < 2 { 1_000_000 } else { 0 });
-    assert_eq!(causes(&log), [Some(Cause::Unsplittable)]);
-    let study = crate::fixture::study_of(whole(&log));
-    let found = crate::diagnose::findings(study.described().unwrap());
-    // 86 s of work in all, on eight slots.
-    let cured = crate::fixture::remedies(&study, &found[0]).best().unwrap().tried.time();
-    assert!((10.0..13.0).contains(&cured), "{cured}");
-}
-
-#[test]
-fn a_scans_one_large_task_is_cured_in_its_files() {
-    let tasks = Vec::from_iter((0..8).map(|it| (it, 0, if it < 1 { 40 } else { 4 })));
-    let log = scanning(&tasks, |task| if task < 1 { 1_000_000 } else { 100_000 });
-    assert_eq!(causes(&log)[0], Some(Cause::Bytes));
-    let study = crate::fixture::study_of(whole(&log));
-    let found = crate::diagnose::findings(study.described().unwrap());
-    let remedies = crate::fixture::remedies(&study, &found[0]);
-    let remedies = format!("{:?}", Vec::from_iter(remedies.unshown.iter().map(|it| &it.plan)));
-    assert!(remedies.contains("EvenInput") && !remedies.contains("SpreadKey"));
-}
-
-#[test]
-fn a_size_that_no_scenario_can_state_is_left_out() {
-    let mut log = scanning(&[(0, 0, 5)], |_| 9);
-    log.stages[0].operators[0].shared.bytes = Some(Bytes(1 << 60));
-    let scenario = whole(&log).scenario;
-    assert!(crate::Scenario::from_bytes(&serde_json::to_vec(&scenario).unwrap()).is_ok());
-}
-
-#[test]
-fn pauses_at_a_prompt_and_very_long_ones_are_not_the_drivers_work() {
-    let after = |pause: u64, call_site: &str| {
-        let mut log = cluster(&[0]);
-        add_job(&mut log, 0, &[(0, 0, 1)]);
-        add_job(&mut log, pause, &[(0, pause, pause + 1)]);
-        for stage in &mut log.stages {
-            (stage.name, stage.operators) = (call_site.into(), vec![Default::default()]);
-        }
-        causes(&log)
-    };
-    assert_eq!(after(30, "count at job.py:4"), [Some(Cause::Coordinator)]);
-    assert_eq!(after(5, "count at job.py:4"), []);
-    assert_eq!(after(30, "count at <console>:24"), [Some(Cause::Waiting)]);
-    assert_eq!(after(400, "count at job.py:4"), [Some(Cause::Waiting)]);
-}
-
-#[test]
-fn training_that_ends_in_step_needs_all_of_its_tasks_at_once() {
-    let is_together = |call_site: &str, second_end: u64| {
-        let mut log = cluster(&[-1, -1]);
-        add_job(&mut log, 0, &[(0, 0, 100), (1, 0, second_end)]);
-        log.stages[0].name = call_site.into();
-        whole(&log).scenario.job.rounds[0].together.is_some()
-    };
-    assert!(is_together("foreachPartition at XGBoost.scala:612", 100));
-    assert!(!is_together("foreachPartition at XGBoost.scala:612", 80));
-    assert!(!is_together("foreachPartition at Job.scala:612", 100));
-}
-
-#[test]
-fn a_job_of_a_second_has_no_waste_worth_telling() {
-    let causes_over = |millis: u64| {
-        let mut log = cluster(&[-1, -1, -1, -1]);
-        add_job(&mut log, 0, &[(0, 0, 1)]);
-        log.stages[0].operators.push(Default::default());
-        (log.tasks[0].finished, log.jobs[0].ended) = (START + millis, Some(START + millis));
-        causes(&log).len()
-    };
-    assert_eq!([causes_over(900), causes_over(9000)], [0, 1]);
-}
-
-#[test]
-fn one_query_that_scans_the_same_columns_again_and_again_is_told_so() {
-    let is_told = |queries: [u64; 3]| {
-        let mut log = cluster(&[-1, -1]);
-        log.settings.offer("spark.executor.memory", "1g");
-        log.executors.iter_mut().for_each(|it| it.maximum_memory = Some(400 << 20));
-        for (job, query) in (0..).zip(queries) {
-            add_job(&mut log, 30 * job, &[0, 1].map(|it| (it, 30 * job, 30 * job + 30)));
-            let mut scan = scan_of_columns(80, Bytes::mebibytes(10_000));
-            std::sync::Arc::make_mut(scan.table.as_mut().unwrap()).selection = Some(7);
-            log.stages[job as usize].operators.push(scan);
-            log.rdds[job as usize].name = "FileScanRDD".into();
-            log.jobs[job as usize].query = Some(query);
-        }
-        // Only the first reading misses the platform's cache.
-        for Task { stage, metrics, .. } in &mut log.tasks {
-            (metrics.input_records, metrics.input_bytes) =
-                (9000, if *stage == 0 { 1 << 32 } else { 9 });
-        }
-        let found = crate::diagnose::findings(&whole(&log).run);
-        found.iter().any(|it| it.id() == crate::diagnose::FindingId::RepeatedRead)
-    };
-    assert_eq!([[0, 0, 0], [0, 1, 2]].map(is_told), [true, false]);
 }
