@@ -31,7 +31,7 @@ test("a laptop's first screen has one sentence, the picture, three plots and fou
     await assertInSight(page, page.locator(`figure[data-view=${view}] canvas`));
   }
   await assertInSight(page, page.locator(".answer"));
-  await assertInSight(page, page.getByText("Drop a Spark log"));
+  await assertInSight(page, page.getByText("Drop a Spark, Hadoop or Flink log"));
   const inSight = (all) => all.filter((it) => it.getBoundingClientRect().top < innerHeight).length;
   assert.equal(await page.locator(".control:visible").evaluateAll(inSight), 4);
   assert.equal(await page.locator("figure").evaluateAll(inSight), 4);

@@ -53,7 +53,7 @@ test("the third release's link still opens, at its moment", async (t) => {
   const page = await visit(t, `/${await released("v3/link.txt")}`);
   await reportWith(page, { elapsed: 40 });
   await page.locator("figure[data-view=time]").waitFor();
-  assert.equal(await page.locator("[data-view=cluster] [type=range]").inputValue(), "6");
+  await page.locator("[data-view=cluster] .transport").getByText("6 s", { exact: true }).waitFor();
 });
 
 test("the third release's snippets still open, in their words", async (t) => {
