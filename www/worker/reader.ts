@@ -19,7 +19,8 @@ const logs = new Recent<Log>(1);
 const parts = new Recent<LogPart>(1);
 const studies = new Recent<Study>(2);
 
-const BYTES_BETWEEN_COLLECTIONS = 24 << 20;
+/** Just under the largest block that is read at once. */
+const BYTES_BETWEEN_COLLECTIONS = 7 << 20;
 const BALLAST_BYTES = 512 << 20;
 
 /**
