@@ -154,3 +154,14 @@ fn a_source_that_fails_is_refused_with_the_cause() {
     let error = read_all(vec![Source { name: "log".into(), len: 1, open }]).unwrap_err();
     assert_eq!(error.to_string(), "log could not be read: it moved.");
 }
+
+#[test]
+fn an_executor_that_is_offered_nothing_for_long_after_it_came_was_still_starting() {
+    let added = |launch: u64| {
+        let stage = r#""Stage Info":{"Stage ID":0,"Number of Tasks":1,"Submission Time":1000}"#;
+        let task = task_end(0, launch, launch + 500, SUCCESS);
+        let text = [START, &job_start(0, 1000), &event("StageSubmitted", stage), &task].concat();
+        recording(text).executors[0].added
+    };
+    assert_eq!([1100, 20_000].map(added), [Some(200), Some(20_000)]);
+}

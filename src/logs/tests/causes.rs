@@ -178,3 +178,18 @@ fn queries_that_come_to_the_same_rows_at_every_step_are_told_to_share_them() {
     };
     assert!(fix(0).starts_with("Persist the result") && fix(1).is_empty());
 }
+
+#[test]
+fn a_photon_scan_that_is_brought_a_broadcast_is_still_counted_by_its_files() {
+    let mut log = scanning(&[(0, 0, 5), (1, 0, 5)], |_| 1000);
+    log.rdds[0].name = "PhotonFileScanRDD".into();
+    log.rdds.push(recording::Rdd {
+        id: 1,
+        name: "CartesianRDD".into(),
+        partitions: 2,
+        ..Default::default()
+    });
+    log.stages[0].rdds.push(1);
+    log.tasks[0].metrics.shuffle_read_bytes = 900;
+    assert_eq!(whole(&log).scenario.job.rounds[0].fixed_by, Some(crate::scenario::FixedBy::Files));
+}
