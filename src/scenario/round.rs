@@ -50,8 +50,8 @@ section! {
         /// Divides the work given by `times` or `time` among this many pieces instead.
         pub recut: Option<u32>,
         /// This round's own `job.piece_cost`, in a round given by `times` or `time`.
- pub piece_cost: Option<Time>,
- /// The share of that work which is left once the job's code is changed. Default: 1.
+        pub piece_cost: Option<Time>,
+        /// The share of that work which is left once the job's code is changed. Default: 1.
         pub work_share: Option<f64>,
         /// Who fixed the count of a round given by `times` or `time`. With `default` it follows
         /// `job.piece_count.default`. Default: `author`.
@@ -194,6 +194,11 @@ impl Round {
         self.memory = other.memory.clone();
         self.placed_on = other.placed_on.clone();
         self.plan = other.plan.clone();
+    }
+
+    /// Its one piece has no work, and only marks the end of the coordinator's own time.
+    pub fn is_closing(&self) -> bool {
+        *self.name == *super::CLOSING_ROUND && self.times.as_deref() == Some(&[Time::ZERO])
     }
 
     #[inline]

@@ -47,7 +47,7 @@ use super::{
 };
 use crate::{
     error::Error,
-    run::{Attempt, Run},
+    run::{Attempt, Reason, Run},
     scenario::{Scenario, graph::Graph, limits},
     units::Time,
 };
@@ -277,7 +277,22 @@ impl<'a> BatchJob<'a> {
         if self.plan.rounds[round].is_together {
             self.require_room_for_all(round);
         }
+        if self.graph.rounds[round].written.is_closing()
+            && self.rounds.is_ready(round)
+            && self.threads.best(self.call(round)).is_none()
+        {
+            self.close_with_no_worker(round);
+        }
         Ok(())
+    }
+
+    /// The coordinator neither waits for a worker nor asks for one, to end what is its own.
+    fn close_with_no_worker(&mut self, round: RoundId) {
+        if let Some(failure) = &self.plan.rounds[round].failure {
+            return self.progress.fail(Reason::Recorded(failure.cause));
+        }
+        self.rounds.pass_over(self.now, round);
+        self.finish_round(round);
     }
 
     fn finish_round(&mut self, round: RoundId) {

@@ -281,6 +281,15 @@ impl<'a> Rounds<'a> {
         self.all[round].moments.finished.is_none()
     }
 
+    /// The pieces of a ready round leave its queue and are done, with no attempt.
+    pub fn pass_over(&mut self, now: Time, round: RoundId) {
+        while let Some(piece) = self.first_waiting(round) {
+            self.start(now, piece);
+            self.queued.push((round, -1));
+            self.complete(piece);
+        }
+    }
+
     /// Returns the rounds that now follow nothing unfinished.
     pub fn finish(&mut self, now: Time, round: RoundId) -> Vec<RoundId> {
         self.unfinished -= 1;

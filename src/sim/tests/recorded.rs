@@ -133,3 +133,19 @@ fn a_piece_whose_large_part_is_missing_runs_after_those_that_have_theirs() {
     let order: Vec<_> = attempts.iter().filter(|it| it.round == 1).map(|it| it.piece).collect();
     assert_eq!(order, [1, 0]);
 }
+
+#[test]
+fn the_coordinator_closes_a_job_that_has_no_worker_left() {
+    let closing = json!({ "name": "end", "after": ["write"], "delay": 100, "times": [0] });
+    let case = Case::new(json!({ "workers": 1 }), json!([round("write", 2, 10), closing]));
+    let reclaimed = case.change(json!({ "at": 30, "reclaim": 1 }));
+    assert_eq!((reclaimed.elapsed(), reclaimed.bill()), (120.0, 30.0));
+
+    let scaled = case
+        .with("cluster.startup", 45)
+        .with("cluster.autoscale", json!({ "min": 0, "initial": 1, "idle": 60 }));
+    assert_eq!((scaled.elapsed(), scaled.bill()), (120.0, 80.0));
+
+    let failure = json!({ "cause": "driver-memory", "piece": 0, "after": 0 });
+    assert_eq!(reclaimed.with("job.rounds[1].failure", failure).outcome(), Outcome::Failed);
+}
