@@ -59,11 +59,19 @@ pub(super) fn draw_rounds(canvas: &mut Canvas, job: &Job, places: &[Place], room
     }
     let strips = strips(room, run.rounds.len());
     let shown = nearest_rounds(job, &running, strips.len());
-    let most = shown.iter().map(|&round| run.rounds[round].pieces).max().unwrap_or(0);
+    let is_due = |round: usize| {
+        [run.rounds[round].due, run.rounds[round].started].iter().flatten().any(|&at| at <= now)
+    };
+    // A count may yet be revised, and until then is what has been planned.
+    let pieces = |round: usize| match is_due(round) {
+        true => run.rounds[round].pieces,
+        false => job.index.waiting(run, round, now)[0],
+    };
+    let most = shown.iter().map(|&round| pieces(round)).max().unwrap_or(0);
     for (round, strip) in shown.into_iter().zip(strips) {
         let (record, running) = (&run.rounds[round], running[round]);
         let [waiting, again] = job.index.waiting(run, round, now);
-        let is_due = [record.due, record.started].iter().flatten().any(|&at| at <= now);
+        let is_due = is_due(round);
         let remark = match (waiting, running) {
             _ if again > 0 && again == waiting => {
                 (format!("{} to do again", count(again.into())), Tone::Redone)
@@ -80,7 +88,7 @@ pub(super) fn draw_rounds(canvas: &mut Canvas, job: &Job, places: &[Place], room
         let tray = Tray {
             name: (record.name.clone(), if is_active { Tone::Ink } else { Tone::Muted }),
             remark,
-            pieces: [record.pieces, waiting, again],
+            pieces: [pieces(round), waiting, again],
             stored: if is_stored && is_due {
                 record.pieces.saturating_sub(waiting + running)
             } else {
