@@ -12,8 +12,8 @@ imports_own! {
         /// Whose configuration gave the groups.
         pub scheduler: Option<PoolScheduler>,
         /// It gives no amounts, so the shares follow the pool's size by themselves.
-pub is_relative: bool,
-pub unsimulated: Vec<Unsimulated>,
+        pub is_relative: bool,
+        pub unsimulated: Vec<Unsimulated>,
         pub flink: Option<FlinkJob>,
     }
 
@@ -34,8 +34,8 @@ pub unsimulated: Vec<Unsimulated>,
         /// Those within 10% of their logs' times.
         pub matched: u32,
         /// Those of the others that are quicker for not being preempted as they really were.
-pub spared: u32,
-pub furthest: Name,
+        pub spared: u32,
+        pub furthest: Name,
         /// Its simulated time over its real one, less 1.
         pub miss: f64,
     }

@@ -26,9 +26,9 @@ section! {
         /// The `cluster.workers` for which the rounds' `placed_on` holds. With another count, pieces
         /// are scattered over the workers.
         pub placed_among: Option<u32>,
- /// How other runs of the job differed from what the rest of this predicts.
- #[serde(default, skip_serializing_if = "Vec::is_empty")]
- pub paces: Vec<super::Pace>,
+        /// How other runs of the job differed from what the rest of this predicts.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub paces: Vec<super::Pace>,
         /// More work follows these rounds, of which nothing is known. The job has no finishing time.
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         pub incomplete: bool,

@@ -122,10 +122,11 @@ mod tests {
 
     const SECRET: &str = "secret";
     /// The ends of the only paths whose text is not a user's: a currency, and what an import says.
-    const PLAIN_TEXT: [&str; 10] = [
+    const PLAIN_TEXT: [&str; 11] = [
         "flink.vertices",
         "submission.by_flag",
         "submission.in_code",
+        "submission.unexplained",
         "billing.currency",
         "log.fingerprint",
         "log.events",

@@ -103,11 +103,11 @@ imports_own! {
         /// An executor's cores, which are more than its threads where a task takes several.
         pub cores: u32,
         pub language: Option<Language>,
- pub speculates: bool,
- /// Its version is older than 4.0.
- pub speculates_early: bool,
- /// `spark.default.parallelism`, if it was set.
- pub parallelism: Option<u32>,
+        pub speculates: bool,
+        /// Its version is older than 4.0.
+        pub speculates_early: bool,
+        /// `spark.default.parallelism`, if it was set.
+        pub parallelism: Option<u32>,
         /// Adaptive execution merges small partitions, and has its own count to start from.
         pub coalesces: bool,
         pub has_initial_count: bool,
@@ -118,8 +118,8 @@ imports_own! {
         /// Only where one query or job stands for a larger application.
         pub part: Option<Part>,
         /// Its log stops between jobs, with no sign that the application ended.
- pub is_open: bool,
- /// It wanted more executors than it was ever given.
+        pub is_open: bool,
+        /// It wanted more executors than it was ever given.
         pub was_denied: bool,
         /// The overhead's share of the heap, unless its size was given, and Python's memory beside it.
         pub overhead_factor: Option<f64>,
@@ -133,6 +133,8 @@ imports_own! {
         pub by_flag: Vec<String>,
         /// Those that the job's code sets, which beats both.
         pub in_code: Vec<String>,
+        /// Those that it started with and that the command did not give: the code did, or a file.
+        pub unexplained: Vec<String>,
         /// The most executors that any setting asks for at the start. Spark refuses a lower cap.
         pub at_first: u32,
         pub most_cores: Option<u32>,
@@ -177,8 +179,8 @@ imports_own! {
         /// What missing the cache at every read would cost, as a multiple of the job's own work.
         pub miss_cost: f64,
         /// The sum of the rounds' `delay` as imported.
- pub delays: Time,
- /// The further runs that it learned from.
+        pub delays: Time,
+        /// The further runs that it learned from.
         pub runs: Vec<OtherRun>,
     }
 }

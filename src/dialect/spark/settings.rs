@@ -21,6 +21,7 @@ pub(crate) fn terms(change: Change) -> Terms {
     submission.memory(before, after, &setup);
     submission.partitions(before, after, &setup);
     plan.pulls().iter().for_each(|pull| submission.pull(change, pull));
+    submission.doubt_the_arguments();
     submission.0
 }
 
@@ -41,6 +42,20 @@ impl Submission<'_> {
             None => self.0.arguments.push(format!("--conf {quote}{name}={value}{quote}")),
         }
         self.0.settings.insert(name, value.into());
+    }
+
+    /// A log cannot tell a session's builder from a file of defaults, and only one beats an argument.
+    fn doubt_the_arguments(&mut self) {
+        let today = &self.1.submission;
+        let keys = today.unexplained.iter().filter(|key| !today.in_code.contains(key));
+        let names = keys.map(|key| format!("spark.{key}"));
+        let names = Vec::from_iter(names.filter(|name| self.0.settings.contains_key(name)));
+        if !names.is_empty() {
+            self.0.step(format!(
+                "If the job's code sets {}, change it there, since code beats any argument.",
+                names.join(" or ")
+            ));
+        }
     }
 
     fn pull(&mut self, change: Change, pull: &Pull) {

@@ -54,6 +54,17 @@ fn what_the_code_sets_is_changed_in_the_code() {
 }
 
 #[test]
+fn what_the_command_did_not_give_may_be_set_in_the_code() {
+    let steps = |key: &'static str| {
+        let unexplained = |it: &mut Setup| it.submission.unexplained = vec![key.into()];
+        let job = job("advice/partition-count-in-setting", unexplained);
+        let terms = terms(&job, Partitions::Count(32)).unwrap();
+        (terms.arguments.len(), terms.steps.len())
+    };
+    assert_eq!(["sql.shuffle.partitions", "executor.memory"].map(steps), [(1, 1), (1, 0)]);
+}
+
+#[test]
 fn the_overhead_keeps_its_factor_and_its_old_name_and_leaves_out_pythons_memory() {
     let mut job = job(FLAGGED, |setup| {
         (setup.overhead_factor, setup.python) = (Some(0.25), Bytes::mebibytes(2048));

@@ -28,6 +28,7 @@ pub(super) fn of(log: &Recording, manager: Manager, version: (u32, u32)) -> Subm
     Submission {
         by_flag,
         in_code: in_code(log).into_iter().map(String::from).collect(),
+        unexplained: unexplained(log).map(String::from).collect(),
         at_first: at_first.into_iter().filter_map(count).max().unwrap_or(0),
         most_cores: count("cores.max").filter(|_| manager == Manager::Standalone),
         has_pod_cores: has("limit") || has("request"),
@@ -40,11 +41,16 @@ pub(super) fn of(log: &Recording, manager: Manager, version: (u32, u32)) -> Subm
     }
 }
 
-/// Those that the session changed, and those that the command gave in vain.
+/// Those that the session changed, that the command gave in vain, or that the code put in it.
 fn in_code(log: &Recording) -> std::collections::BTreeSet<&'static str> {
     let launched = &log.launch_settings;
     let of_sessions = log.queries.iter().map(|query| &query.settings).chain([&log.settings]);
     let changed = of_sessions.flat_map(|settings: &Settings| settings.unlike(launched));
     let overruled = log.command.iter().flat_map(|command| command.settings.unlike(launched));
-    changed.chain(overruled).collect()
+    let built = log.command.iter().filter(|it| it.is_from_code).flat_map(|it| it.settings.keys());
+    changed.chain(overruled).chain(built).collect()
+}
+
+fn unexplained(log: &Recording) -> impl Iterator<Item = &'static str> {
+    log.command.iter().flat_map(|command| log.launch_settings.unlike(&command.settings))
 }

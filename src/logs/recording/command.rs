@@ -9,6 +9,8 @@ pub(crate) struct Command {
     /// Those given by flags of their own, and those and all given by `--conf`.
     pub flagged: Settings,
     pub settings: Settings,
+    /// Plain Python ran the job, and PySpark made this command from its session's builder.
+    pub is_from_code: bool,
 }
 
 impl Command {
@@ -16,7 +18,9 @@ impl Command {
     pub fn read(text: &str) -> Option<Self> {
         let mut words = text.split_whitespace();
         words.next().filter(|class| class.ends_with(".SparkSubmit"))?;
-        let mut command = Self::default();
+        let is_from_code =
+            text.trim_end().ends_with(" pyspark-shell") && !text.contains("PySparkShell");
+        let mut command = Self { is_from_code, ..Self::default() };
         // The launcher writes each option and its value apart, and the job's own come after its file.
         while let Some(option) = words.find(|word| word.starts_with("--") || is_a_program(word))
             && !is_a_program(option)
@@ -54,5 +58,12 @@ mod tests {
         );
         assert_eq!(command.settings.number("spark.executor.instances"), Some(8));
         assert_eq!(Command::read("org.apache.spark.deploy.yarn.ApplicationMaster --class A"), None);
+    }
+
+    #[test]
+    fn plain_python_makes_its_command_from_the_code_and_the_shell_does_not() {
+        let read = |rest| Command::read(&format!("org.apache.spark.deploy.SparkSubmit {rest}"));
+        let commands = ["--conf a=1 pyspark-shell", "--name PySparkShell pyspark-shell", "job.py"];
+        assert_eq!(commands.map(|it| read(it).unwrap().is_from_code), [true, false, false]);
     }
 }
