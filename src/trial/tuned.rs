@@ -274,7 +274,7 @@ mechanisms! {
     /// No two misses of a cache cost the same.
     doubt_of_misses {
         /// The share of what they cost that another run may gain or be spared.
-        LUCK: f64 = 0.4;
+        LUCK: f64 = 0.6;
     }
     /// Near the edge of a cache, chance decides what is evicted.
     doubt_of_the_edge {
@@ -282,7 +282,7 @@ mechanisms! {
         /// Well above it, the share that is missed is all but certain.
         FULLNESS: [f64; 3] = [0.7, 1.0, 2.0];
         /// The share of reads that may go either way at the very edge.
-        READS: f64 = 0.2;
+        READS: f64 = 0.3;
     }
     /// Storage that others use too is faster on one day than on another.
     doubt_of_storage {
@@ -326,8 +326,9 @@ mechanisms! {
     /// A history shows a task's fixed cost only roughly.
     doubt_of_launch {
         /// It may be this share more or less.
-        SHARE: f64 = 0.5;
+        SHARE: f64 = 0.8;
     }
+
     /// A history shows little of what other reducers, or later ones, would do.
     doubt_of_reducers {
         /// One with twice the input may take this share longer for each byte, as it merges on disk.

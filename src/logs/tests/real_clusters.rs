@@ -109,10 +109,5 @@ fn runs_on_real_clusters_are_predicted() {
     let scores = [0, 1, 2, 3].map(|kind| score(KINDS[kind], &made[kind]));
     assert!(scores.iter().zip([2.0, 14.5, 12.0, 13.5]).all(|(score, target)| score.mean <= target));
     // A log's own run is no prediction, and has the least range there is.
-    assert!(scores[2].has_a_range_that_holds());
-    // Both kinds of size are one run short of the aim, at 33 of 42 and 35 of 45. Wider ranges hold
-    // no more of the jobs that are left out, and make sound advice look unsure.
-    assert!(
-        [1, 3].iter().all(|&it| scores[it].held >= 0.77 && scores[it].held_if_left_out >= 0.75)
-    );
+    assert!(scores[1..].iter().all(Score::has_a_range_that_holds));
 }

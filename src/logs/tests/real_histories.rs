@@ -112,5 +112,6 @@ fn runs_of_a_real_mapreduce_job_are_predicted() {
         bests.iter().filter(|&&found| took(found) == Some(least)).count(),
     );
     assert!(mean(column(0)).unwrap() <= TARGET);
+    assert!(mean(column(3)).unwrap() >= super::scores::COVERAGE);
     assert!(bests.iter().all(|&it| took(it).unwrap() <= least * (1.0 + REPEATS)), "{bests:?}");
 }
