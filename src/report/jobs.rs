@@ -91,6 +91,10 @@ impl JobReport {
 const MOST_ROWS: usize = 24;
 
 impl JobReport {
+    pub fn is_stream(&self) -> bool {
+        self.behind.is_some()
+    }
+
     fn lost(&self, threads: u32) -> f64 {
         self.ledger.lost.total().seconds() / f64::from(threads)
     }

@@ -2,7 +2,12 @@
 
 use std::fmt;
 
-use super::{FindingReport, Report, jobs::write_jobs, recorded::write_list, stages::BRIEF};
+use super::{
+    FindingReport, Report,
+    jobs::{JobReport, write_jobs},
+    recorded::write_list,
+    stages::BRIEF,
+};
 use crate::{
     dialect::NO_FINDINGS,
     run::{Ledger, Outcome},
@@ -26,9 +31,12 @@ impl fmt::Display for Report {
             return write_list("Bear in mind", self.caveats.as_deref().unwrap_or_default(), out);
         }
         let reason = self.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+        let only_streams = self.jobs.as_ref().is_some_and(|it| it.iter().all(JobReport::is_stream));
         let (outcome, endless) = match self.outcome {
             Outcome::CutOff => ("Cut off".into(), "not known"),
-            Outcome::Finished if self.stream.is_some() => ("Keeping up".into(), "never"),
+            Outcome::Finished if self.stream.is_some() || only_streams => {
+                ("Keeping up".into(), "never")
+            }
             outcome => (format!("{outcome:?}"), "never"),
         };
         writeln!(out, "Outcome    {outcome}{}", printable(&reason))?;
@@ -36,6 +44,7 @@ impl fmt::Display for Report {
             &self.stream,
             self.elapsed.filter(|it| it.0 > 0 && self.outcome == Outcome::Finished),
         ) {
+            (None, _) if only_streams => {}
             (None, _) => writeln!(out, "Elapsed    {}", time(self.elapsed, endless))?,
             (Some(stream), None) => stream.fmt(out)?,
             (Some(stream), at) => write!(out, "Caught up  At {}\n{stream}", time(at, endless))?,

@@ -8,10 +8,14 @@ const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 /// When the MapReduce job was submitted.
 const MIDNIGHT: i64 = 1_750_000_000_000;
 
-fn report(arguments: &[&str]) -> Value {
+fn printed(arguments: &[&str]) -> String {
     let output = Command::new(env!("CARGO_BIN_EXE_piecework")).args(arguments).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn report(arguments: &[&str]) -> Value {
+    serde_json::from_str(&printed(arguments)).unwrap()
 }
 
 fn shift(value: &mut Value, by: i64) {
@@ -126,4 +130,10 @@ fn spark_and_mapreduce_share_one_pool_of_single_threads() {
         json!([replay["threads"], replay["replay"]["jobs"], replay["replay"]["matched"]]),
         json!([1, 2, 2])
     );
+}
+
+#[test]
+fn a_pool_of_streams_keeps_up_and_has_no_end() {
+    let text = printed(&["run", "--pool", &format!("{FIXTURES}/flink/archives")]);
+    assert!(text.contains("Outcome    Keeping up\nPaid for"), "{text}");
 }
