@@ -151,6 +151,19 @@ test("a Flink job's replies open as a stream, with its advice", async (t) => {
   await page.getByText("A parallelism of 3 on 3 TaskManagers").waitFor();
 });
 
+test("each of several Flink jobs can be chosen", async (t) => {
+  const page = await visit(t, "/");
+  await reportWith(page);
+  await openFile(
+    page,
+    ["filter", "join"].map((name) => `tests/fixtures/flink/archives/${name}.json`),
+  );
+  await page.waitForFunction(() => window.reports.at(-1).stream);
+  await page.getByLabel("Application").selectOption({ index: 1 });
+  await page.waitForFunction(() => window.reports.at(-1).answer.includes("limited by 'join'"));
+  assert.match(await page.getByLabel("Application").inputValue(), /^join/);
+});
+
 test("a job opens to its own lanes", async (t) => {
   const page = await openedPool(t);
   await press(page, "One job's lanes");

@@ -266,7 +266,7 @@ export class Explorer extends HTMLElement {
             desk,
             this.#pickers,
           ]
-        : [summary, this.#advice.element, picture, desk, this.#pickers, leading];
+        : [summary, choices, this.#advice.element, picture, desk, this.#pickers, leading];
       setChildren(this.#side, [this.#controls.element]);
       setChildren(this.#main, [...(hasLog ? [] : findings), caveats, sweeps, chooser, extras]);
       setChildren(this.#rest, [runs, this.#side, this.#main]);

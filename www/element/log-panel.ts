@@ -6,7 +6,7 @@ import type { Reading } from "./reading.ts";
 import { WHOLE_LOG } from "./reading.ts";
 import type { Result } from "./result.ts";
 import type { Session } from "./session.ts";
-import type { OpenLog } from "./state.ts";
+import type { OpenLog, State } from "./state.ts";
 
 export class LogPanel {
   readonly #application = make("select");
@@ -43,13 +43,14 @@ export class LogPanel {
   );
   readonly #assumptions = new Map<string, HTMLElement>();
   #log: OpenLog | undefined;
+  #stream: State["stream"];
   /** The log that this one took the place of, which may be another run of the same job. */
   #earlier: OpenLog | undefined;
 
   constructor(readonly session: Session) {
     // A part that is refused leaves the last one on show, and the menus must go on naming that.
     const turn = (change: Parameters<Reading["narrow"]>[0]): void =>
-      void session.reading.narrow(change).then(() => this.#showChoice(session.state?.log));
+      void session.reading.narrow(change).then(() => this.#showChoice(session.state));
     this.#application.addEventListener("change", () =>
       turn({ application: this.#application.selectedIndex, scope: WHOLE_LOG }),
     );
@@ -57,8 +58,8 @@ export class LogPanel {
     this.#learns.addEventListener("change", () => turn({ learns: this.#learns.checked }));
   }
 
-  show({ state: { log }, overview: { provenance } }: Result): void {
-    if (log !== this.#log) this.#describe(log);
+  show({ state, overview: { provenance } }: Result): void {
+    if (state.log !== this.#log || state.stream !== this.#stream) this.#describe(state);
     const assumptions = new Map(provenance?.assumptions.map((it) => [it.text, it]));
     this.caveats.hidden = assumptions.size === 0;
     setText(this.#count, `Assumed (${assumptions.size})`);
@@ -70,7 +71,8 @@ export class LogPanel {
     }
   }
 
-  #describe(log: OpenLog | undefined): void {
+  #describe(state: State): void {
+    const { log, stream } = state;
     const [shown, next] = [this.#log, log].map((it) =>
       it?.choice.files.map((file) => file.content),
     );
@@ -78,30 +80,30 @@ export class LogPanel {
       const isFurther = next && !shown?.some((file) => next.includes(file));
       this.#earlier = isFurther ? this.#log : undefined;
     }
-    this.#log = log;
-    this.choices.hidden = !log;
-    if (!log) return;
-    const { applications, scopes, more_scopes } = log.summary;
+    [this.#log, this.#stream] = [log, stream];
+    const { applications = [], scopes = [], more_scopes = "" } = { ...stream, ...log?.summary };
+    this.choices.hidden = !log && applications.length < 2;
     this.#application.replaceChildren(...applications.map((label) => new Option(label)));
     this.#applicationField.hidden = applications.length < 2;
-    this.#pool.hidden = applications.length < 2;
+    this.#pool.hidden = !log || applications.length < 2;
     setText(this.#pool, `Replay all ${applications.length} on one pool`);
     // Only runs of one job are compared.
-    this.#learnsField.hidden = !log.summary.recorded.views.some(({ kind }) => kind === "compare");
+    this.#learnsField.hidden = !log?.summary.recorded.views.some(({ kind }) => kind === "compare");
     this.#scope.replaceChildren(...scopes.map(([id, label]) => new Option(label, id)));
     this.#scopeField.hidden = scopes.length < 2;
     setText(this.#moreScopes, more_scopes ?? "");
     this.#moreScopes.hidden = !more_scopes;
     this.#compare.hidden = !this.#earlier;
     setText(this.#compare, `Open beside ${nameOf(this.#earlier)}`);
-    this.#showChoice(log);
+    this.#showChoice(state);
   }
 
-  #showChoice(log: OpenLog | undefined): void {
-    if (!log || log !== this.#log) return;
-    this.#application.selectedIndex = log.summary.application;
-    this.#scope.value = log.choice.scope;
-    this.#learns.checked = log.choice.learns;
+  #showChoice({ log, stream }: Partial<State> = {}): void {
+    const choice = (log ?? stream)?.choice;
+    if (!choice || log !== this.#log || stream !== this.#stream) return;
+    this.#application.selectedIndex = log?.summary.application ?? Number(choice.application);
+    this.#scope.value = choice.scope;
+    this.#learns.checked = choice.learns;
   }
 
   #openBoth(): void {

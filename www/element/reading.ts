@@ -5,7 +5,7 @@ import type { Reader } from "../worker/reader.ts";
 import { loadReader } from "./module.ts";
 import { Pool } from "./pool.ts";
 import { foreground } from "./simulators.ts";
-import { identify, jobOf, type OpenLog, type State } from "./state.ts";
+import { identify, jobOf, type State } from "./state.ts";
 
 export const WHOLE_LOG = "application";
 const LIKELY_SCENARIO_BYTES = 2 ** 21;
@@ -13,7 +13,7 @@ const LIKELY_SCENARIO_BYTES = 2 ** 21;
 /** The one for whom files are read. */
 interface Owner {
   state(): State | undefined;
-  open(source: Blob, log?: OpenLog): void;
+  open(source: Blob, origin?: Pick<State, "log" | "stream">): void;
   onStart(): void;
   onProgress(): void;
   fail(error: unknown): void;
@@ -54,8 +54,9 @@ export class Reading {
   async narrow(
     change: Partial<Pick<LogChoice, "application" | "scope" | "learns" | "isPool">>,
   ): Promise<void> {
-    const log = this.owner.state()?.log;
+    const { log, stream } = this.owner.state() ?? {};
     if (log) await this.#read({ ...log.choice, ...change }, log.reader);
+    else if (stream) await this.#readAnew({ ...stream.choice, ...change });
   }
 
   cancel(): void {
@@ -79,11 +80,18 @@ export class Reading {
     onProgress(0);
     try {
       const shown = this.owner.state();
-      const { source, log } = await reader.call("open", [choice, shown && jobOf(shown)], {
-        onProgress,
-      });
+      const { source, log, applications } = await reader.call(
+        "open",
+        [choice, shown && jobOf(shown)],
+        {
+          onProgress,
+        },
+      );
       this.opened = choice.files;
-      this.owner.open(source, log && { choice, summary: log, reader });
+      this.owner.open(source, {
+        log: log && { choice, summary: log, reader },
+        stream: applications && { choice, applications },
+      });
     } catch (error) {
       this.owner.fail(error);
     }

@@ -29,7 +29,7 @@ export class Session {
   readonly clock = new Clock();
   readonly reading = new Reading({
     state: () => this.state,
-    open: (source, log) => this.#begin(source, { log }),
+    open: (source, origin = {}) => this.#begin(source, origin),
     onStart: () => {
       this.problem = undefined;
     },

@@ -28,6 +28,8 @@ export interface State {
   views: readonly string[];
   /** Set when `source` was imported from a log. */
   log?: OpenLog | undefined;
+  /** Set when it is a Flink job, which has no recorded run to keep. */
+  stream?: { choice: LogChoice; applications: string[] } | undefined;
 }
 
 const identities = new WeakMap<object, number>();

@@ -90,7 +90,10 @@ function studyOf(job: LogJob): Study {
 
 const operations = {
   /** Opens a scenario or a log. Either way the result is a scenario's text in UTF-8. */
-  open(choice: LogChoice, open: Job | undefined): { source: Blob; log?: LogSummary } {
+  open(
+    choice: LogChoice,
+    open: Job | undefined,
+  ): { source: Blob; log?: LogSummary; applications?: string[] } {
     const queues = choice.files.filter((file) => holdsQueues(file.path, file.content));
     if (choice.isPool || queues.length > 0) {
       return { source: new Blob([pooled(choice.files, queues, open)]) };
@@ -101,7 +104,7 @@ const operations = {
     }
     const [log, chosen] = chosenIn(choice);
     const stream = log.stream(chosen);
-    if (stream) return { source: new Blob([stream]) };
+    if (stream) return { source: new Blob([stream]), applications: log.applications() };
     const part = partOf(choice);
     return { source: new Blob([part.scenario()]), log: part.summary() };
   },
