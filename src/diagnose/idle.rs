@@ -29,15 +29,21 @@ const MOSTLY_PAUSED: f64 = 0.5;
 const PROMPTS: [&str; 3] = ["<console>", "<stdin>", "<ipython-input"];
 const TYPING: Time = Time::from_whole_seconds(3);
 
+/// The calls that bring all of a query's rows to the driver. Python takes a second over this many.
+const COLLECTORS: [&str; 4] = ["collect", "collectAsList", "toPandas", "toArrow"];
+const MANY_ROWS: u64 = 100_000;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct IdleWorkers {
-    /// Seconds with no piece running: in all, and the longest pause, which its round follows.
+    /// Seconds with no piece running: in all, and the longest pause, which lies beside its round.
     pub paused: f64,
     pub longest: f64,
     /// Paid for and not needed.
     pub spare: f64,
     /// How many queries there are, where the pauses are spread among a great many.
     pub queries: Option<u64>,
+    /// The rows that its round brought to the coordinator, where the longest pause follows that.
+    pub collected: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -140,12 +146,20 @@ pub(super) fn idle_workers(survey: &Survey) -> Option<Finding> {
     let is_spread =
         cause == Cause::Coordinator && queries >= MANY_QUERIES && longest < paused / 4.0;
     let queries = is_spread.then_some(queries as u64);
-    let facts = Facts::IdleWorkers(IdleWorkers { paused, longest, spare: saved, queries });
-    Some(
-        Finding::new(facts, survey.share_of_paid(saved))
-            .because(cause)
-            .about(Subject::rounds(next)),
-    )
+    let collecting = collecting(run, from).filter(|_| cause == Cause::Coordinator && !is_spread);
+    let (round, collected) = collecting.unzip();
+    let facts = IdleWorkers { paused, longest, spare: saved, queries, collected };
+    let finding = Finding::new(Facts::IdleWorkers(facts), survey.share_of_paid(saved));
+    Some(finding.because(cause).about(Subject::rounds(round.or(next))))
+}
+
+/// The last round to end by then, if it brought many rows to the coordinator, and how many.
+fn collecting(run: &Run, by: Time) -> Option<(usize, u64)> {
+    let begun = run.rounds.iter().enumerate().filter(|it| it.1.started.is_some_and(|at| at < by));
+    let (place, round) = begun.max_by_key(|it| it.1.finished)?;
+    let (call, _) = round.description.as_deref()?.split_once(" at ")?;
+    let rows = round.plan.as_ref()?.operators.last()?.rows?;
+    (COLLECTORS.contains(&call) && rows >= MANY_ROWS).then_some((place, rows))
 }
 
 /// Workers that came later are left to the finding on grants.

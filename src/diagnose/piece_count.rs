@@ -62,7 +62,7 @@ fn too_few_by(survey: &Survey, counted_by: Option<CountedBy>) -> Option<Finding>
         Some(CountedBy::Window) => Some(Cause::Window),
         Some(CountedBy::Jdbc) => Some(Cause::Jdbc),
         Some(CountedBy::Adaptive) => Some(Cause::Adaptive),
-        Some(CountedBy::Setting) => Some(Cause::Setting),
+        Some(CountedBy::Setting | CountedBy::Checkpoint) => Some(Cause::Setting),
         None => None,
     };
     let gain = |span: &Span| {

@@ -21,6 +21,9 @@ const FEWEST_ROWS: u64 = 1000;
 /// Even packed text is parsed faster than this. A slower round is doing more than reading.
 const SLOWEST_RATE: Bytes = Bytes::mebibytes(2);
 
+/// Seconds to pack a row of a few columns into a query's cache, which no log of a job without one shows.
+const CACHING_A_ROW: f64 = 2e-6;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct RepeatedRead {
     pub readings: u64,
@@ -29,6 +32,8 @@ pub(crate) struct RepeatedRead {
     pub room: Option<Bytes>,
     /// It is parsed at each reading.
     pub is_text: bool,
+    /// Filling a cache would take back much of what it saves.
+    is_dear_to_keep: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +61,12 @@ fn size(survey: &Survey, scan: Site) -> Bytes {
     scan.bytes.map_or(read, |files| if is_counted { files.min(read) } else { files })
 }
 
+/// None for an RDD, whose rows are kept as they are.
+fn rows_to_keep<'a>(survey: &Survey<'a>, scan: Site<'a>) -> Option<u64> {
+    let filter = survey.operators.downstream(scan).next().filter(|it| it.kind == Kind::Filter);
+    scan.plan.query.and(filter.unwrap_or(scan).rows)
+}
+
 pub(super) fn inferred_schema(survey: &Survey) -> Option<Finding> {
     let passes =
         survey.operators.of_kind(Kind::Scan).filter(|site| site.plan.has(Kind::InferSchema));
@@ -81,19 +92,23 @@ pub(super) fn repeated_read<'a>(survey: &Survey<'a>) -> Option<Finding> {
         let is_text = site.format != Some(FileFormat::Columnar);
         // A platform's own cache may serve the later ones, whose bytes then go uncounted.
         let size = scans.iter().map(|&scan| size(survey, scan)).max()?;
-        let facts = RepeatedRead { readings, size, room, is_text };
+        let once = quickest.min(Time::to_move(size, SLOWEST_RATE).seconds());
+        let kept = scans.iter().filter_map(|&scan| rows_to_keep(survey, scan)).max().unwrap_or(0);
+        let is_dear_to_keep = kept as f64 * CACHING_A_ROW > once * (readings - 1) as f64 / 2.0;
+        let facts = RepeatedRead { readings, size, room, is_text, is_dear_to_keep };
         // Columns are read from their files about as fast as from a cache on disk, so where memory
         // cannot hold them, only a query that could do with one pass has anything to gain.
         let is_of_one_query =
             scans.iter().all(|it| it.plan.query.is_some_and(|it| Some(it) == site.plan.query));
         (facts.size >= LEAST_INPUT && (is_text || facts.fits() || is_of_one_query)).then_some(())?;
-        let once = quickest.min(Time::to_move(facts.size, SLOWEST_RATE).seconds());
         let waste = scans[1..].iter().map(|it| (it.round, share(once, it.plan.work.seconds())));
         Some(Culprit { site, waste: waste.collect(), facts: Facts::RepeatedRead(facts) })
     };
     let finding = survey.blame(inputs.into_values().filter_map(culprit))?;
     Some(match &finding.facts {
-        Facts::RepeatedRead(facts) if facts.is_text && facts.fits() => finding,
+        Facts::RepeatedRead(facts) if facts.is_text && facts.fits() && !facts.is_dear_to_keep => {
+            finding
+        }
         _ => finding.with_no_known_saving(),
     })
 }

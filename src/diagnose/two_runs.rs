@@ -78,7 +78,7 @@ fn changes(pair: &Pair) -> Vec<Change<'_>> {
     let mut alone = pair.sides.each_ref().map(|it| it.stages.iter().map(Some).collect::<Vec<_>>());
     for &(one, other) in &pair.matches {
         let (was, is) = (&before.stages[one], &after.stages[other]);
-        let by_cause = causes::divide(was, is, &pair.differences);
+        let by_cause = causes::divide(was, is, &pair.differences, pair.has_same_input);
         let stages = [alone[0][one].take(), alone[1][other].take()];
         changes.push(Change { stages, times: [was.time, is.time], by_cause });
     }

@@ -194,6 +194,7 @@ impl<'a> Change<'a> {
             }
             Cure::KeepResult => "compute the shared rows once".into(),
             Cure::FewerQueries => "run fewer queries".into(),
+            Cure::CollectLess => "collect fewer rows".into(),
             Cure::GiveSchema => "give the schema".into(),
             Cure::JoinSooner => "drop the rows before the join".into(),
             Cure::CheckJoinKeys => "join on a key that is unique".into(),

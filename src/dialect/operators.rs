@@ -53,6 +53,13 @@ pub(crate) fn operator_name(
     }
 }
 
+/// What makes much work of a round's few rows.
+pub(super) fn costly_step(plan: Option<&LoggedPlan>) -> &'static str {
+    let has = |kind: &Kind| plan.is_some_and(|plan| plan.has(*kind));
+    let likeliest = [Kind::Explode, Kind::NestedLoopJoin, Kind::Python].into_iter().find(has);
+    likeliest.map_or("costly step", |kind| words(kind).0)
+}
+
 /// The input that is not broadcast, or else the one with the most rows.
 fn main_side(plan: &LoggedPlan, operator: &PlanOperator) -> usize {
     let weight = |&side: &usize| {

@@ -108,6 +108,9 @@ impl Fix {
                 tried,
                 &remedies.now,
             )]));
+            let is_in_doubt = tried.is_in_doubt(&remedies.now);
+            sentences
+                .extend(is_in_doubt.then(|| "So small a gain may not be worth the change.".into()));
             fix.lines.extend(terms.lines);
             fix.patches.clone_from(&tried.patches);
         }

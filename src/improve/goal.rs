@@ -1,12 +1,10 @@
 //! What a user may want of a job, and which of the plans tried gives it most surely.
 
-use super::{NOTICEABLE, Tried};
+use super::{NOTICEABLE, Tried, tried::WORTHWHILE};
 use crate::{order, scenario::Scenario};
 
 /// A time or a cost within this factor of today's is today's.
 const SAME: f64 = 1.0 + NOTICEABLE;
-/// A saving is worth a change if it leaves no more than this, with its doubt counted against it.
-const WORTHWHILE: f64 = 0.95;
 /// What each step of a plan's fuss must save to be worth having.
 const FUSS: f64 = 0.015;
 /// The fastest plan gives up this share of a saving in cost for each in time: a tenth more cost

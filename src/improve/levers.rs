@@ -135,7 +135,7 @@ catalogue! {
     /// More frequent recovery points.
     losses::RecoveryInterval,
     /// `spark.executor.memory`. It is lowered only to 1.5 times a recorded peak, and never after an
-    /// executor died.
+    /// executor died or beside a change of code.
     memory::Heap,
     /// More `spark.executor.memoryOverhead`, on YARN and Kubernetes.
     memory::Overhead,

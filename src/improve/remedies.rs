@@ -2,10 +2,10 @@
 
 use super::{
     Plan, Tried,
-    levers::{Case, Proposal, Reach},
+    levers::{Case, LeverId, Proposal, Reach},
 };
 use crate::{
-    diagnose::Finding,
+    diagnose::{Finding, FindingId},
     order, parallel,
     run::Run,
     scenario::{POOLS_OWN, Patch, Scenario, set},
@@ -24,6 +24,8 @@ pub(crate) struct Remedies {
 pub(crate) struct Remedy {
     pub tried: Tried,
     pub helps: bool,
+    /// It only stops paying for the workers that the trouble leaves idle.
+    gives_way: bool,
     /// For more memory that saves a failed job: the multiple of today's data that fails it again.
     pub fails_again_at: Option<f64>,
     /// In a pool: the other job that it sets back most, before and after.
@@ -59,7 +61,8 @@ impl Remedies {
             let spoils_another =
                 sets_back.is_some_and(|(_, [_, after])| after.own.elapsed.is_none());
             let helps = tried.improves_on(&before) && !spoils_another;
-            Some(Remedy { tried, helps, fails_again_at: None, sets_back })
+            let gives_way = finding.id() == FindingId::TooFewPieces && plan.has(LeverId::Workers);
+            Some(Remedy { tried, helps, gives_way, fails_again_at: None, sets_back })
         };
         let mut tried: Vec<_> = parallel::map(&shown, remedy).into_iter().flatten().collect();
         if !before.gets_through() {
@@ -80,10 +83,10 @@ impl Remedies {
         Self { now: before, tried, unshown }
     }
 
-    /// The best of those that help, and that the job's owner can apply if any is.
+    /// The best of those that help. One that the job's owner can apply comes first, and then a cure.
     pub fn best(&self) -> Option<&Remedy> {
-        let helping = || self.tried.iter().filter(|remedy| remedy.helps);
-        helping().find(|it| it.tried.plan.reach() < Reach::Beyond).or(helping().next())
+        let helping = self.tried.iter().filter(|remedy| remedy.helps);
+        helping.min_by_key(|it| (it.tried.plan.reach() == Reach::Beyond, it.gives_way))
     }
 }
 

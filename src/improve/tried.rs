@@ -9,6 +9,8 @@ use crate::{
 
 /// A smaller change than this is no change.
 pub(crate) const NOTICEABLE: f64 = 0.02;
+/// A saving is worth a change if it leaves no more than this, with its doubt counted against it.
+pub(super) const WORTHWHILE: f64 = 0.95;
 /// Past this much more spill than today, a log says too little of what would happen.
 const MOST_SPILL: f64 = 1.1;
 
@@ -61,6 +63,11 @@ impl Tried {
         let doubt = |tried: &Self| tried.at_worst() / tried.time().max(1e-6);
         let further = (doubt(self) / doubt(now)).max(1.0);
         [self.time() / now.time() * further, self.cost / now.cost * further]
+    }
+
+    /// Whether its doubt is as large as what it saves, so that advice would not give it.
+    pub fn is_in_doubt(&self, now: &Self) -> bool {
+        now.time().is_finite() && self.surely(now).iter().all(|&left| left > WORTHWHILE)
     }
 
     pub(super) fn is_believable(&self, now: &Self) -> bool {

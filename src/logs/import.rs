@@ -22,6 +22,8 @@ pub(crate) struct Pair {
     /// The places of the same stage in each side.
     pub matches: Vec<(usize, usize)>,
     pub differences: Vec<Difference>,
+    /// They read the very same number of stored rows.
+    pub has_same_input: bool,
     pub engine: LogEngine,
 }
 

@@ -15,6 +15,7 @@ use crate::{
     trial::tuned::lessons::SAME_JOB,
     wording::{self, percent, plural},
 };
+use std::collections::BTreeSet;
 
 pub(crate) fn pair(before: &Recording, after: &Recording, scope: Scope) -> Result<Pair, Error> {
     let runs = [measure(before, scope)?, measure(after, scope)?];
@@ -29,7 +30,9 @@ pub(crate) fn pair(before: &Recording, after: &Recording, scope: Scope) -> Resul
     let most = shared(&sides[0], |it| it.0).max(shared(&sides[1], |it| it.1));
     // So is one whose code was cured, if it has kept its name.
     let is_namesake = runs[0].title.is_some() && runs[0].title == runs[1].title;
-    if most < SAME_JOB && (!is_namesake || matches.is_empty()) {
+    let tables = runs.each_ref().map(tables_scanned);
+    let is_related = !matches.is_empty() || (!tables[0].is_empty() && tables[0] == tables[1]);
+    if most < SAME_JOB && !(is_namesake && is_related) {
         return Err(Error::new(format!(
             "these logs are of different jobs: the stages that they share hold {} of the task \
              time at most",
@@ -37,7 +40,22 @@ pub(crate) fn pair(before: &Recording, after: &Recording, scope: Scope) -> Resul
         )));
     }
     let differences = differences([before, after], &runs);
-    Ok(Pair { sides, matches, differences, engine: after.engine() })
+    let [was, is] = runs
+        .each_ref()
+        .map(|run| run.stages.iter().map(|it| it.total(|it| it.input_records.into())).sum::<u64>());
+    Ok(Pair {
+        sides,
+        matches,
+        differences,
+        has_same_input: was > 0 && was == is,
+        engine: after.engine(),
+    })
+}
+
+fn tables_scanned<'a>(run: &'a Measurements) -> BTreeSet<&'a str> {
+    let scans = run.stages.iter().flat_map(|stage| &stage.operators).filter(|it| it.is_scan());
+    let names = scans.filter_map(|scan| Some(&*scan.table.as_ref()?.name));
+    order::set_of(names.filter(|name| !name.is_empty()))
 }
 
 fn side(log: &Recording, run: &Measurements) -> Side {

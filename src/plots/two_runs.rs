@@ -29,7 +29,7 @@ fn cause_words(cause: Cause) -> [&'static str; 2] {
         Cause::Settings => ["settings", "comes from settings"],
         Cause::Cluster => ["cluster", "comes from the cluster"],
         Cause::Failures => ["failures", "comes from failures"],
-        Cause::Plan => ["plan", "comes from other {round}s or rows in the plan"],
+        Cause::Plan => ["plan", "comes from another plan"],
         Cause::Driver => ["{coordinator}", "is time with no {piece} running"],
         Cause::Unexplained => ["unexplained", "has no cause that the logs show"],
     }
@@ -90,7 +90,9 @@ fn finding(dialect: Dialect, pair: &Pair, runs: &TwoRuns) -> String {
         wording::list(&account.causes.iter().map(part).collect::<Vec<_>>())
     );
     finding.extend(account.stage.map(|place| &runs.changes[place]).map(|it| {
-        let site = it.call_site().map(|site| format!(" ({site})")).unwrap_or_default();
+        let site = crate::dialect::telling_site(it.call_site())
+            .map(|site| format!(" ({site})"))
+            .unwrap_or_default();
         format!(" The largest change, {}, is in {}{site}.", signed(it.seconds()), name(dialect, it))
     }));
     finding

@@ -141,6 +141,8 @@ choice! {
         Setting,
         /// A few keys hold every row.
         Keys,
+        /// The setting for shuffles, as it stood when a stream's checkpoint was first written.
+        Checkpoint,
     }
 
     /// What a job was written in.

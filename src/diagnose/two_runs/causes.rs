@@ -20,7 +20,7 @@ pub(crate) enum Cause {
     Settings,
     Cluster,
     Failures,
-    /// Stages that only one of the runs has, or far other numbers of rows from the same input.
+    /// Stages that only one of the runs has, or other tasks or rows from the same input.
     Plan,
     /// Time in which no task ran.
     Driver,
@@ -55,7 +55,12 @@ fn within(value: f64, bound: f64) -> f64 {
     value.clamp(bound.min(0.0), bound.max(0.0))
 }
 
-pub(super) fn divide(before: &StageFacts, after: &StageFacts, settings: &[Difference]) -> Seconds {
+pub(super) fn divide(
+    before: &StageFacts,
+    after: &StageFacts,
+    settings: &[Difference],
+    has_same_input: bool,
+) -> Seconds {
     let of = |fact: &dyn Fn(&StageFacts) -> f64| growth(fact(before), fact(after));
     let change = after.time - before.time;
     if before.is_unfinished
@@ -68,11 +73,16 @@ pub(super) fn divide(before: &StageFacts, after: &StageFacts, settings: &[Differ
     let (whole, work) = (of(&|it| it.time), of(&|it| it.useful_time));
     let data = if before.read > 0.0 { of(&|it| it.read) } else { of(&|it| it.written) };
     let differs = |bearing| settings.iter().any(|it| it.bearing == bearing);
-    let (has_other_data, has_other_size) = (data.abs() > SAME, of(&|it| it.slots).abs() > SAME);
+    let (has_other_count, has_other_size) =
+        (of(&|it| it.tasks).abs() > SAME, of(&|it| it.slots).abs() > SAME);
+    // The same rows in other tasks pack into other bytes.
+    let is_recut = has_same_input && has_other_count;
+    let has_other_data = data.abs() > SAME && !is_recut;
     let behind = |bearing| match bearing {
         _ if differs(bearing) => Cause::Settings,
         _ if has_other_data => Cause::Data,
         _ if has_other_size || differs(Bearing::Size) => Cause::Cluster,
+        _ if is_recut => Cause::Plan,
         _ => Cause::Unexplained,
     };
 
@@ -106,7 +116,6 @@ pub(super) fn divide(before: &StageFacts, after: &StageFacts, settings: &[Differ
         && (before.spill.min(after.spill) == 0.0 || (of(&|it| it.spill) - data).abs() > SAME)
         || toward(|it| it.cache_misses) * speed > 0.0
         || toward(|it| it.collection) / toward(|it| it.useful_time) > MOSTLY_COLLECTION;
-    let has_other_count = of(&|it| it.tasks).abs() > SAME;
     if is_memory {
         lay(&mut speed, behind(Bearing::Memory), all_speed);
     } else if has_other_count && !has_other_data {

@@ -22,7 +22,7 @@ fn twice_the_work() -> StageFacts {
 fn blamed(after: StageFacts, setting: Option<Bearing>) -> Vec<(&'static str, f64)> {
     let (name, before) = Default::default();
     let difference = setting.map(|bearing| Difference { name, before, after: "1".into(), bearing });
-    let seconds = causes::divide(&usual(), &after, difference.as_slice());
+    let seconds = causes::divide(&usual(), &after, difference.as_slice(), false);
     let named = CAUSES.into_iter().zip(seconds).map(|(cause, time)| (cause.1, time.round()));
     named.filter(|part| part.1 != 0.0).collect()
 }
@@ -67,8 +67,17 @@ fn two_doublings_share_the_blame_evenly() {
 fn far_more_rows_from_the_same_input_are_the_plans_doing() {
     let with_rows = |rows, facts| StageFacts { rows, ..facts };
     let of_the_plan = |after| {
-        causes::divide(&with_rows(10.0, usual()), &after, &[])[causes::Cause::Plan as usize].round()
+        causes::divide(&with_rows(10.0, usual()), &after, &[], false)[causes::Cause::Plan as usize]
+            .round()
     };
     assert_eq!(of_the_plan(with_rows(1000.0, twice_the_work())), 100.0);
     assert_eq!(of_the_plan(with_rows(15.0, twice_the_work())), 0.0);
+}
+
+#[test]
+fn other_tasks_from_the_same_input_are_put_down_to_the_plan_and_not_to_their_bytes() {
+    let single =
+        StageFacts { time: 400.0, tasks: 1.0, read: 3000.0, largest_read: 3000.0, ..usual() };
+    let seconds = causes::divide(&single, &usual(), &[], true);
+    assert_eq!(seconds[causes::Cause::Plan as usize].round(), -300.0);
 }

@@ -144,7 +144,7 @@ impl Teller<'_> {
             explanation: format!(
                 "{} spills {}, in {} of its {piece}s. Writing all spill and reading it back takes \
                  about {} of what is paid for.",
-                self.name(),
+                if self.finding.subject.rounds.len() == 1 { "It" } else { "The worst" },
                 facts.spilled.said(),
                 percent(facts.share_of_pieces),
                 self.stake(),

@@ -11,7 +11,8 @@ use crate::{
         long_piece::{FewKeys, LongPiece},
         piece_count::{TooFewPieces, TooManyPieces},
     },
-    dialect::Dialect,
+    dialect::{Dialect, operators::costly_step},
+    scenario::OperatorKind,
     wording::{self, duration},
 };
 
@@ -152,7 +153,7 @@ impl Teller<'_> {
 
     /// What leaves the work to so few pieces, where a log shows it.
     fn narrowed(&self, pieces: &str) -> Option<String> {
-        let table = self.table();
+        let (table, plan) = (self.table(), self.round().plan.as_deref());
         Some(match self.finding.cause? {
             Cause::Unsplittable => {
                 format!("The files of {table} do not split, which leaves them to {pieces}")
@@ -164,9 +165,15 @@ impl Teller<'_> {
             Cause::Window => format!("A window with no partition moves all of {table} to {pieces}"),
             Cause::Jdbc => format!("The database is read for {table} by only {pieces}"),
             Cause::Adaptive => {
-                format!("Adaptive execution merges {table} into {pieces} before the costly step")
+                format!(
+                    "Adaptive execution merges {table} into {pieces} before the {}",
+                    costly_step(plan)
+                )
             }
-            _ => format!("A setting leaves {table} to {pieces}"),
+            _ if plan.is_some_and(|it| it.has(OperatorKind::ShuffleRead)) => {
+                format!("The setting for shuffle partitions leaves {table} to {pieces}")
+            }
+            _ => format!("The setting for the size of splits leaves {table} to {pieces}"),
         })
     }
 }

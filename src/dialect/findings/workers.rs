@@ -131,11 +131,16 @@ impl Teller<'_> {
                 "through waits between jobs, as in a shell or a notebook".into()
             }
             Some(Cause::SmallRounds) => format!("while small {round}s run"),
-            _ => format!("while the {coordinator} works"),
+            _ => match facts.collected {
+                Some(rows) => format!(
+                    "while the {coordinator} works through {} collected rows",
+                    wording::roughly(rows as f64)
+                ),
+                None => format!("while the {coordinator} works"),
+            },
         };
         let mut explanation = format!(
-            "No {piece} runs for {} of the time, and {} of what is paid for goes to {worker}s that \
-             could be done without meanwhile.",
+            "No {piece} runs for {} of the time, and {worker}s that are not needed are {} of the bill.",
             percent(facts.paused / self.run.summary.end.seconds()),
             self.stake(),
         );
@@ -145,7 +150,8 @@ impl Teller<'_> {
                 &format!(" That is about {each} for each of {} queries.", wording::count(queries));
         } else if self.finding.subject.round().is_some() {
             let (length, name) = (duration(facts.longest), self.name());
-            explanation += &format!(" The longest pause, of {length}, comes before {name}.");
+            let side = if facts.collected.is_some() { "after" } else { "before" };
+            explanation += &format!(" The longest pause, of {length}, comes {side} {name}.");
         }
         Telling {
             title: format!("{worker:#}s stand idle {when}"),

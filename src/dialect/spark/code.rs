@@ -2,7 +2,10 @@
 
 use super::SPARK;
 use crate::{
-    dialect::{Change, Terms, operators::telling_site},
+    dialect::{
+        Change, Terms,
+        operators::{costly_step, telling_site},
+    },
     error::quoted,
     improve::levers::{
         code::{Cure, Rewrite},
@@ -75,7 +78,9 @@ fn cure(cure: Cure, at: &str) -> (String, Line<'static>) {
         ),
         Cure::FindCostlyRecords => (format!("Look for costly records in that task of {at}."), NO_LINE),
         Cure::KeepInput => (
-            "Persist the rows that are used again, with only the columns and rows that their uses need.".into(),
+            "Persist the rows that are used again, with only the columns and rows that their uses \
+             need, or ask for all their figures in one query."
+                .into(),
             ["rows = rows.persist()", "val kept = rows.persist()", "CACHE TABLE kept AS SELECT …"],
         ),
         Cure::KeepResult => (
@@ -109,7 +114,9 @@ fn cure(cure: Cure, at: &str) -> (String, Line<'static>) {
             NO_LINE,
         ),
         Cure::JoinOnEquality => (
-            "Add an equality to the condition. For a range, round both sides to a bucket, such as the day.".into(),
+            "Add an equality to the condition. For ranges, join on a bucket such as the day, with a \
+             copy of each range for every bucket that it covers."
+                .into(),
             [
                 "a.join(b, (a.bucket == b.bucket) & condition)",
                 r#"a.join(b, a("bucket") === b("bucket") && condition)"#,
@@ -168,6 +175,10 @@ fn cure(cure: Cure, at: &str) -> (String, Line<'static>) {
             alike(r#"rows.withWatermark("time", "1 hour")"#, ""),
         ),
         Cure::ShortenCoordinator => (format!("Shorten what the driver does before {at}."), NO_LINE),
+        Cure::CollectLess => (
+            format!("Have Spark do what the driver does with the rows of {at}, and collect only the result."),
+            alike(r#"rows.groupBy("column").agg(…).collect()"#, ""),
+        ),
         Cure::FewerQueries => (
             "Each query is planned on its own. Where a loop runs one for each value, run one for all.".into(),
             alike(r#"rows.groupBy("column").agg(…)"#, "SELECT column, … GROUP BY column"),
@@ -198,7 +209,8 @@ pub(super) fn recut(terms: &mut Terms, change: Change, recut: &Recut) {
         Some(CountedBy::Unsplittable) => (
             format!(
                 "Store what {at} reads in at least {}, or in a form that splits: uncompressed \
-                 text, or Parquet with small row groups.",
+                 text, or Parquet with small row groups. If the files are not yours, a repartition \
+                 just after the read spreads the rest of the work.",
                 plural(count.into(), "file")
             ),
             NO_LINE,
@@ -224,12 +236,19 @@ pub(super) fn recut(terms: &mut Terms, change: Change, recut: &Recut) {
             ),
             [&*bounds, &bounds, ""],
         ),
+        Some(CountedBy::Checkpoint) => {
+            return terms.step(format!(
+                "Set spark.sql.shuffle.partitions to {count}, and start the stream from a new \
+                 checkpoint, without its state. An old checkpoint keeps its own count."
+            ));
+        }
         Some(CountedBy::Repartition) => {
             (format!("Ask for {partitions} in the repartition before {at}."), repartition)
         }
         Some(CountedBy::Adaptive) => (
             format!(
-                "Ask for {partitions} before the costly step of {at}. Spark does not merge those."
+                "Ask for {partitions} before the {} of {at}. Spark does not merge those.",
+                costly_step(round.and_then(|round| round.plan.as_deref()))
             ),
             repartition,
         ),

@@ -54,6 +54,7 @@ pub(crate) enum Cure {
     DropOldState,
     ShortenCoordinator,
     FewerQueries,
+    CollectLess,
     /// These four are settings of things that the scenario does not hold.
     LargerHeap,
     LargerContainer,
@@ -153,6 +154,7 @@ fn of_the_code(case: &Case) -> Option<Cure> {
         (_, Some(Cause::Listing)) => Cure::ListLess,
         (_, Some(Cause::Commit)) => Cure::CommitFaster,
         (Facts::IdleWorkers(facts), _) if facts.queries.is_some() => Cure::FewerQueries,
+        (Facts::IdleWorkers(facts), _) if facts.collected.is_some() => Cure::CollectLess,
         (_, Some(Cause::Coordinator)) => Cure::ShortenCoordinator,
         _ => return None,
     })

@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use super::{Case, Lever, Plan, Pull, Reach, each, is_shaped, manager, pieces, pins::Pins, some};
+use super::{
+    Case, Lever, LeverId, Plan, Pull, Reach, each, is_shaped, manager, pieces, pins::Pins, some,
+};
 use crate::{
     diagnose::{FindingId, FindingId::*, memory::safe_heap},
     scenario::{Actor, FailureCause, Memory, Patch, Scenario, set},
@@ -145,12 +147,13 @@ fn crowding(scenario: &Scenario, plan: &Plan) -> f64 {
     (f64::from(plan.threads(scenario)) / f64::from(scenario.cluster.threads)).max(1.0)
 }
 
-/// How far a log's heap may be lowered. Its peak says nothing of larger pieces, nor of a worker
-/// that died.
+/// How far a log's heap may be lowered. Its peak says nothing of larger pieces, of other code, or
+/// of a worker that died.
 fn least(scenario: &Scenario, plan: &Plan) -> Option<Bytes> {
     let has_died = scenario.changes.iter().any(|change| change.by == Some(Actor::Failure));
     let is_sound = !has_died && scenario.provenance()?.failure.is_none();
-    for_the_peak(scenario, plan).filter(|_| is_sound && !pieces::are_larger(scenario, plan))
+    let is_alike = !pieces::are_larger(scenario, plan) && !plan.has(LeverId::Rewrite);
+    for_the_peak(scenario, plan).filter(|_| is_sound && is_alike)
 }
 
 /// The recorded peak, grown by the further pieces and pins that each worker would hold.

@@ -3,7 +3,7 @@
 use crate::{
     logs::{
         measurements::{Input, Piece, Stage},
-        recording::{CountOrigin, Operator},
+        recording::{Batch, CountOrigin, Operator},
     },
     scenario::{CountedBy, FileFormat, OperatorKind as Kind, Revise},
     units::Bytes,
@@ -24,7 +24,7 @@ const MOST_OF_THE_TIME: f64 = 0.8;
 pub(super) fn of(stage: &Stage, cores: u32) -> Option<CountedBy> {
     match stage.input {
         _ if stage.has(Kind::Coalesce) => Some(CountedBy::Coalesce),
-        Input::Shuffle { .. } if stage.batch.is_some() => None,
+        Input::Shuffle { .. } if stage.batch.is_some() => of_a_batch(stage),
         Input::Shuffle { of_sql, was_revised } => of_shuffle(stage, of_sql, was_revised, cores),
         Input::Files | Input::Blocks if does_not_split(stage, cores) => {
             Some(CountedBy::Unsplittable)
@@ -49,6 +49,17 @@ fn of_shuffle(stage: &Stage, of_sql: bool, was_revised: bool, cores: u32) -> Opt
         () if of_sql && pieces == setting => Some(CountedBy::Setting),
         () if is_from(CountOrigin::Unstated) => Some(CountedBy::Repartition),
         () => None,
+    }
+}
+
+fn of_a_batch(stage: &Stage) -> Option<CountedBy> {
+    let shuffle = stage.operators.iter().find_map(|operator| operator.partitioning)?;
+    match shuffle.origin {
+        CountOrigin::Code => Some(CountedBy::Repartition),
+        CountOrigin::Operator => None,
+        CountOrigin::Setting | CountOrigin::Unstated => {
+            matches!(stage.batch, Some(Batch::Numbered(..))).then_some(CountedBy::Checkpoint)
+        }
     }
 }
 

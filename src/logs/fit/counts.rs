@@ -150,7 +150,9 @@ fn count(
     };
     match counted_by {
         Some(CountedBy::Unsplittable) => return sized(FixedBy::Files, None),
-        Some(CountedBy::Keys | CountedBy::Window | CountedBy::Jdbc) => return Count::default(),
+        Some(CountedBy::Keys | CountedBy::Window | CountedBy::Jdbc | CountedBy::Checkpoint) => {
+            return Count::default();
+        }
         Some(CountedBy::Coalesce | CountedBy::Repartition) => return by_author(),
         Some(CountedBy::Adaptive | CountedBy::Setting) | None => {}
     }

@@ -26,6 +26,7 @@ pub(super) fn describe(
     for (index, (run, stage)) in runs.iter().zip(stages).enumerate() {
         let mut operators = match run.job.and_then(|job| job.listed_paths) {
             Some(paths) => vec![PlanOperator { files: Some(paths), ..of(Kind::ListFiles) }.into()],
+            None if reads_footers(run, stage) => vec![of(Kind::InferSchema).into()],
             None if run.stage.operators.is_empty() => {
                 let mut operators = of_rdds(log, run, |rdd| cached.contains(&(index, rdd)));
                 add_figures_and_ending(&mut operators, run, stage);
@@ -36,6 +37,14 @@ pub(super) fn describe(
         time_python(&mut operators, stage);
         stage.operators = operators;
     }
+}
+
+/// Spark opens Parquet's footers in a job of its own, which counts nothing as read or written.
+fn reads_footers(run: &StageRun, stage: &Stage) -> bool {
+    let call = run.stage.name.split_once(" at ").map(|it| it.0);
+    matches!(call, Some("parquet" | "load" | "sql" | "table"))
+        && stage.query.is_none()
+        && stage.total(|it| it.bytes_read() + it.output_bytes + it.shuffle_write_bytes) == 0
 }
 
 fn of(kind: Kind) -> PlanOperator {

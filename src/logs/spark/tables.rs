@@ -27,8 +27,8 @@ pub(super) fn scanned(name: &str, text: &str, metadata: &BTreeMap<Text, Text>) -
         found.map(|(_, value)| value.whole().into_owned())
     };
     let location = stated("Location").or_else(|| Some(text.split_once("Location: ")?.1.into()));
-    let path = location.as_deref().and_then(|it| it.split(['[', ']', ',']).nth(1));
-    let mut table = named_by(name, path.unwrap_or_default());
+    let paths = location.as_deref().and_then(|it| it.split(['[', ']']).nth(1));
+    let mut table = named_by(name, paths.unwrap_or_default());
     // Text is parsed whole, whatever is asked of it.
     let asked = match table.format {
         Some(FileFormat::Text) => &["PartitionFilters"][..],
@@ -60,7 +60,10 @@ pub(super) fn written(name: &str, text: &str) -> Option<Arc<Table>> {
     Some(Arc::new(Table { name: shortened(&name, LONGEST_NAME).into(), ..Table::default() }))
 }
 
-fn named_by(operator: &str, path: &str) -> Table {
+/// Several files, such as a stream's batch, are called by their folder.
+fn named_by(operator: &str, paths: &str) -> Table {
+    let (path, others) = paths.split_once(',').unwrap_or((paths, ""));
+    let folder = path.rsplit_once('/').filter(|(_, file)| file.contains('.') && !others.is_empty());
     let words: Vec<_> = operator.split_whitespace().take(3).collect();
     let format = match words.get(1).map(|it| it.to_ascii_lowercase()).as_deref() {
         Some("csv" | "json" | "text" | "xml") => Some(FileFormat::Text),
@@ -72,7 +75,7 @@ fn named_by(operator: &str, path: &str) -> Table {
         (Some((_, relation)), _) => relation.split(['(', ')']).next().unwrap_or_default().into(),
         (_, [_, _, table]) if table.contains(":/") => of_path(table),
         (_, [_, _, table] | ["BatchScan", table]) if !table.starts_with('[') => of_catalog(table),
-        _ => of_path(path),
+        _ => of_path(folder.map_or(path, |it| it.0)),
     };
     let is_packed =
         format != Some(FileFormat::Columnar) && UNSPLITTABLE.iter().any(|it| path.ends_with(it));
@@ -106,6 +109,8 @@ mod tests {
             ("Scan parquet ", "s3://lake/orders/year=2024/month=1", "orders"),
             ("Scan csv ", "s3://lake/delays/gz", "delays/gz"),
             ("Scan text ", "s3://lake/orders/part-00000-0741-c000.csv", "orders"),
+            ("Scan json ", "file:/inbox/m0.json, file:/inbox/m1.json", "inbox"),
+            ("Scan json ", "file:/inbox/m0.json", "m0.json"),
             ("textFile", "hdfs://host/clicks/*.gz", "clicks"),
             ("Scan JDBCRelation(public.orders) [numPartitions=1]", "", "public.orders"),
             ("Scan JDBCRelation((select secret from t) q) [numPartitions=1]", "", ""),

@@ -160,6 +160,50 @@ fn a_loop_of_small_queries_is_told_to_become_one() {
 }
 
 #[test]
+fn a_pause_after_many_rows_were_collected_is_put_down_to_them() {
+    let fix = |call: &str, rows: u64| {
+        let shared = PlanOperator { rows: Some(rows), ..Default::default() };
+        let mut log = queries(2, [2, 30], |_| vec![shared.clone().into()]);
+        log.stages[0].name = format!("{call} at job.py:4").into();
+        first_fix(&log).contains("collect only the result")
+    };
+    let told = [fix("toPandas", 2_000_000), fix("collect", 50), fix("foreach", 2_000_000)];
+    assert_eq!(told, [true, false, false]);
+}
+
+#[test]
+fn a_cache_is_promised_to_save_only_where_few_rows_fill_it() {
+    // Each reading takes 20 s, and 30 million rows would take a minute to cache.
+    let is_promised = |rows: u64| {
+        let mut scan = scan_of_columns(1, Bytes::mebibytes(100));
+        let table = std::sync::Arc::make_mut(scan.table.as_mut().unwrap());
+        (table.format, table.selection) = (Some(FileFormat::Text), Some(7));
+        scan.shared.rows = Some(rows);
+        let mut log = queries(3, [20, 0], |_| vec![scan.clone()]);
+        log.rdds.iter_mut().for_each(|rdd| rdd.name = "FileScanRDD".into());
+        for Task { metrics, .. } in &mut log.tasks {
+            (metrics.input_records, metrics.input_bytes) = (rows as u32, 100 << 20);
+        }
+        let found = crate::diagnose::findings(&whole(&log).run);
+        assert_eq!(found[0].id(), crate::diagnose::FindingId::RepeatedRead);
+        !found[0].waste.is_empty()
+    };
+    assert_eq!([100_000, 30_000_000].map(is_promised), [true, false]);
+}
+
+#[test]
+fn a_narrow_stage_is_told_its_cure_though_fewer_executors_would_save_more() {
+    let mut log = cluster(&[-1, -1]);
+    add_job(&mut log, 0, &[(0, 0, 20)]);
+    add_job(&mut log, 30, &[(0, 30, 31)]);
+    let coalesce = PlanOperator { kind: OperatorKind::Coalesce, ..Default::default() };
+    log.stages[0].operators.push(coalesce.into());
+    log.tasks[0].metrics.input_records = 1000;
+    // The cure leaves 21 s of 31 on two executors, and one executor leaves 31 s at half the price.
+    assert!(first_fix(&log).starts_with("Take the coalesce out"), "{}", first_fix(&log));
+}
+
+#[test]
 fn queries_that_come_to_the_same_rows_at_every_step_are_told_to_share_them() {
     let fix = |more_rows: u64| {
         first_fix(&queries(3, [20, 0], |query| {

@@ -42,6 +42,7 @@ fn a_count_follows_a_setting_only_where_the_setting_decided_it() {
         ("partition-count-in-code", CountedBy::Repartition, FixedBy::Author, false),
         ("window-without-partition", CountedBy::Window, FixedBy::Author, false),
         ("jdbc-one-partition", CountedBy::Jdbc, FixedBy::Author, false),
+        ("state-grows", CountedBy::Checkpoint, FixedBy::Author, false),
         ("three-keys", CountedBy::Keys, FixedBy::Author, false),
         ("merged-before-explode", CountedBy::Adaptive, FixedBy::Engine, true),
         ("partition-count-in-setting", CountedBy::Setting, FixedBy::Default, true),
@@ -80,4 +81,11 @@ fn a_python_query_is_offered_by_its_tables() {
     assert!(labels(&log).iter().any(|it| it.contains("collect at")));
     let written = read(Path::new(path)).unwrap().remove(0);
     assert!(labels(&written).iter().any(|it| it.ends_with("write audit_sample from orders")));
+}
+
+#[test]
+fn the_job_that_opens_parquets_footers_is_known_for_what_it_is() {
+    let rounds = imported("ailments/join-order").run.rounds;
+    let kinds = rounds[0].plan.as_ref().unwrap().operators.iter().map(|it| it.kind);
+    assert_eq!(Vec::from_iter(kinds), [OperatorKind::InferSchema]);
 }

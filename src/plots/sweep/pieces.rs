@@ -182,6 +182,9 @@ impl Series {
             _ if counted_by == Some(CountedBy::Unsplittable) => {
                 " That takes more files, or files that split.".into()
             }
+            _ if counted_by == Some(CountedBy::Checkpoint) => {
+                " That takes a new checkpoint.".into()
+            }
             (Self::Setting, Some(setting)) => format!(" That takes {setting}={count}."),
             (_, Some(setting)) => {
                 format!(" That takes another {setting}, which is for the whole job.")

@@ -41,6 +41,9 @@ fn shuffles(conf: &mut Conf, setup: &Setup) -> Result<(), Error> {
     let job = conf.job;
     if following(job, false).is_empty() {
         let why = match () {
+            () if counted(job, &[CountedBy::Checkpoint]) => {
+                "a stream keeps the count with which its checkpoint began"
+            }
             () if counted(job, &[CountedBy::Keys]) => "a few keys hold all the rows of its shuffle",
             () if counted(
                 job,
