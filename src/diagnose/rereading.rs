@@ -56,6 +56,8 @@ impl RepeatedRead {
 /// What it really read, which for a columnar file may be a small part.
 fn size(survey: &Survey, scan: Site) -> Bytes {
     let read: Bytes = survey.completed[scan.round].iter().map(|attempt| attempt.usage.bytes).sum();
+    let alike = scan.plan.all(Kind::Scan).filter(|it| it.1.reading == scan.reading).count();
+    let read = Bytes(read.0 / if scan.reading.is_some() { alike as u64 } else { 1 });
     // Newer readers of Parquet count only its footers.
     let is_counted = read.0 >= scan.rows.unwrap_or(0) / 64;
     scan.bytes.map_or(read, |files| if is_counted { files.min(read) } else { files })

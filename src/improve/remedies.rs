@@ -83,10 +83,12 @@ impl Remedies {
         Self { now: before, tried, unshown }
     }
 
-    /// The best of those that help. One that the job's owner can apply comes first, and then a cure.
+    /// The best of those that help. One that the job's owner can apply comes first, then a cure, and
+    /// then whichever slows the job by the fewest tenths.
     pub fn best(&self) -> Option<&Remedy> {
+        let tenths = |it: &Remedy| (10.0 * (it.tried.time() / self.now.time() - 1.0)) as u32;
         let helping = self.tried.iter().filter(|remedy| remedy.helps);
-        helping.min_by_key(|it| (it.tried.plan.reach() == Reach::Beyond, it.gives_way))
+        helping.min_by_key(|it| (it.tried.plan.reach() == Reach::Beyond, it.gives_way, tenths(it)))
     }
 }
 

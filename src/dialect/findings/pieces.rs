@@ -173,7 +173,7 @@ impl Teller<'_> {
             _ if plan.is_some_and(|it| it.has(OperatorKind::ShuffleRead)) => {
                 format!("The setting for shuffle partitions leaves {table} to {pieces}")
             }
-            _ => format!("The setting for the size of splits leaves {table} to {pieces}"),
+            _ => format!("The size of its input's splits leaves {table} to {pieces}"),
         })
     }
 }

@@ -175,7 +175,7 @@ impl Teller<'_> {
                 false => format!("{unused} of {all} never {verb} {}", piece.a()),
             },
             explanation: format!(
-                "They are {} of what is paid for. The widest {round} has {}.",
+                "That is {} of what is paid for. The widest {round} has {}.",
                 self.stake(),
                 piece.count(facts.widest),
             ),

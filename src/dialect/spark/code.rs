@@ -12,6 +12,7 @@ use crate::{
         pieces::Recut,
         pins::Pins,
     },
+    order,
     scenario::{CountedBy, Language, Round},
     wording::plural,
 };
@@ -254,7 +255,14 @@ pub(super) fn recut(terms: &mut Terms, change: Change, recut: &Recut) {
         ),
         _ => (format!("Ask for {partitions} in the code that leads to {at}."), NO_LINE),
     };
-    terms.step_for_each(step, recut.counts.len(), SPARK.round);
+    // A table is stored anew once, however many stages read it.
+    let stored = |&(place, _): &(usize, u32)| {
+        let plan = change.round(place).and_then(|round| round.plan.as_deref());
+        let plan = plan.filter(|plan| plan.counted_by == Some(CountedBy::Unsplittable));
+        plan.and_then(|plan| plan.operators[plan.counting_operator()?].table).ok_or(place)
+    };
+    let places = order::set_of(recut.counts.iter().map(stored));
+    terms.step_for_each(step, places.len(), SPARK.round);
     write(terms, change, line);
 }
 

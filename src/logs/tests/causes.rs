@@ -192,6 +192,21 @@ fn a_cache_is_promised_to_save_only_where_few_rows_fill_it() {
 }
 
 #[test]
+fn a_table_that_one_stage_scans_twice_is_no_larger_for_that() {
+    let mut scan = scan_of_columns(1, Bytes::ZERO);
+    scan.shared.bytes = None;
+    std::sync::Arc::make_mut(scan.table.as_mut().unwrap()).selection = Some(7);
+    let mut log = queries(2, [20, 0], |_| vec![scan.clone(); 2]);
+    log.rdds.iter_mut().for_each(|rdd| rdd.name = "FileScanRDD".into());
+    for Task { metrics, .. } in &mut log.tasks {
+        (metrics.input_records, metrics.input_bytes) = (1000, 200 << 20);
+    }
+    let found = crate::diagnose::findings(&whole(&log).run);
+    let crate::diagnose::Facts::RepeatedRead(facts) = &found[0].facts else { panic!("{found:?}") };
+    assert_eq!((facts.readings, facts.size), (4, Bytes::mebibytes(100)));
+}
+
+#[test]
 fn a_narrow_stage_is_told_its_cure_though_fewer_executors_would_save_more() {
     let mut log = cluster(&[-1, -1]);
     add_job(&mut log, 0, &[(0, 0, 20)]);
