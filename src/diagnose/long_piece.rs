@@ -59,7 +59,9 @@ fn tail<'a>(survey: &Survey<'a>, span: &'a Span) -> Option<(f64, Tail<'a>)> {
     };
     let last = *pieces.iter().max_by_key(|attempt| (attempt.end, own_time(attempt)))?;
     let even_end = pieces.iter().map(|attempt| attempt.end - excess(attempt)).max()?;
-    let spread: f64 = pieces.iter().map(|it| excess(it).seconds() / span.threads).sum();
+    // What a long piece did before the others ended had a thread of its own, and keeps it.
+    let beyond = |it: &Attempt| excess(it).min(it.end - even_end);
+    let spread: f64 = pieces.iter().map(|it| beyond(it).seconds() / span.threads).sum();
     Some((span.gain((last.end - even_end).seconds() - spread), Tail { span, last, usual }))
 }
 

@@ -42,8 +42,10 @@ pub(super) fn fit(run: &Measurements, counts: &Counts) -> Plans {
             let reading = readings.get(&(index, place));
             let table = operator.table.as_ref().filter(|table| !table.name.is_empty());
             let table = table.or(reading.and_then(|reading| reading.table.as_ref()));
+            let name = table
+                .map(|it| it.folder.as_ref().filter(|_| stage.batch.is_some()).unwrap_or(&it.name));
             PlanOperator {
-                table: table.map(|table| number(&mut tables, table.name.clone())),
+                table: name.map(|name| number(&mut tables, name.clone())),
                 format: operator
                     .table
                     .as_ref()

@@ -20,6 +20,8 @@ pub(crate) struct Operator {
 pub(crate) struct Table {
     /// The last words of its name or path. Empty if the log gives neither.
     pub name: Arc<str>,
+    /// Where that is one file's name: its folder's, which a stream's batches have in common.
+    pub folder: Option<Arc<str>>,
     pub format: Option<FileFormat>,
     /// Its files are named as those of a codec that cannot be split.
     pub is_packed: bool,

@@ -60,10 +60,9 @@ pub(super) fn written(name: &str, text: &str) -> Option<Arc<Table>> {
     Some(Arc::new(Table { name: shortened(&name, LONGEST_NAME).into(), ..Table::default() }))
 }
 
-/// Several files, such as a stream's batch, are called by their folder.
 fn named_by(operator: &str, paths: &str) -> Table {
     let (path, others) = paths.split_once(',').unwrap_or((paths, ""));
-    let folder = path.rsplit_once('/').filter(|(_, file)| file.contains('.') && !others.is_empty());
+    let folder = path.rsplit_once('/').filter(|(_, file)| file.contains('.')).map(|it| it.0);
     let words: Vec<_> = operator.split_whitespace().take(3).collect();
     let format = match words.get(1).map(|it| it.to_ascii_lowercase()).as_deref() {
         Some("csv" | "json" | "text" | "xml") => Some(FileFormat::Text),
@@ -75,11 +74,13 @@ fn named_by(operator: &str, paths: &str) -> Table {
         (Some((_, relation)), _) => relation.split(['(', ')']).next().unwrap_or_default().into(),
         (_, [_, _, table]) if table.contains(":/") => of_path(table),
         (_, [_, _, table] | ["BatchScan", table]) if !table.starts_with('[') => of_catalog(table),
-        _ => of_path(folder.map_or(path, |it| it.0)),
+        _ => of_path(folder.filter(|_| !others.is_empty()).unwrap_or(path)),
     };
     let is_packed =
         format != Some(FileFormat::Columnar) && UNSPLITTABLE.iter().any(|it| path.ends_with(it));
-    Table { name: shortened(&name, LONGEST_NAME).into(), format, is_packed, selection: None }
+    let short = |name: &str| shortened(name, LONGEST_NAME).into();
+    let folder = folder.filter(|_| name == of_path(path)).map(|it| short(&of_path(it)));
+    Table { name: short(&name), folder, format, is_packed, selection: None }
 }
 
 fn of_catalog(table: &str) -> String {
@@ -117,6 +118,7 @@ mod tests {
         ] {
             assert_eq!(&*named_by(operator, path).name, name);
         }
+        assert_eq!(named_by("Scan json ", "file:/inbox/m0.json").folder.as_deref(), Some("inbox"));
         assert!(named_by("textFile", "hdfs://host/clicks/*.gz").is_packed);
         assert!(!named_by("Scan parquet ", "hdfs://host/part.snappy").is_packed);
     }

@@ -207,6 +207,16 @@ fn a_table_that_one_stage_scans_twice_is_no_larger_for_that() {
 }
 
 #[test]
+fn a_long_task_on_two_slots_costs_half_of_the_time_that_it_runs_alone() {
+    let mut log = cluster(&[-1, -1]);
+    let others = (0..6).map(|it| (1, 10 * it, 10 * it + 10));
+    add_job(&mut log, 0, &Vec::from_iter([(0, 0, 100)].into_iter().chain(others)));
+    // 160 s of work would take 80 s.
+    let found = crate::diagnose::findings(&whole(&log).run);
+    assert_eq!((found[0].id(), found[0].stake), (crate::diagnose::FindingId::LongPiece, 0.2));
+}
+
+#[test]
 fn a_narrow_stage_is_told_its_cure_though_fewer_executors_would_save_more() {
     let mut log = cluster(&[-1, -1]);
     add_job(&mut log, 0, &[(0, 0, 20)]);
