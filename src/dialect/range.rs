@@ -95,6 +95,10 @@ impl Dialect {
             Reason::OtherCounts => {
                 "Other task counts divide the same work, which keys and files may not allow.".into()
             }
+            Reason::MoreAtOnce => {
+                "More tasks would run at once than the log shows, and they may slow each other."
+                    .into()
+            }
             Reason::OtherHeap => {
                 "Another heap changes how garbage is collected, which is not simulated.".into()
             }

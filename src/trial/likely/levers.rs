@@ -19,6 +19,8 @@ pub(super) fn doubts(scenario: &Scenario, change: f64) -> Vec<Doubt> {
         let far = doubt_of_counts::FOR_EACH_DOUBLING * doublings_of_counts(scenario);
         Doubt::either_way(libm::hypot(doubt_of_counts::SHARE * change, far), Reason::OtherCounts)
     });
+    let widening = (is_recut && change < 0.0 && widens_a_round(scenario))
+        .then(|| Doubt::against(doubt_of_counts::UNDIVIDED * change, Reason::MoreAtOnce));
     let spill = hidden_spill(scenario, log, is_recut)
         .map(|share| Doubt::new(libm::log1p(share), 0.0, Reason::Spill));
     let failure = log
@@ -35,7 +37,18 @@ pub(super) fn doubts(scenario: &Scenario, change: f64) -> Vec<Doubt> {
         let far = doublings.min(doubt_of_the_heap::MOST_DOUBLINGS);
         Doubt::either_way(doubt_of_the_heap::FOR_EACH_DOUBLING * far, Reason::OtherHeap)
     });
-    [counts, heap, rewritten, spill, failure].into_iter().flatten().collect()
+    [counts, widening, heap, rewritten, spill, failure].into_iter().flatten().collect()
+}
+
+/// Whether a round that left threads free is given more pieces to fill them.
+fn widens_a_round(scenario: &Scenario) -> bool {
+    let threads = scenario.cluster.threads_of_first(scenario.cluster.workers) as usize;
+    let planned = sim::planned_counts(scenario).unwrap_or_default();
+    scenario.job.rounds.iter().zip(planned).any(|(round, count)| {
+        let had = round.times.as_ref().map_or(0, |times| times.len());
+        let has_rows = |&piece: &usize| round.records.as_ref().is_none_or(|it| it.get(piece) > 0);
+        count as usize > had && (0..had).filter(has_rows).count() < threads
+    })
 }
 
 /// How far the rounds' counts are from the recorded ones, weighed by their work.
