@@ -30,6 +30,8 @@ test("a laptop's first screen has one sentence, the picture, three plots and fou
   for (const view of ["cluster", "workers", "remaining", "policy"]) {
     await assertInSight(page, page.locator(`figure[data-view=${view}] canvas`));
   }
+  const topOf = (view) => top(page.locator(`figure[data-view=${view}]`));
+  assert.ok((await topOf("cluster")) < (await topOf("workers")));
   await assertInSight(page, page.locator(".answer"));
   await assertInSight(page, page.getByText("Drop a Spark, Hadoop or Flink log"));
   const inSight = (all) => all.filter((it) => it.getBoundingClientRect().top < innerHeight).length;
