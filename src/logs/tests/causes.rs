@@ -164,7 +164,7 @@ fn a_pause_after_many_rows_were_collected_is_put_down_to_them() {
     let fix = |call: &str, rows: u64| {
         let shared = PlanOperator { rows: Some(rows), ..Default::default() };
         let mut log = queries(2, [2, 30], |_| vec![shared.clone().into()]);
-        log.stages[0].name = format!("{call} at job.py:4").into();
+        log.stages[0].name = format!("{call} at job.py:4");
         first_fix(&log).contains("collect only the result")
     };
     let told = [fix("toPandas", 2_000_000), fix("collect", 50), fix("foreach", 2_000_000)];
