@@ -295,7 +295,7 @@ mechanisms! {
         /// tasks hides how much of each is warm-up.
         SHARE: f64 = 0.3;
         /// Tasks that fill free slots lose the cores that were compiling and collecting for the few,
-        /// and share their disk or database. This share of the gain often fails to come.
+        /// and share their disk or database. So this share of the gain may not come, up to a halving.
         UNDIVIDED: f64 = 0.6;
         /// Tasks of another size also sort, collect garbage and compile at another pace. That adds
         /// this for each doubling or halving of a stage's count, by its share of the work,

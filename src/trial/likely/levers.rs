@@ -19,8 +19,9 @@ pub(super) fn doubts(scenario: &Scenario, change: f64) -> Vec<Doubt> {
         let far = doubt_of_counts::FOR_EACH_DOUBLING * doublings_of_counts(scenario);
         Doubt::either_way(libm::hypot(doubt_of_counts::SHARE * change, far), Reason::OtherCounts)
     });
+    let first_halving = change.max(-std::f64::consts::LN_2);
     let widening = (is_recut && change < 0.0 && widens_a_round(scenario))
-        .then(|| Doubt::against(doubt_of_counts::UNDIVIDED * change, Reason::MoreAtOnce));
+        .then(|| Doubt::against(doubt_of_counts::UNDIVIDED * first_halving, Reason::MoreAtOnce));
     let spill = hidden_spill(scenario, log, is_recut)
         .map(|share| Doubt::new(libm::log1p(share), 0.0, Reason::Spill));
     let failure = log
