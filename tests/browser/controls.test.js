@@ -81,7 +81,8 @@ test("a bad value keeps the last good result and the typed text", async (t) => {
   assert.equal(await page.locator(".answer").textContent(), answer);
   await page.getByRole("button", { name: "Undo" }).click();
   await page.getByRole("alert").getByText("cluster.workers").waitFor({ state: "detached" });
-  assert.equal(await box.inputValue(), "4");
+  // The message goes at once, and the value comes back with the next result.
+  await page.waitForFunction((input) => input.value === "4", await box.elementHandle());
 });
 
 test("a new seed gives another run", async (t) => {
