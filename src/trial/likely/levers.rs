@@ -15,13 +15,15 @@ pub(super) fn doubts(scenario: &Scenario, change: f64) -> Vec<Doubt> {
     let Some(log) = scenario.provenance() else { return Vec::new() };
     let is_recut = scenario.job.rounds.iter().any(|round| round.recut.is_some())
         || log.setup.as_ref().is_some_and(|it| it.piece_count != scenario.job.piece_count);
-    let counts = is_recut.then(|| {
-        let far = doubt_of_counts::FOR_EACH_DOUBLING * doublings_of_counts(scenario);
+    let planned = is_recut.then(|| sim::planned_counts(scenario).unwrap_or_default());
+    let counts = planned.as_ref().map(|planned| {
+        let far = doubt_of_counts::FOR_EACH_DOUBLING * doublings_of_counts(scenario, planned);
         Doubt::either_way(libm::hypot(doubt_of_counts::SHARE * change, far), Reason::OtherCounts)
     });
     let first_halving = change.max(-std::f64::consts::LN_2);
-    let widening = (is_recut && change < 0.0 && widens_a_round(scenario))
-        .then(|| Doubt::against(doubt_of_counts::UNDIVIDED * first_halving, Reason::MoreAtOnce));
+    let widening = planned
+        .filter(|planned| change < 0.0 && widens_a_round(scenario, planned))
+        .map(|_| Doubt::against(doubt_of_counts::UNDIVIDED * first_halving, Reason::MoreAtOnce));
     let spill = hidden_spill(scenario, log, is_recut)
         .map(|share| Doubt::new(libm::log1p(share), 0.0, Reason::Spill));
     let failure = log
@@ -42,10 +44,9 @@ pub(super) fn doubts(scenario: &Scenario, change: f64) -> Vec<Doubt> {
 }
 
 /// Whether a round that left threads free is given more pieces to fill them.
-fn widens_a_round(scenario: &Scenario) -> bool {
+fn widens_a_round(scenario: &Scenario, planned: &[u32]) -> bool {
     let threads = scenario.cluster.threads_of_first(scenario.cluster.workers) as usize;
-    let planned = sim::planned_counts(scenario).unwrap_or_default();
-    scenario.job.rounds.iter().zip(planned).any(|(round, count)| {
+    scenario.job.rounds.iter().zip(planned).any(|(round, &count)| {
         let had = round.times.as_ref().map_or(0, |times| times.len());
         let has_rows = |&piece: &usize| round.records.as_ref().is_none_or(|it| it.get(piece) > 0);
         count as usize > had && (0..had).filter(has_rows).count() < threads
@@ -53,9 +54,8 @@ fn widens_a_round(scenario: &Scenario) -> bool {
 }
 
 /// How far the rounds' counts are from the recorded ones, weighed by their work.
-fn doublings_of_counts(scenario: &Scenario) -> f64 {
-    let planned = sim::planned_counts(scenario).unwrap_or_default();
-    let rounds = scenario.job.rounds.iter().zip(planned).filter_map(|(round, count)| {
+fn doublings_of_counts(scenario: &Scenario, planned: &[u32]) -> f64 {
+    let rounds = scenario.job.rounds.iter().zip(planned).filter_map(|(round, &count)| {
         let times = round.times.as_ref()?;
         let doublings = libm::log2(f64::from(count.max(1)) / times.len().max(1) as f64).abs();
         let work = times.iter().copied().sum::<Time>().seconds();
