@@ -110,4 +110,6 @@ fn runs_on_real_clusters_are_predicted() {
     assert!(scores.iter().zip([2.0, 14.5, 12.0, 13.5]).all(|(score, target)| score.mean <= target));
     // A log's own run is no prediction, and has the least range there is.
     assert!(scores[1..].iter().all(Score::has_a_range_that_holds));
+    // The two kinds of size have more jobs to set a width on. They hold 33 of 42 and 33 of 45.
+    assert!(scores[1].held_if_left_out >= 0.75 && scores[3].held_if_left_out >= 0.73);
 }
