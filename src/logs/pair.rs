@@ -1,5 +1,7 @@
 //! Two runs of one job, as the plain facts by which they are compared.
 
+use std::collections::BTreeSet;
+
 use super::{
     fit::matching_stages,
     import::{Bearing, Difference, Pair, Side, StageFacts},
@@ -15,7 +17,6 @@ use crate::{
     trial::tuned::lessons::SAME_JOB,
     wording::{self, percent, plural},
 };
-use std::collections::BTreeSet;
 
 pub(crate) fn pair(before: &Recording, after: &Recording, scope: Scope) -> Result<Pair, Error> {
     let runs = [measure(before, scope)?, measure(after, scope)?];

@@ -331,7 +331,6 @@ mechanisms! {
         /// It may be this share more or less.
         SHARE: f64 = 0.8;
     }
-
     /// A history shows little of what other reducers, or later ones, would do.
     doubt_of_reducers {
         /// One with twice the input may take this share longer for each byte, as it merges on disk.

@@ -210,8 +210,8 @@ pub(super) fn recut(terms: &mut Terms, change: Change, recut: &Recut) {
         Some(CountedBy::Unsplittable) => (
             format!(
                 "Store what {at} reads in at least {}, or in a form that splits: uncompressed \
-                 text with a record to a line, or Parquet with small row groups. If the files are not yours, a repartition \
-                 just after the read spreads the rest of the work.",
+                 text with a record to a line, or Parquet with small row groups. If the files \
+                 are not yours, a repartition just after the read spreads the rest of the work.",
                 plural(count.into(), "file")
             ),
             NO_LINE,
