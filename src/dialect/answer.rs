@@ -170,7 +170,7 @@ impl Teller<'_> {
         let (fleet, doubled) = (self.worker.count(cluster.workers), count(doubled.into()));
         let does = match [self.now, self.other].map(|it| it.ending(self.scenario)) {
             _ if self.now.behind == Some(0.0) => "keeps up with its input".into(),
-            [now, _] if self.scenario.setup().is_some_and(|it| it.manager == Manager::Local) => now,
+            [now, _] if self.scenario.manager() == Manager::Local => now,
             [now, then] if now == then => format!("{now}; {doubled} would do no better"),
             [now, then] => format!("{now}; on {doubled} it {then}"),
         };

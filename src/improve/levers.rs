@@ -248,11 +248,7 @@ fn some(patches: impl IntoIterator<Item = Patch>) -> Option<Vec<Patch>> {
     Some(Vec::from_iter(patches)).filter(|patches| !patches.is_empty())
 }
 
-fn manager(scenario: &Scenario) -> Manager {
-    scenario.setup().map(|setup| setup.manager).unwrap_or_default()
-}
-
 /// Whether a worker's cores and memory can be chosen. Databricks sizes an executor to its machine.
 fn is_shaped(scenario: &Scenario) -> bool {
-    manager(scenario) != Manager::Databricks && scenario.cluster.kinds.is_empty()
+    scenario.manager() != Manager::Databricks && scenario.cluster.kinds.is_empty()
 }

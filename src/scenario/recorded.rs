@@ -281,6 +281,10 @@ impl Scenario {
         self.provenance()?.setup.as_ref()
     }
 
+    pub fn manager(&self) -> Manager {
+        self.setup().map(|setup| setup.manager).unwrap_or_default()
+    }
+
     pub fn history(&self) -> Option<&MapReduce> {
         self.provenance()?.mapreduce.as_ref()
     }

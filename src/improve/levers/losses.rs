@@ -1,6 +1,6 @@
 //! What it costs to lose a worker.
 
-use super::{Case, Lever, LeverId, Plan, Reach, each, manager, some, workers::Scaling};
+use super::{Case, Lever, LeverId, Plan, Reach, each, some, workers::Scaling};
 use crate::{
     diagnose::{FindingId, FindingId::*},
     scenario::{Actor, Engine, Manager, Output, Patch, Policy, Recovery, Scenario, set},
@@ -119,7 +119,7 @@ impl Lever for OutputKeeper {
 
     fn patches(&self, scenario: &Scenario, _: &Plan) -> Option<Vec<Patch>> {
         let can_serve = scenario.job.output() == Output::Worker
-            && matches!(manager(scenario), Manager::Yarn | Manager::Standalone | Manager::Other);
+            && matches!(scenario.manager(), Manager::Yarn | Manager::Standalone | Manager::Other);
         some((can_serve || self.0 == Output::Durable).then(|| set("job.output", self.0)))
     }
 

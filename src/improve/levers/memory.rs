@@ -2,9 +2,7 @@
 
 use serde_json::Value;
 
-use super::{
-    Case, Lever, LeverId, Plan, Pull, Reach, each, is_shaped, manager, pieces, pins::Pins, some,
-};
+use super::{Case, Lever, LeverId, Plan, Pull, Reach, each, is_shaped, pieces, pins::Pins, some};
 use crate::{
     diagnose::{FindingId, FindingId::*, memory::safe_heap},
     scenario::{Actor, FailureCause, Memory, Patch, Scenario, set},
@@ -98,7 +96,7 @@ impl Lever for Overhead {
     const BEARS_ON: &[FindingId] = &[OversizedPiece, PlatformKill, FailedRun];
 
     fn acts(scenario: &Scenario) -> bool {
-        Heap::acts(scenario) && manager(scenario).has_containers()
+        Heap::acts(scenario) && scenario.manager().has_containers()
     }
 
     fn against(case: &Case) -> Vec<Plan> {
@@ -138,7 +136,7 @@ impl Lever for Overhead {
 impl Case<'_> {
     /// Whether a real run lost workers that were killed from outside, and not by a full heap.
     fn lost_containers(&self) -> bool {
-        self.scenario.recorded.is_some() && manager(self.scenario).has_containers()
+        self.scenario.recorded.is_some() && self.scenario.manager().has_containers()
     }
 }
 
@@ -179,7 +177,7 @@ fn resizing(
     let mut margin = memory.ceiling() - memory.size;
     // What lives outside the heap does not shrink with it.
     if overhead > 1
-        || (is_resized && scenario.recorded.is_some() && manager(scenario).has_containers())
+        || (is_resized && scenario.recorded.is_some() && scenario.manager().has_containers())
     {
         let own = (margin - setup.python).scaled(crowding(scenario, plan) * f64::from(overhead));
         let least = heap.scaled(setup.overhead_factor.unwrap_or(0.1)).max(Memory::LEAST_OVERHEAD);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Case, Lever, Plan, Pull, Reach, each, manager, memory::written, some};
+use super::{Case, Lever, Plan, Pull, Reach, each, memory::written, some};
 use crate::{
     diagnose::{
         Cause,
@@ -323,7 +323,7 @@ impl Lever for Speculation {
 
     /// Hadoop speculates unless it is told not to.
     fn acts(scenario: &Scenario) -> bool {
-        manager(scenario) != Manager::Local
+        scenario.manager() != Manager::Local
             && scenario.log_engine() != Some(LogEngine::Hadoop)
             && scenario.setup().is_none_or(|it| !it.speculates)
     }

@@ -1,6 +1,6 @@
 //! How many workers there are, how large, where they run and when they come.
 
-use super::{Case, Lever, LeverId, Plan, Reach, each, is_shaped, manager, some};
+use super::{Case, Lever, LeverId, Plan, Reach, each, is_shaped, some};
 use crate::{
     diagnose::{Cause, FindingId, FindingId::*},
     order,
@@ -34,7 +34,7 @@ impl Lever for Workers {
 
     /// One JVM has the cores that it has.
     fn acts(scenario: &Scenario) -> bool {
-        manager(scenario) != Manager::Local
+        scenario.manager() != Manager::Local
     }
 
     fn against(case: &Case) -> Vec<Plan> {
@@ -144,7 +144,7 @@ impl Lever for Scaling {
             && (scenario.job.output() == Output::Durable
                 || scenario.job.rounds.iter().any(|round| round.together == Some(true)));
         // Databricks scales by a rule of its own, and Hadoop holds no idle container.
-        !matches!(manager(scenario), Manager::Local | Manager::Databricks)
+        !matches!(scenario.manager(), Manager::Local | Manager::Databricks)
             && scenario.log_engine() != Some(LogEngine::Hadoop)
             && knows_the_wait
             && (scenario.cluster.autoscale.is_some() || !(is_blind || may_be_refused))

@@ -262,7 +262,7 @@ impl Subject for Workers {
             ..Figure::default()
         };
         figure.preface(&standing);
-        if results.scenario.setup().is_some_and(|it| it.manager == Manager::Local) {
+        if results.scenario.manager() == Manager::Local {
             figure.preface(
                 "It ran in local mode, so a second executor means moving it to a cluster.",
             );
